@@ -37,6 +37,7 @@ class Rules:
     images: set[str] = field(default_factory=set)
     images_dropped: int = 0
     warnings: list[str] = field(default_factory=list)
+    base: str | None = None  # from the page's <base>
 
     def keep_image(self, source: str) -> str | None:
         """The address to show, or None for an image that goes."""
@@ -50,7 +51,7 @@ class Rules:
         return None
 
     def link(self, href: str) -> str | None:
-        return link_target(href, self.page.url)
+        return link_target(href, self.base or self.page.url)
 
     def is_title(self, heading: str) -> bool:
         titles = self.page.titles
@@ -59,7 +60,8 @@ class Rules:
     def is_echo(self, heading: str) -> bool:
         """For an H2 to H6 that opens the body: whether `--tidy` removes it."""
         repeats = self.page.tidy and self.is_title(heading)
-        self.warnings += ["tidy_title_heading"] * repeats
+        if repeats:
+            self.warnings.append("tidy_title_heading")
         return repeats
 
     def result(self, markdown: str, text: str, retention: float) -> Converted:

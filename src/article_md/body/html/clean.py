@@ -2,24 +2,41 @@
 
 from selectolax.lexbor import LexborNode
 
-from article_md.addresses import web_address
-from article_md.body.html.parse import HEADINGS
+from article_md.body.html.code import CODE_TAGS, wrap_styled_code
+from article_md.body.html.links import adopt_base, limit_links
+from article_md.body.html.model import MAX_NUMBER, whole_number
+from article_md.body.html.parse import SIMPLIFIED
+from article_md.body.html.players import PLAYERS, link_players
+from article_md.body.html.tags import HEADINGS
 from article_md.body.rules import Rules
 from article_md.text import is_visible
 
 _NEVER_SHOWN = (
     *("script", "style", "template", "noscript", "noembed", "noframes", "title", "svg"),
-    *("button", "datalist", "input", "select", "textarea"),
+    *("datalist", "input", "select", "textarea"),
 )
-_PLAYERS = ("iframe", "embed", "video", "audio", "object")
 _UNCONVERTIBLE = ("math", "canvas")
+_MAX_ICON_SIZE = 32
 
 
 def clean(body: LexborNode, rules: Rules) -> None:
     present = {node.tag for node in body.traverse()}
+    if SIMPLIFIED in body.attrs:
+        rules.warnings.append("plain_conversion")
+    adopt_base(body, rules)
     body.strip_tags([tag for tag in _NEVER_SHOWN if tag in present])
-    if present.intersection(_PLAYERS):
-        _link_players(body, rules)
+    if "button" in present:
+        _keep_only_pictures_of_buttons(body)
+    if "a" in present:
+        limit_links(body, rules)
+    if present.intersection(PLAYERS):
+        link_players(body, rules)
+    if present.intersection(CODE_TAGS):
+        wrap_styled_code(body)
+    if "li" in present:
+        _nest_sublists(body)
+    if "ol" in present:
+        _drop_unwritable_numbers(body, rules)
     if present.intersection(_UNCONVERTIBLE):
         _drop_unconvertible(body, rules)
     if "q" in present:
@@ -30,34 +47,51 @@ def clean(body: LexborNode, rules: Rules) -> None:
         _drop_leading_echo(body, rules)
 
 
-def _link_players(body: LexborNode, rules: Rules) -> None:
-    linked = {rules.link(link.attrs.sget("href")) for link in body.css("a")}
-    replaced: set[int] = set()
-    for player in body.css(",".join(_PLAYERS)):
-        if player.mem_id in replaced:
+def _keep_only_pictures_of_buttons(body: LexborNode) -> None:
+    inner: set[int] = set()
+    for button in body.css("button"):
+        if button.mem_id in inner:
             continue
-        parts = player.css("*")
-        replaced.update(part.mem_id for part in parts)
-        sources = (part.attrs.sget("src") for part in parts if part.tag in (*_PLAYERS, "source"))
-        address = next(filter(None, (_player_address(source, rules) for source in sources)), None)
-        if not address:
+        inner.update(node.mem_id for node in button.css("button"))
+        kept: set[int] = set()
+        for picture in button.css("picture, img, amp-img"):
+            if picture.mem_id not in kept and not _is_icon(picture):
+                kept.update(part.mem_id for part in picture.css("*"))
+                button.insert_before(picture, move=True)
+        button.decompose(recursive=False)
+
+
+def _is_icon(picture: LexborNode) -> bool:
+    sizes = (whole_number(picture.attrs.sget(side)) for side in ("width", "height"))
+    return any(size is not None and 1 < size <= _MAX_ICON_SIZE for size in sizes)
+
+
+def _nest_sublists(body: LexborNode) -> None:
+    """A list placed directly in a list belongs to the item before it, with all in between."""
+    parents = (sublist.parent for sublist in body.css(":is(ul, ol) > :is(ul, ol)"))
+    for parent in {node.mem_id: node for node in parents if node}.values():
+        item, between = None, []
+        for child in list(parent.iter(include_text=True)):
+            if child.tag == "li":
+                item, between = child, []
+                continue
+            between.append(child)
+            if item and child.tag in ("ul", "ol"):
+                item.insert_child(body.parser.create_node("div"))
+                if holder := item.last_child:
+                    for node in between:
+                        holder.insert_child(node, move=True)
+                between = []
+
+
+def _drop_unwritable_numbers(body: LexborNode, rules: Rules) -> None:
+    """A Markdown list cannot start below zero or at ten digits, so it counts as if unnumbered."""
+    for node in body.css("ol[start], ol > li[value]"):
+        name = "start" if node.tag == "ol" else "value"
+        number = whole_number(node.attrs.sget(name))
+        if number is not None and not 0 <= number <= MAX_NUMBER:
+            del node.attrs[name]
             rules.warnings.append("content_dropped")
-        elif address not in linked:
-            linked.add(address)
-            player.insert_before(_paragraph_linking(address, body))
-        player.decompose(recursive=False)
-
-
-def _player_address(source: str, rules: Rules) -> str | None:
-    return web_address(rules.link(source) or "" if source.startswith("//") else source)
-
-
-def _paragraph_linking(address: str, body: LexborNode) -> LexborNode:
-    link, paragraph = body.parser.create_node("a"), body.parser.create_node("p")
-    link.attrs["href"] = address
-    link.insert_child(address)
-    paragraph.insert_child(link)
-    return paragraph
 
 
 def _drop_unconvertible(body: LexborNode, rules: Rules) -> None:
@@ -72,9 +106,15 @@ def _spell_out_quotes(body: LexborNode) -> None:
 
 
 def _drop_title(body: LexborNode, rules: Rules) -> None:
-    heading = next((node for node in body.css("h1") if is_visible(node.text())), None)
-    if heading and rules.is_title(heading.text()):
-        _keep_only_images(heading)
+    blank: set[int] = set()
+    for heading in body.css("h1"):
+        if heading.mem_id in blank:
+            continue
+        if is_visible(text := heading.text()):
+            if rules.is_title(text):
+                _keep_only_images(heading)
+            return
+        blank.update(inner.mem_id for inner in heading.css("h1"))
 
 
 def _drop_leading_echo(body: LexborNode, rules: Rules) -> None:

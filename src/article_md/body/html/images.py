@@ -1,6 +1,7 @@
 """The real address of an image that may be loaded lazily."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -12,10 +13,14 @@ _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _MAX_SOURCES = 30
 _PLACEHOLDER = re.compile(
     r"(?i)(?<![a-z\d])(?:placeholder|spacer|blank|lazy(?:load)?|loading|transparent|pixel|1x1)"
-    r"(?![a-z])[^/]*$"
+    r"(?![a-z])"
 )
+# Every lazy-loading script has its own attribute, so the name or the address must look the part.
+_IMAGE_NAME = re.compile(r"src|orig|lazy|img|image|echo")
+_OTHER_NAME = re.compile(r"link|href|credit|caption|desc|title|alt$|placeholder|fallback|error")
+_IMAGE_FILE = re.compile(r"(?i)\.(?:avif|gif|jpe?g|png|svg|webp)(?:[?#]|$)")
 # An address may hold commas, so only whitespace ends it.
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+(\d+(?:\.\d+)?)[wx])?")
+_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|\s+(\d+(?:\.\d+)?)[wx])?")
 
 
 def image_source(image: LexborNode) -> str:
@@ -24,17 +29,34 @@ def image_source(image: LexborNode) -> str:
     source = attributes.get("src") or ""
     lazy = [attributes.get(name) or "" for name in _LAZY_SOURCES]
     # Beside data-src, any src is a stand-in. Beside srcset, it is usually a real image.
-    if not any(map(web_address, lazy)) and web_address(source) and not _PLACEHOLDER.search(source):
+    if not any(map(web_address, lazy)) and _is_real(source):
         return source
     holders = [attributes]
     if image.parent and image.parent.tag == "picture":
-        near = islice(image.parent.traverse(), _MAX_SOURCES)
-        holders += [node.attributes for node in near if node.tag == "source"]
+        near = list(islice(image.parent.traverse(), _MAX_SOURCES))
+        if any(node.mem_id == image.mem_id for node in near) or image.next is None:
+            holders += [node.attributes for node in near if node.tag == "source"]
     for holder in holders:
         lazy += [_largest(holder.get(name) or "") for name in _SOURCE_SETS]
-    return next(filter(web_address, lazy), source)
+    return next(filter(web_address, lazy), None) or next(_guesses(attributes), source)
+
+
+def _is_real(source: str) -> bool:
+    return bool(web_address(source)) and not _PLACEHOLDER.search(source.rpartition("/")[2])
+
+
+def _guesses(attributes: dict[str, str | None]) -> Iterator[str]:
+    """Addresses of images in attributes that we do not know by name."""
+    for name, value in attributes.items():
+        if not value or _OTHER_NAME.search(name):
+            continue
+        address = _largest(value) if name.endswith("set") else value.strip()
+        is_image = _IMAGE_NAME.search(name) or _IMAGE_FILE.search(address)
+        if is_image and _is_real(address) and "{" not in address:  # braces mark a template
+            yield address
 
 
 def _largest(source_set: str) -> str:
-    sized = [(float(size or 1), address) for address, size in _CANDIDATE.findall(source_set)]
+    candidates = _CANDIDATE.findall(source_set)
+    sized = [(float(size or 1), address) for address, size in candidates]
     return str(max((pair for pair in sized if web_address(pair[1])), default=(0, ""))[1])

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from article_md.body.html.model import Block
+from article_md.body.html.model import MAX_NUMBER, Block
 from article_md.body.html.soup import Element
 
 LISTS = ("ul", "ol")
@@ -55,7 +55,8 @@ def add_list(source: Block, siblings: list[Element], build: Build) -> None:
             if source.tag == "ol" and items and number != following:
                 close()
             _tighten(content)
-            items.append(Element("li", content, number=number))
+            # Only the first number counts, so a list can run on past the largest.
+            items.append(Element("li", content, number=min(number, MAX_NUMBER)))
             following = number + 1
         number = max(number + step, 0)
     close()

@@ -1,7 +1,17 @@
 """The flat reading of a page: blocks that hold runs, and runs that carry their own marks."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+MAX_NUMBER = 999_999_999  # the largest that Markdown reads as a list's number
+_NUMBER = re.compile(r"\s*([+-]?)0*([0-9]{1,18})")
+
+
+def whole_number(value: str) -> int | None:
+    """An attribute's number as a browser reads it, ignoring whatever follows the digits."""
+    match = _NUMBER.match(value)
+    return int(match[1] + match[2]) if match else None
 
 
 class Mark(NamedTuple):
@@ -37,8 +47,8 @@ class Block:
     runs: list[Run] = field(default_factory=list)
 
     def number(self, attribute: str) -> int | None:
-        value = (self.attributes.get(attribute) or "").strip()
-        return int(value) if value.isascii() and value.isdigit() and len(value) < 9 else None
+        number = whole_number(self.attributes.get(attribute) or "")
+        return number if number is not None and 0 <= number <= MAX_NUMBER else None
 
     def flattened(self) -> list[Run]:
         """Every run inside, with a break between blocks, for a place that holds one line."""

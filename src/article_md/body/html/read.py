@@ -4,14 +4,16 @@ This pushes inline marks inside blocks, un-nests equal marks, and drops the wrap
 Markdown has no form for. It never recurses, because pages may be thousands of elements deep.
 """
 
-import re
-
 from selectolax.lexbor import LexborNode
 
+from article_md.body.html.code import CODE_TAGS, Languages
+from article_md.body.html.guard import MAX_DEPTH, too_deep
 from article_md.body.html.images import image_source
 from article_md.body.html.model import CODE, Block, Image, Mark, Marks, Run
-from article_md.body.html.parse import BLOCKS, HEADINGS, MAX_DEPTH, too_deep
+from article_md.body.html.parse import source_size
+from article_md.body.html.tags import BLOCKS, HEADINGS
 from article_md.body.rules import Rules
+from article_md.errors import ArticleError
 from article_md.text import one_line
 
 _MARKS = {
@@ -20,7 +22,7 @@ _MARKS = {
         "strong": ("strong", "b"),
         "em": ("em", "i"),
         "del": ("del", "s", "strike"),
-        "code": ("code", "kbd", "samp", "tt"),
+        "code": CODE_TAGS,
         "u": ("u",),
         "sub": ("sub",),
         "sup": ("sup",),
@@ -33,16 +35,19 @@ _STRUCTURE = HEADINGS | {
 }
 # Deeper levels join this one. Each level indents every line, and no reader could follow more.
 _MAX_NESTING = 10
-_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
+_SPARE_INDENTS = 100_000
+_INDENTS_PER_BYTE = 2
 
 
 def read_blocks(body: LexborNode, rules: Rules) -> list[Block]:
-    return _Reader(rules).read(body)
+    return _Reader(rules, _SPARE_INDENTS + _INDENTS_PER_BYTE * source_size(body)).read(body)
 
 
 class _Reader:
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, indents: int) -> None:
         self.rules = rules
+        self.indents_left = indents
+        self.languages = Languages()
         self.open = [Block("body")]
         self.nesting = dict.fromkeys(_STRUCTURE, 0)
         self.runs: list[Run] = []
@@ -97,7 +102,7 @@ class _Reader:
         if self.nesting["pre"] or self.nesting[tag] >= _MAX_NESTING:
             return False
         block = Block(
-            tag, {"language": _language(node)} if tag == "pre" else node.attributes, [], []
+            tag, {"language": self.languages.of(node)} if tag == "pre" else node.attributes, [], []
         )
         self.open[-1].children.append(block)
         self.open.append(block)
@@ -108,9 +113,17 @@ class _Reader:
         runs, self.runs = self.runs, []
         block = self.open[-1]
         if block.tag == "pre":
-            _add_code_lines(block, runs)
+            self._count_indents(_add_code_lines(block, runs))
         else:
             block.children.append(Block("p", {}, [], runs))
+            if len(self.open) > 3:
+                self._count_indents(2 + sum(content is None for content, _ in runs))
+
+    def _count_indents(self, lines: int) -> None:
+        """Markdown indents each line once for every quote and list around it."""
+        self.indents_left -= lines * sum(self.nesting[tag] for tag in ("blockquote", "li"))
+        if self.indents_left < 0:
+            raise ArticleError("too_large", "The HTML has too many lines in nested lists or quotes")
 
     def _add_image(self, node: LexborNode, marks: Marks) -> None:
         if address := self.rules.keep_image(image_source(node)):
@@ -128,16 +141,10 @@ class _Reader:
         return (*[mark for mark in marks if mark.tag != "a"], link) if marks else (link,)
 
 
-def _language(pre: LexborNode) -> str:
-    holders = (
-        (pre, pre.first_child) if pre.first_child and pre.first_child.tag == "code" else (pre,)
-    )
-    match = _LANGUAGE.search(" ".join(node.attrs.sget("class") for node in holders))
-    return match[1] if match else ""
-
-
-def _add_code_lines(pre: Block, runs: list[Run]) -> None:
+def _add_code_lines(pre: Block, runs: list[Run]) -> int:
+    """Returns the number of lines added."""
     pieces = ("\n" if content is None else content for content, _ in runs)
     text = "".join(piece for piece in pieces if isinstance(piece, str))
     pre.runs.append((text.removesuffix("\n"), ()))
     pre.runs += [run for run in runs if isinstance(run[0], Image)]
+    return text.count("\n") + 1

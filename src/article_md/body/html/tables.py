@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from article_md.body.html.inline import join_lines, nest, split_lines
 from article_md.body.html.model import CODE, Block, Mark, Run
-from article_md.body.html.parse import HEADINGS
 from article_md.body.html.soup import Element
+from article_md.body.html.tags import HEADINGS
 
 _PAGE_PARTS = HEADINGS | {"blockquote", "pre", "table"}
 _PIPE_AFTER_BACKSLASH = re.compile(r"(?<=\\)(\|)")
@@ -18,14 +19,28 @@ _MAX_SLOTS_PER_CELL = 30
 Row = tuple[Block, bool]
 
 
-def square_up(table: Block) -> list[Block | Element]:
+@dataclass
+class Padding:
+    """The blank cells that a page's tables may still add, beyond one for each cell they hold."""
+
+    left: int = 50_000
+
+    def allows(self, grid: list[dict[int, Block]], width: int) -> bool:
+        needed = max(width * len(grid) - 2 * sum(map(len, grid)), 0)
+        if needed > self.left:
+            return False
+        self.left -= needed
+        return True
+
+
+def square_up(table: Block, padding: Padding) -> list[Block | Element]:
     """A data table between its captions, or the blocks that a layout table holds."""
     rows = list(_rows(table))
     grid = None if _is_layout(table, rows) else _place_cells([row for row, _ in rows])
-    if grid is None:
+    columns = sorted({column for cells in grid or [] for column in cells})
+    if grid is None or not padding.allows(grid, len(columns)):
         return list(table.children)
 
-    columns = sorted({column for cells in grid for column in cells})
     filled = [
         (row, in_head, contents)
         for (row, in_head), cells in zip(rows, grid, strict=True)
@@ -39,7 +54,8 @@ def square_up(table: Block) -> list[Block | Element]:
 
     first_row = next(at for at, child in enumerate(table.children) if child.tag in ("tr", "thead"))
     after = [child for child in table.children[first_row:] if child.tag not in ("tr", "thead")]
-    return [*table.children[:first_row], *[Element("table", elements)] * bool(lines), *after]
+    squared = [Element("table", elements)] if lines else []
+    return [*table.children[:first_row], *squared, *after]
 
 
 def _rows(table: Block) -> Iterator[Row]:
@@ -77,6 +93,8 @@ def _place_cells(rows: list[Block]) -> list[dict[int, Block]] | None:
         for cell in row.children:
             while taken_until.get(column, 0) > number:
                 column += 1
+            if column * len(rows) > budget:
+                return None
             cells[column] = cell
             width = min(cell.number("colspan") or 1, _MAX_COLSPAN)
             height = cell.number("rowspan")
@@ -84,8 +102,6 @@ def _place_cells(rows: list[Block]) -> list[dict[int, Block]] | None:
                 until = number + (height or len(rows))
                 taken_until.update(dict.fromkeys(range(column, column + width), until))
             column += width
-        if max(cells, default=0) * len(rows) > budget:
-            return None
         grid.append(cells)
     return grid
 

@@ -1,27 +1,28 @@
 """Building the tidy tree that markdownify converts."""
 
+from functools import partial
 from itertools import groupby
 
 from article_md.body.html.inline import join_lines, nest, nest_if_simple, split_lines
 from article_md.body.html.lists import LISTS, add_list, append_block, gather_stray_items
 from article_md.body.html.model import Block, Image, Run
-from article_md.body.html.parse import HEADINGS
 from article_md.body.html.soup import Element
-from article_md.body.html.tables import square_up
+from article_md.body.html.tables import Padding, square_up
+from article_md.body.html.tags import HEADINGS
 from article_md.text import is_visible, normalise_lines, without_unwanted
 
 
 def build_tree(blocks: list[Block]) -> Element:
-    return Element("[document]", _build(blocks))
+    return Element("[document]", _build(blocks, Padding()))
 
 
-def _build(blocks: list[Block]) -> list[Element]:
+def _build(blocks: list[Block], padding: Padding) -> list[Element]:
     elements: list[Element] = []
-    _add_all(blocks, elements)
+    _add_all(blocks, elements, padding)
     return elements
 
 
-def _add_all(blocks: list[Block], siblings: list[Element]) -> None:
+def _add_all(blocks: list[Block], siblings: list[Element], padding: Padding) -> None:
     for block in gather_stray_items(blocks):
         if block.tag == "p":
             siblings += _paragraphs(block.runs)
@@ -29,18 +30,18 @@ def _add_all(blocks: list[Block], siblings: list[Element]) -> None:
             if runs := join_lines(split_lines(block.flattened()), " "):
                 siblings.append(Element(block.tag, [Element("phrase", nest(runs))]))
         elif block.tag in LISTS:
-            add_list(block, siblings, _build)
+            add_list(block, siblings, partial(_build, padding=padding))
         elif block.tag == "blockquote":
-            if content := _build(block.children):
+            if content := _build(block.children, padding):
                 siblings.append(Element("blockquote", content))
         elif block.tag == "pre":
             siblings += _code_block(block)
         elif block.tag == "hr":
             _add_rule(siblings)
         elif block.tag == "table":
-            _add_table(block, siblings)
+            _add_table(block, siblings, padding)
         else:
-            _add_all(block.children, siblings)
+            _add_all(block.children, siblings, padding)
 
 
 def _paragraphs(runs: list[Run]) -> list[Element]:
@@ -67,9 +68,9 @@ def _add_rule(siblings: list[Element]) -> None:
         siblings.append(Element("hr"))
 
 
-def _add_table(table: Block, siblings: list[Element]) -> None:
-    for part in square_up(table):
+def _add_table(table: Block, siblings: list[Element], padding: Padding) -> None:
+    for part in square_up(table, padding):
         if isinstance(part, Block):
-            _add_all([part], siblings)
+            _add_all([part], siblings, padding)
         else:
             append_block(siblings, part)
