@@ -1,9 +1,9 @@
 """Web addresses, as metadata and as the targets of links and images."""
 
-import html
 import re
-from html.entities import html5
 from urllib.parse import quote, urljoin
+
+from article_md.text import decode_entity
 
 _ENTITY = re.compile(r"&(?:#\d{1,8}|#[xX][0-9a-fA-F]{1,8}|\w+);")
 _LINE_NOISE = re.compile(r"[\t\r\n]")
@@ -21,24 +21,23 @@ _FOLLOWABLE = re.compile(r"https?://[^/?#]|mailto:.|tel:.", re.IGNORECASE)
 
 def decode_entities(address: str) -> str:
     """Decode only entities that end in `;`, so that `?a=1&copy=2` survives."""
-    return _ENTITY.sub(_decode_entity, address)
+    return _ENTITY.sub(decode_entity, address)
 
 
-def _decode_entity(match: re.Match[str]) -> str:
-    entity = match[0]
-    return html.unescape(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
-
-
-def _encode(address: str) -> str:
+def encode(address: str) -> str:
+    """The address with spaces, controls, quotes and angle brackets percent-encoded."""
     address = address.strip()
     if not _UNSAFE.search(address):
         return address
-    return _UNSAFE.sub(lambda match: quote(match[0]), _LINE_NOISE.sub("", address))
+    address = _LINE_NOISE.sub("", address)
+    for character in filter(_UNSAFE.match, set(address)):
+        address = address.replace(character, quote(character))
+    return address
 
 
 def web_address(text: str) -> str | None:
     """The address, percent-encoded, if it is http(s) with a host name."""
-    address = _encode(text)
+    address = encode(text)
     return address if _WITH_HOST.match(address) else None
 
 
@@ -58,7 +57,7 @@ def _resolve(reference: str, base: str) -> str:
 
 def link_target(href: str, base: str) -> str | None:
     """Where a link leads once the article is a file, or None if nowhere safe."""
-    target = _encode(href)
+    target = encode(href)
     if _FOLLOWABLE.match(target):
         return target
     try:

@@ -166,3 +166,111 @@ def test_depth_up_to_the_limit_converts_and_beyond_it_is_refused(opening):
     with pytest.raises(ArticleError) as raised:
         convert(opening * (levels + 1) + "fundo")
     assert raised.value.code == "too_deep"
+
+
+@pytest.mark.parametrize(
+    ("html", "language"),
+    [
+        ('<pre data-lang="sql">x</pre>', "sql"),
+        ('<pre><code data-language="c++">x</code></pre>', "c++"),
+        ('<pre class="brush: ruby; gutter: false">x</pre>', "ruby"),
+        ('<pre class="sourceCode haskell">x</pre>', "haskell"),
+        ('<div class="highlight highlight-source-go"><pre>x</pre></div>', "go"),
+        ('<div class="language-sh highlighter-rouge"><div><pre>x</pre></div></div>', "sh"),
+        ('<div data-lang="js"><pre class="language-ts">x</pre></div>', "ts"),
+        ('<div class="lang-pt"><pre>x</pre><p></p></div>', ""),
+        ('<pre data-lang="`">x</pre>', ""),
+    ],
+)
+def test_a_code_block_takes_its_language_from_itself_or_its_wrapper(html, language):
+    assert from_html(html) == f"```{language}\nx\n```"
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ('<code style="WHITE-SPACE:pre-wrap">a\n  b</code>', "```\na\n  b\n```"),
+        ('<div style="white-space: pre"><tt>a\nb</tt></div>', "```\na\nb\n```"),
+        ('<code style="white-space: pre">a<br>b</code>', "`a`  \n`b`"),
+        ('use <code style="white-space: pre">a b</code> aqui', "use `a b` aqui"),
+        ('<code style="white-space: nowrap">a\nb</code>', "`a b`"),
+    ],
+)
+def test_code_whose_style_keeps_its_lines_keeps_them(html, markdown):
+    assert from_html(html) == markdown
+
+
+@pytest.mark.parametrize(
+    ("head", "target"),
+    [
+        ('<base href="https://example.net/docs/">', "https://example.net/docs/mapa"),
+        (f'<base target="_top"><base href="{A}/"><base href="{B}/">', f"{A}/mapa"),
+        ('<base href="/velho/">', "https://example.org/velho/mapa"),
+        ('<base href="javascript:void(0)">', "https://example.org/cidade/2026/mapa"),
+    ],
+)
+def test_links_resolve_against_the_first_base_on_the_web(head, target):
+    assert from_html(f'<head>{head}</head><a href="mapa">um</a>') == f"[um]({target})"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f'<iframe src="{B}" data-src="{A}"></iframe>',
+        f'<iframe data-cookieblock-src="{A}"></iframe>',
+        f'<video data-poster-src="{B}"><source data-lazy-src="{A}"></video>',
+        f'<object data="{A}"></object>',
+        '<amp-iframe src="//example.org/a"></amp-iframe>',
+        f'<amp-audio><source src="{A}"><p fallback>Sem suporte</p></amp-audio>',
+    ],
+)
+def test_a_lazy_or_amp_player_becomes_a_link(html):
+    document = convert(f"um{html}")
+    assert [link.attrs["href"] for link in page(body_of(document)).css("a")] == [A]
+    assert document.warnings == ()
+
+
+def test_an_amp_player_without_an_address_earns_a_warning():
+    assert convert('um<amp-youtube data-videoid="7"></amp-youtube>').warnings == (
+        "content_dropped",
+    )
+
+
+@pytest.mark.parametrize(
+    ("html", "address"),
+    [
+        (f'<img src="data:," data-hi-res-src="{A}">', A),
+        (f'<img data-full="{A}.jpg">', f"{A}.jpg"),
+        (f'<img src="{A}/spacer.gif" data-flickity-srcset="{A} 1x, {B} 2x">', B),
+        (f'<img src="{A}" data-zoom-src="{B}">', A),
+        (f'<img data-credit-image="{A}" data-share="{B}">', None),
+        (f'<img data-img="{A}/{{width}}.jpg">', None),
+        (f'<button>Ampliar<span><img src="{A}"></span></button>', A),
+        (f'<button><picture><source srcset="{A}"><img></picture></button>', A),
+        (f'<button><img src="{A}" width="16">Partilhar</button>', None),
+    ],
+)
+def test_pictures_are_found_in_any_lazy_attribute_and_in_buttons(html, address):
+    assert from_html(f"{html}<p>fim</p>") == (f"![]({address})\n\nfim" if address else "fim")
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<ul><li>a</li><div>b</div><ol><li>c</ol><li>d</ul>", "- a\n\n  b\n  1. c\n- d"),
+        ("<ol><li>a</li>b<ul><li>c</ul></ol>", "1. a\n\n   b\n   - c"),
+        ("<ul><li>a</li><p>b</p><li>c</ul>", "- a\n\nb\n\n- c"),
+        ('<ol start="123456789"><li>a<li>b</ol>', "123456789. a\n123456790. b"),
+        ('<ol start="999999999"><li>a<li>b</ol>', "999999999. a\n999999999. b"),
+        ('<ol start=" +07th"><li>a</ol>', "7. a"),
+    ],
+)
+def test_lists_keep_their_nesting_and_numbers(html, markdown):
+    document = convert(html)
+    assert (body_of(document), document.warnings) == (markdown, ())
+
+
+@pytest.mark.parametrize("start", ["1234567890", "-2"])
+def test_a_start_that_markdown_cannot_write_earns_a_warning(start):
+    document = convert(f'<ol start="{start}"><li>a</ol>')
+    assert (body_of(document), document.warnings) == ("1. a", ("content_dropped",))

@@ -36,7 +36,7 @@ def clean(body: LexborNode, rules: Rules) -> None:
     if "li" in present:
         _nest_sublists(body)
     if "ol" in present:
-        _drop_unwritable_numbers(body, rules)
+        _settle_numbers(body, rules)
     if present.intersection(_UNCONVERTIBLE):
         _drop_unconvertible(body, rules)
     if "q" in present:
@@ -84,12 +84,16 @@ def _nest_sublists(body: LexborNode) -> None:
                 between = []
 
 
-def _drop_unwritable_numbers(body: LexborNode, rules: Rules) -> None:
-    """A Markdown list cannot start below zero or at ten digits, so it counts as if unnumbered."""
+def _settle_numbers(body: LexborNode, rules: Rules) -> None:
+    """Spell list numbers plainly. Markdown has none below zero or of ten digits, so those go."""
     for node in body.css("ol[start], ol > li[value]"):
         name = "start" if node.tag == "ol" else "value"
         number = whole_number(node.attrs.sget(name))
-        if number is not None and not 0 <= number <= MAX_NUMBER:
+        if number is None:
+            continue
+        if 0 <= number <= MAX_NUMBER:
+            node.attrs[name] = str(number)
+        else:
             del node.attrs[name]
             rules.warnings.append("content_dropped")
 

@@ -13,7 +13,8 @@ _LANGUAGE_CLASS = re.compile(rf"\blang(?:uage)?-{_NAME}")
 # As GitHub, SyntaxHighlighter, Pandoc, MediaWiki and Sphinx write it.
 _HIGHLIGHTER_CLASS = re.compile(
     r"(?:\bhighlight-(?:source|text)-|\bbrush:\s*|\bsourceCode\s+(?:numberSource\s+)?|\blang:"
-    rf"|(?<![\w-])highlight-(?=[\w+#-]{{1,40}} notranslate)|(?<![\w-])highlight highlight-){_NAME}"
+    rf"|(?<![\w-])highlight-(?=[\w+#-]{{1,40}} notranslate)"
+    rf"|(?<![\w-])highlight highlight-(?!source-|text-)){_NAME}"
 )
 _CODE_WRAPPER = re.compile(r"highlight|code|syntax", re.IGNORECASE)
 _WRAPPER_LEVELS = 3

@@ -34,6 +34,7 @@ def image_source(image: LexborNode) -> str:
     holders = [attributes]
     if image.parent and image.parent.tag == "picture":
         near = list(islice(image.parent.traverse(), _MAX_SOURCES))
+        # Only so many images read the same sources, which may be long.
         if any(node.mem_id == image.mem_id for node in near) or image.next is None:
             holders += [node.attributes for node in near if node.tag == "source"]
     for holder in holders:
@@ -57,6 +58,5 @@ def _guesses(attributes: dict[str, str | None]) -> Iterator[str]:
 
 
 def _largest(source_set: str) -> str:
-    candidates = _CANDIDATE.findall(source_set)
-    sized = [(float(size or 1), address) for address, size in candidates]
+    sized = [(float(size or 1), address) for address, size in _CANDIDATE.findall(source_set)]
     return str(max((pair for pair in sized if web_address(pair[1])), default=(0, ""))[1])

@@ -2,13 +2,16 @@
 
 from selectolax.lexbor import LexborNode
 
-from article_md.addresses import web_address
+from article_md.addresses import encode, web_address
+from article_md.body.html.code import CODE_TAGS
 from article_md.body.html.parse import source_size
+from article_md.body.html.players import PLAYERS
 from article_md.body.html.tags import BLOCKS
 from article_md.body.rules import Rules
 
 _SPARE_CHARACTERS = 100_000
 _MAX_GROWTH = 6
+_STARTS_A_PIECE = {"a", "br", "img", "amp-img", *BLOCKS, *CODE_TAGS, *PLAYERS}
 
 
 def adopt_base(body: LexborNode, rules: Rules) -> None:
@@ -27,22 +30,21 @@ def limit_links(body: LexborNode, rules: Rules) -> None:
     budget = _SPARE_CHARACTERS + _MAX_GROWTH * source_size(body)
     base_size = len(rules.base or rules.page.url)
     for link in body.css("a[href]"):
-        attributes = link.attrs
-        href = attributes.sget("href")
-        size = len(href) + len(attributes.sget("title"))
-        if not href.startswith(("https://", "http://")):
-            size += base_size
         if budget >= 0:
-            budget -= size * _pieces(link)
+            budget -= _cost(link, base_size)
         if budget < 0:
-            del attributes["href"]
+            del link.attrs["href"]
     if budget < 0:
         rules.warnings.append("plain_conversion")
 
 
-def _pieces(link: LexborNode) -> int:
-    """About how many Markdown links it becomes."""
+def _cost(link: LexborNode, base_size: int) -> int:
+    """About how many characters the link becomes."""
+    attributes = link.attrs
+    href = attributes.sget("href")
+    size = len(web_address(href) or "") or base_size + len(encode(href))
+    size += len(attributes.sget("title"))
     child = link.first_child
     if child is None or (child.is_text_node and child.next is None):
-        return 1
-    return 1 + sum(node.tag in BLOCKS or node.tag == "br" for node in link.traverse())
+        return size
+    return sum(size if node.tag in _STARTS_A_PIECE else 1 for node in link.traverse())

@@ -33,7 +33,6 @@ _ENDS = {
     "li": ("li", _ITEM_WALL),
     "tr": ("tr", "table"),
     "tbody": ("tbody", "table"),
-    "option": ("option", _BLOCK),
     "button": ("button", _WALL),
     **dict.fromkeys(("dd", "dt"), (_TERM, _ITEM_WALL)),
     **dict.fromkeys(("td", "th"), (_CELL, "table")),
@@ -56,8 +55,9 @@ class OpenTags:
             self._close(*_ENDS[tag])
         if tag in BLOCKS and tag != "legend":
             self._close("p", _ITEM_WALL)
-        if tag in HEADINGS and self.stack and self.stack[-1] in HEADINGS:
-            self._close(self.stack[-1], _BLOCK)
+        current = self.stack[-1] if self.stack else ""
+        if (tag in HEADINGS and current in HEADINGS) or tag == current == "option":
+            self._close(current, _BLOCK)
         if tag in _VOID or (self_closing and (tag in _FOREIGN or self.is_foreign())):
             return
         if tag in TABLE_PARTS and tag != "table" and not self._depth("table"):

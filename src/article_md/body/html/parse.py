@@ -5,8 +5,6 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from article_md.body.html.guard import affordable
 from article_md.body.html.tags import BLOCKS, HEADINGS
 
-__all__ = ["BLOCKS", "BOUNDARY", "HEADINGS", "SIMPLIFIED", "parse", "source_size", "visible_text"]
-
 _WORD_BOUNDARIES = BLOCKS | {"br"}
 BOUNDARY = "\v"  # whitespace that pages do not use
 SIMPLIFIED = "simplified by guard"  # no page can spell an attribute with a space

@@ -37,16 +37,20 @@ _STRUCTURE = HEADINGS | {
 _MAX_NESTING = 10
 _SPARE_INDENTS = 100_000
 _INDENTS_PER_BYTE = 2
+# A page that writes out its end tags stays within this, however large it is.
+_SPARE_ELEMENTS = 60_000
+_BYTES_PER_ELEMENT = len("<td></td>")
 
 
 def read_blocks(body: LexborNode, rules: Rules) -> list[Block]:
-    return _Reader(rules, _SPARE_INDENTS + _INDENTS_PER_BYTE * source_size(body)).read(body)
+    return _Reader(rules, source_size(body)).read(body)
 
 
 class _Reader:
-    def __init__(self, rules: Rules, indents: int) -> None:
+    def __init__(self, rules: Rules, size: int) -> None:
         self.rules = rules
-        self.indents_left = indents
+        self.indents_left = _SPARE_INDENTS + _INDENTS_PER_BYTE * size
+        self.elements_left = max(_SPARE_ELEMENTS, size // _BYTES_PER_ELEMENT)
         self.languages = Languages()
         self.open = [Block("body")]
         self.nesting = dict.fromkeys(_STRUCTURE, 0)
@@ -101,6 +105,8 @@ class _Reader:
         tag = node.tag or ""
         if self.nesting["pre"] or self.nesting[tag] >= _MAX_NESTING:
             return False
+        if not self._affords(1):
+            return False
         block = Block(
             tag, {"language": self.languages.of(node)} if tag == "pre" else node.attributes, [], []
         )
@@ -115,9 +121,19 @@ class _Reader:
         if block.tag == "pre":
             self._count_indents(_add_code_lines(block, runs))
         else:
+            # Marks from outside the paragraph are written again in each one.
+            if runs[0][1] and not self._affords(len(runs[0][1])):
+                runs = [(content, ()) for content, _ in runs]
             block.children.append(Block("p", {}, [], runs))
             if len(self.open) > 3:
                 self._count_indents(2 + sum(content is None for content, _ in runs))
+
+    def _affords(self, elements: int) -> bool:
+        """Once the page has used up its elements, the rest is plain paragraphs."""
+        if 0 <= self.elements_left < elements:
+            self.rules.warnings.append("plain_conversion")
+        self.elements_left -= elements
+        return self.elements_left >= 0
 
     def _count_indents(self, lines: int) -> None:
         """Markdown indents each line once for every quote and list around it."""

@@ -13,6 +13,7 @@ _PAGE_PARTS = HEADINGS | {"blockquote", "pre", "table"}
 _PIPE_AFTER_BACKSLASH = re.compile(r"(?<=\\)(\|)")
 _LONG_CELL = 600
 _MAX_COLSPAN = 100
+_MAX_COLUMNS = 1000  # a renderer's time grows with the square of a row's cells
 # A grid that would be nearly all padding is no table that anyone can read.
 _MAX_SLOTS_PER_CELL = 30
 
@@ -38,7 +39,7 @@ def square_up(table: Block, padding: Padding) -> list[Block | Element]:
     rows = list(_rows(table))
     grid = None if _is_layout(table, rows) else _place_cells([row for row, _ in rows])
     columns = sorted({column for cells in grid or [] for column in cells})
-    if grid is None or not padding.allows(grid, len(columns)):
+    if grid is None or len(columns) > _MAX_COLUMNS or not padding.allows(grid, len(columns)):
         return list(table.children)
 
     filled = [
