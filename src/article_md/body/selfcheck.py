@@ -1,15 +1,42 @@
 """Comparing the words of a source with the words that its Markdown shows."""
 
+import re
 from collections import Counter
+from dataclasses import dataclass
+from itertools import zip_longest
 from typing import AnyStr
 
-from article_md.gfm.render import render, text_of
+from article_md.body.outline.spans import is_own_address
+from article_md.gfm.autolinks import shield_labels
+from article_md.gfm.render import render, render_as_github, text_of
 from article_md.text import ZERO_WIDTH
+
+_PLAIN_LINK = re.compile(r'<a href="([^"]*)">([^<]*)</a>')
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A rendering and its text, with a line for each block. It is GitHub's if that differs."""
+
+    page: str
+    text: str
+    differs_on_github: bool = False
+
+
+def read(markdown: str, page: str) -> Reading:
+    """`page` is the rendering without GitHub's autolinks and footnotes."""
+    text = text_of(page)
+    if "://" in text or "www." in text or "[^" in markdown:
+        github = render_as_github(markdown)
+        if not _alike(github, page):
+            github = render_as_github(shield_labels(markdown))
+            if not _alike(github, page):
+                return Reading(github, text_of(github), differs_on_github=True)
+    return Reading(page, text)
 
 
 def shown_text(markdown: str) -> str:
-    """With a line for each block."""
-    return text_of(render(markdown))
+    return read(markdown, render(markdown)).text
 
 
 def same_words(source: list[str], shown: str) -> bool:
@@ -29,6 +56,19 @@ def retention(source: list[AnyStr], shown: list[AnyStr]) -> float:
     if source == shown or not source:
         return 1.0
     return 1 - (Counter(source) - Counter(shown)).total() / len(source)
+
+
+def _alike(github: str, plain: str) -> bool:
+    if github == plain:
+        return True
+    return all(
+        one == other or _addresses_as_text(one) == _addresses_as_text(other)
+        for one, other in zip_longest(github.split("\n"), plain.split("\n"), fillvalue="")
+    )
+
+
+def _addresses_as_text(page: str) -> str:
+    return _PLAIN_LINK.sub(lambda a: a[2] if is_own_address(a[1], a[2]) else a[0], page)
 
 
 def _stripped(lines: list[str]) -> list[str]:

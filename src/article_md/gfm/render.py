@@ -5,8 +5,10 @@ import re
 # comrak follows GitHub's own parser. That parser's binding, cmarkgfm, never frees a document.
 import comrak
 
-_EXTENSIONS = comrak.ExtensionOptions()
+_EXTENSIONS, _GITHUB = comrak.ExtensionOptions(), comrak.ExtensionOptions()
 _EXTENSIONS.table = _EXTENSIONS.strikethrough = _EXTENSIONS.tasklist = True
+_GITHUB.table = _GITHUB.strikethrough = _GITHUB.tasklist = True
+_GITHUB.autolink = _GITHUB.footnotes = True
 _KEEP_HTML = comrak.RenderOptions()
 _KEEP_HTML.unsafe_ = True
 _TAG = re.compile(r"<[^>]*>")
@@ -17,6 +19,11 @@ def render(markdown: str) -> str:
     return comrak.render_markdown(
         markdown, extension_options=_EXTENSIONS, render_options=_KEEP_HTML
     )
+
+
+def render_as_github(markdown: str) -> str:
+    """With bare addresses as links, and with footnotes."""
+    return comrak.render_markdown(markdown, extension_options=_GITHUB, render_options=_KEEP_HTML)
 
 
 def text_of(page: str) -> str:

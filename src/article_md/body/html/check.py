@@ -1,0 +1,78 @@
+"""The self-check of an HTML body's formatting.
+
+It reads the cleaned page itself, and not the converter's model of it, so that it can disagree.
+"""
+
+from selectolax.lexbor import LexborNode
+
+from article_md.addresses import web_address
+from article_md.body.html.images import image_source
+from article_md.body.outline.inline import same_emphasis, same_links
+from article_md.body.outline.lists import same_lists
+from article_md.body.outline.spans import CUT, Gaps, Span, letters_between_cuts, rendered_spans
+from article_md.body.outline.tables import same_tables
+from article_md.body.rules import Rules
+from article_md.body.selfcheck import Reading
+
+_INLINE = "a,b,strong,i,em,pre"
+_IMAGES = ",img,amp-img"
+_LINKED_IMAGE = "a img,a amp-img"
+_BLOCKS = ",ul,ol,li,table,tr,td,th,blockquote,h1,h2,h3,h4,h5,h6"
+_OPENS, _CLOSES = f"{CUT}o", f"{CUT}c"
+
+
+def formatting_changes(body: LexborNode, reading: Reading, rules: Rules) -> list[str]:
+    """Warnings for a rendering that has the body's words. This alters the tree."""
+    shown = rendered_spans(reading.page)
+    tags = {span.tag for span in shown}
+    selector = _INLINE
+    if any(span.tag == "img" and span.parent for span in shown) or (
+        "img" in tags and body.css_first(_LINKED_IMAGE)
+    ):
+        selector += _IMAGES
+    if "li" in tags or "table" in tags or body.css_first("li,table"):
+        selector += _BLOCKS
+    source = _spans(body, selector)
+    tags.update(span.tag for span in source)
+
+    changes = []
+    if "li" in tags and not same_lists(source, shown):
+        changes.append("list_changed")
+    if "table" in tags and not same_tables(source, shown):
+        changes.append("table_changed")
+    if "pre" in tags:  # a code block holds no marks
+        code = Gaps((span.start, span.end) for span in source if span.tag == "pre")
+        code.close(source + shown)
+    if reading.differs_on_github or ("a" in tags and not same_links(source, shown, rules.link)):
+        changes.append("link_changed")
+    if not same_emphasis(source, shown):
+        changes.append("emphasis_changed")
+    return changes
+
+
+def _spans(body: LexborNode, selector: str) -> list[Span]:
+    """Cut the text at both ends of each element, so that the parser does the walking."""
+    nodes = body.css(selector)
+    if not nodes:
+        return []
+    for node in nodes:
+        node.insert_before(_OPENS)
+        node.insert_after(_CLOSES)
+    first, *pieces = letters_between_cuts(body.text())
+    spans: list[Span] = []
+    at, parent = len(first), None
+    for piece in pieces:
+        if piece.startswith(b"o"):
+            parent = _span(nodes[len(spans)], at, parent)
+            spans.append(parent)
+        elif parent:
+            parent.end, parent = at, parent.parent
+        at += len(piece) - 1
+    return spans
+
+
+def _span(node: LexborNode, at: int, parent: Span | None) -> Span:
+    tag = node.tag or ""
+    if tag in ("img", "amp-img"):
+        return Span("img", at, at, {"src": web_address(image_source(node))}, parent)
+    return Span(tag, at, at, node.attributes, parent)

@@ -1,0 +1,97 @@
+"""Whether the same letters are bold, italic and linked to the same places."""
+
+import html
+from collections.abc import Callable
+from urllib.parse import unquote
+
+from article_md.body.outline.spans import Gaps, Span, is_own_address
+
+_EMPHASIS = (("strong", "b"), ("em", "i"))
+
+# From where, to where, and for a link its target.
+_Run = tuple[int, int, str]
+Resolve = Callable[[str], str | None]
+
+
+def same_emphasis(source: list[Span], shown: list[Span]) -> bool:
+    for tags in _EMPHASIS:
+        before = [(span.start, span.end, "") for span in source if span.tag in tags]
+        after = [(span.start, span.end, "") for span in shown if span.tag in tags]
+        if before != after and _merged(before) != _merged(after):
+            return False
+    return True
+
+
+def same_links(source: list[Span], shown: list[Span], resolve: Resolve) -> bool:
+    """`resolve` gives the target that a source link should have, or None if it becomes text."""
+    links, shown_links = _hrefs(source), _hrefs(shown)
+    kept = {href for href in shown_links.values() if href.startswith(("https://", "http://"))}
+    targets = _targets(links, lambda href: href if href in kept else resolve(href))
+    shown_targets = _targets(shown_links, str)
+    before = [(link.start, link.end, target) for link, target in targets.items()]
+    after = [(link.start, link.end, target) for link, target in shown_targets.items()]
+    if before != after:
+        linked = Gaps(run[:2] for run in before)
+        after = [
+            (link.start, link.end, target)
+            for link, target in shown_targets.items()
+            if linked.touch(link.start, link.end) or not _was_bare(link)
+        ]
+        if _merged(before) != _merged(after):
+            return False
+    images = _image_links(source, targets)
+    return not images or all(
+        images.get(address, target) == target
+        for address, target in _image_links(shown, shown_targets).items()
+    )
+
+
+def _was_bare(link: Span) -> bool:
+    return is_own_address(html.escape(link.attributes.get("href") or ""), link.opening_text)
+
+
+def _hrefs(spans: list[Span]) -> dict[Span, str]:
+    return {span: span.attributes.get("href") or "" for span in spans if span.tag == "a"}
+
+
+def _targets(hrefs: dict[Span, str], resolve: Resolve) -> dict[Span, str]:
+    """The live links. Writer and renderer may both percent-encode a target."""
+    return {link: unquote(target) for link, href in hrefs.items() if (target := resolve(href))}
+
+
+def _image_links(spans: list[Span], targets: dict[Span, str]) -> dict[str, str]:
+    """Where each image leads, if anywhere. Only the first use of an address is shown."""
+    if not any(span.tag == "img" for span in spans):
+        return {}
+    leads: dict[Span | None, str] = {None: ""}
+    images: dict[str, str] = {}
+    for span in spans:
+        leads[span] = targets.get(span) or leads[span.parent]
+        if span.tag == "img":
+            images.setdefault(unquote(span.attributes.get("src") or ""), leads[span])
+    return images
+
+
+def _merged(nested: list[_Run]) -> list[_Run]:
+    """Runs that do not overlap: the innermost wins, and equal neighbours are one."""
+    runs: list[_Run] = []
+    around: list[_Run] = []
+    at = 0
+
+    def extend(end: int, value: str) -> None:
+        nonlocal at
+        if end > at:
+            start = runs.pop()[0] if runs and runs[-1][1:] == (at, value) else at
+            runs.append((start, end, value))
+            at = end
+
+    for run in nested:
+        while around and around[-1][1] <= run[0]:
+            extend(*around.pop()[1:])
+        if around:
+            extend(run[0], around[-1][2])
+        at = run[0]
+        around.append(run)
+    while around:
+        extend(*around.pop()[1:])
+    return runs
