@@ -70,7 +70,8 @@ def _nest_sublists(body: LexborNode) -> None:
     """A list placed directly in a list belongs to the item before it, with all in between."""
     parents = (sublist.parent for sublist in body.css(":is(ul, ol) > :is(ul, ol)"))
     for parent in {node.mem_id: node for node in parents if node}.values():
-        item, between = None, []
+        item = None
+        between: list[LexborNode] = []
         for child in list(parent.iter(include_text=True)):
             if child.tag == "li":
                 item, between = child, []

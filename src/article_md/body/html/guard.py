@@ -62,7 +62,8 @@ def affordable(html: str) -> str:
     formatting = _Formatting()
     cuts = list(_scan(html, formatting))
     cuts += formatting.costliest(_SPARE_COPIES + len(html) // 4)
-    kept, at = [], 0
+    kept: list[str] = []
+    at = 0
     for start, end in sorted(cuts, key=lambda span: (span[0], -span[1])):
         if start >= at:
             kept += (html[at:start], _NOTHING if html[start] == "<" else " ")

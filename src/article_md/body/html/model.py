@@ -55,9 +55,9 @@ class Block:
         if self.tag == "pre":
             return [
                 run
-                for content, _ in self.runs
+                for content, marks in self.runs
                 for line in (content.split("\n") if isinstance(content, str) else [content])
-                for run in ((line, (CODE,) if isinstance(line, str) else ()), BREAK)
+                for run in ((line, (CODE,) if isinstance(line, str) else marks), BREAK)
             ]
         if self.tag == "tr":
             cells = (cell.flattened() for cell in self.children)

@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from article_md.body.html.guard import affordable
-from article_md.body.html.tags import BLOCKS, HEADINGS
+from article_md.body.html.tags import BLOCKS
 
 _WORD_BOUNDARIES = BLOCKS | {"br"}
 BOUNDARY = "\v"  # whitespace that pages do not use
