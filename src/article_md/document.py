@@ -3,6 +3,7 @@
 import re
 
 from article_md.front_matter import front_matter
+from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.draft import draft_text
 from article_md.gfm.escape import destination, finish_heading, finish_paragraph, paragraph
 from article_md.metadata.resolve import Metadata
@@ -14,9 +15,9 @@ _SOURCE_LINE = re.compile(rb"^\*\*Fonte original:\*\* .*\]\((.*)\)$", re.MULTILI
 def lay_out(metadata: Metadata, body: str, options: Options) -> str:
     parts = (
         front_matter(metadata) if options.front_matter else None,
-        "# " + finish_heading(draft_text(metadata.title)),
-        metadata.subtitle and paragraph(metadata.subtitle),
-        _labels(metadata),
+        fence_addresses("# " + finish_heading(draft_text(metadata.title))),
+        metadata.subtitle and fence_addresses(paragraph(metadata.subtitle)),
+        fence_addresses(_labels(metadata)),
         metadata.top_image and f"![Imagem principal]({destination(metadata.top_image)})",
         "---",
         body,

@@ -5,6 +5,7 @@ import re
 from functools import partial
 from html import escape
 
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -12,11 +13,15 @@ from article_md import ArticleError
 from article_md.body.html.inline import join_lines, nest, nest_if_simple, split_lines
 from article_md.body.html.model import CODE, Mark
 from support.bodies import body_of, convert
-from support.reading import difference, page, words
+from support.reading import difference, is_bare_address, page, words
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=250)
+both_ways = pytest.mark.parametrize("github", [False, True])
 
 WORDS = ["obra", "ação", "x", "2026", "1.", "1)", "€", "🙂", "“", "”", "www.example.org", "\xa0"]
+ADDRESSES = ["https://b.example/", "www.b.example", "HTTP://b", "ftp://b.example", "a@b.example"]
+FOOTNOTES = ["[^1]", "[^1]: ", "[^", "^"]
+WORDS += ADDRESSES + FOOTNOTES
 SYNTAX = [*"*_~`[]()<>!#-+=|\\&:.\"'", "**", "~~", "```", "---", "&amp;", "[x]", "<b>", "]("]
 HOSTILE = [
     *(
@@ -110,38 +115,52 @@ def test_article_like_html_keeps_its_words_and_marks():
     for seed in range(1000):
         html = f"{Trees(seed).block()}<p>fim</p>"
         document = convert(html)
-        assert (difference(html, body_of(document)), document.warnings) == (None, ()), html
+        for github in (False, True):
+            assert difference(html, body_of(document), github) is None, html
+        assert document.warnings == (), html
 
 
 @seeded
+@both_ways
 @given(TEXT, TEXT, TEXT, TEXT)
-def test_any_value_renders_as_exactly_that_text(title, subtitle, site, language):
+def test_any_value_renders_as_exactly_that_text(github, title, subtitle, site, language):
     assume(title.strip())
     block = {"meta_description": subtitle, "meta_site_name": site, "meta_lang": language}
     document = convert("um", title=escape(title), **{k: escape(v) for k, v in block.items()})
-    found, shown = document.metadata, page(document.markdown)
+    found, shown = document.metadata, page(document.markdown, github)
     labels = [f"Site: {found.site_name}", *[f"Idioma: {found.language}"] * bool(found.language)]
     labels.append(f"Fonte original: {found.original_url}")
     expected = [" ".join(title.split()), found.subtitle, "\n".join(labels), "um"]
     assert [node.text() for node in shown.css("h1, p")] == list(filter(None, expected))
-    assert len(shown.css("p *, h1 *")) == 2 * len(labels)  # each label, the breaks, the link
+    markup = [node for node in shown.css("p *, h1 *") if not is_bare_address(node)]
+    assert len(markup) == 2 * len(labels) - 1  # each label, and the breaks between them
+
+
+@seeded
+@both_ways
+@given(SOUP)
+def test_plain_text_keeps_every_word(github, text):
+    assert words(page(body_of(converted("", text=text)), github)) == text.split()
 
 
 @seeded
 @given(SOUP)
-def test_plain_text_keeps_every_word(text):
-    assert words(page(body_of(converted("", text=text)))) == text.split()
+def test_markdown_reads_the_same_with_autolinks_and_footnotes(source):
+    body = body_of(converted(source, "trafilatura"))
+    assert words(page(body, github=True)) == words(page(body))
 
 
 @seeded
+@both_ways
 @given(SOUP, st.sampled_from(["newspaper4k", "trafilatura"]))
-def test_nothing_becomes_live_html_or_a_foreign_link(source, extractor):
-    shown = page(body_of(converted(source, extractor)))
+def test_nothing_becomes_live_html_or_a_foreign_link(github, source, extractor):
+    shown = page(body_of(converted(source, extractor)), github)
     for node in shown.traverse():
         assert node.tag in ALLOWED
         assert set(node.attributes) <= {"href", "src", "alt", "title", "start", "align", "class"}
         for address in filter(None, map(node.attributes.get, ("href", "src"))):
-            assert re.match("https?://|mailto:|tel:", address, re.IGNORECASE)
+            is_githubs_own = github and node.tag == "a" and is_bare_address(node)
+            assert is_githubs_own or re.match("https?://|mailto:|tel:", address, re.IGNORECASE)
 
 
 def shape(nodes):

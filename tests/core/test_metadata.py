@@ -134,3 +134,15 @@ def test_other_dates_are_never_guessed(text):
 )
 def test_addresses(text, address):
     assert metadata(top_image=text).top_image == address
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("a?b=1&regiao=sul&copy=2", "a?b=1&regiao=sul&copy=2"),
+        ("Caf&eacute; &amp p&#227;o &copy 2026", "Café & pão © 2026"),
+        ("um\x9b dois\x80", "um dois"),
+    ],
+)
+def test_entities_are_decoded_unless_they_run_into_a_word(written, shown):
+    assert convert_article(article("um", title=written)).metadata.title == shown

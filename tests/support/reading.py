@@ -5,6 +5,7 @@ This shares no code with the converter, so that it can be the oracle for tests a
 
 import re
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import cmarkgfm
 from cmarkgfm.cmark import Options
@@ -46,13 +47,20 @@ class Piece(NamedTuple):
     optional: frozenset = frozenset()
 
 
-def render(markdown):
-    extensions = ["table", "strikethrough", "tasklist"]
-    return cmarkgfm.markdown_to_html_with_extensions(markdown, Options.CMARK_OPT_UNSAFE, extensions)
+def render(markdown, github=False):
+    """With `github`, bare addresses become links and there are footnotes, as on that site."""
+    extensions = ["table", "strikethrough", "tasklist", *(["autolink"] if github else [])]
+    options = Options.CMARK_OPT_UNSAFE | (Options.CMARK_OPT_FOOTNOTES if github else 0)
+    return cmarkgfm.markdown_to_html_with_extensions(markdown, options, extensions)
 
 
-def page(markdown):
-    return LexborHTMLParser(render(markdown)).body
+def page(markdown, github=False):
+    return LexborHTMLParser(render(markdown, github)).body
+
+
+def is_bare_address(link):
+    address, text = unquote(link.attrs.sget("href")), unquote(link.text())
+    return bool(text) and address in (text, f"http://{text}", f"mailto:{text}")
 
 
 def pieces(root):
@@ -75,6 +83,9 @@ def _inside(node, around):
     marks, optional = set(around.marks), around.optional | _IMPOSSIBLE_IN.get(node.tag, set())
     if node.tag in _MARK_OF:
         marks.add(_MARK_OF[node.tag])
+    elif node.tag == "a" and is_bare_address(node):  # GitHub would link it anyway
+        marks.add("link")
+        optional |= {"link"}
     elif node.tag == "a" and re.match(r"\s*https?://\w", node.attributes.get("href") or ""):
         marks.add("link")
     elif node.tag == "a":  # it may be resolved or become text
@@ -86,9 +97,9 @@ def words(root):
     return "".join(piece.text for piece in pieces(root)).split()
 
 
-def difference(html, markdown):
+def difference(html, markdown, github=False):
     """What a reader would see changed, or None. A link that stands for a player may be added."""
-    source, result = LexborHTMLParser(html), page(markdown)
+    source, result = LexborHTMLParser(html), page(markdown, github)
     players = {
         node.attrs.sget("src").partition("//")[2]
         for node in source.css("iframe, embed, video, audio, source")
@@ -101,7 +112,8 @@ def difference(html, markdown):
     if words(source.body) != words(result):
         return "words"
     for wanted, shown in zip(_letters(source.body), _letters(result), strict=True):
-        if changed := (wanted.marks ^ shown.marks) - wanted.optional:
+        optional = wanted.optional | (shown.optional & {"link"} - wanted.marks)
+        if changed := (wanted.marks ^ shown.marks) - optional:
             return ", ".join(sorted(changed))
     return None
 

@@ -4,6 +4,7 @@ import re
 
 from article_md.body.rules import Converted, Rules
 from article_md.body.selfcheck import retention, shown_text
+from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.escape import paragraph
 from article_md.text import is_visible, normalise_lines, one_line
 
@@ -24,7 +25,7 @@ def convert_text(text: str, rules: Rules, *, keep_bullets: bool = False) -> Conv
         blocks += ["\n" if is_item and after_item else "\n\n", _BULLET * is_item, markdown]
         source += content.split()
         after_item = is_item
-    markdown = "".join(blocks[1:])
+    markdown = fence_addresses("".join(blocks[1:]))
     shown = shown_text(markdown)
     return rules.result(markdown, shown, retention(source, shown.split()))
 

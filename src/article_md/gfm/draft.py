@@ -37,6 +37,9 @@ _ONLY_SIMPLE_MARKS = re.compile(
 _NEEDLESS = re.compile(r"\x01(?:(\[[^\x01-\x07\[\]`<]*+)\x01(\])(?![(\[:])|(!)(?!\[|\x01))")
 # GitHub's parser takes a link whose address has an unclosed parenthesis. The one we ask does not.
 _DOUBTFUL_ADDRESS = re.compile(r"(?<=\x01\])(?=\(\s*[^\s()]*\()", re.ASCII)
+# To GitHub, `[^` opens a footnote. Only a plain reference to none comes through as written.
+_FOOTNOTE = re.compile(r"(?<!\x01\\)(?:\x01\\)*+\x01(?=\[\^(?![a-zA-Z0-9]+\x01\](?!:)))")
+_LINK_LIKE_A_FOOTNOTE = re.compile(r"(?m)^\[(?=\^[^\]\s]+\]:)")
 _SYNTAX = "*_~`[]\\<&!"
 _HAZARD = re.compile(
     r"""[~`\[\]\\]
@@ -62,6 +65,9 @@ def draft_text(text: str) -> str:
 
 def settle(draft: str, *, own_block: bool = True) -> str:
     """Spell a paragraph, or with `own_block` off the inside of a heading or cell."""
+    if "[^" in draft:
+        draft = _FOOTNOTE.sub(lambda slots: slots[0].replace(_MAYBE_ESCAPED, "\\"), draft)
+        draft = _LINK_LIKE_A_FOOTNOTE.sub(r"\g<0>\\", draft)
     if draft.isprintable():
         return draft
     if _MAYBE_ESCAPED in draft:
@@ -80,8 +86,8 @@ def settle(draft: str, *, own_block: bool = True) -> str:
         plain[at] = _PLAIN.get(slot) or slot[1]
         spelt[at] = _SAFE.get(slot) or "\\" + slot[1]
 
-    symbols = _symbols_beside_slots(parts)
-    intended = _renderings(context + "".join(spelt), symbols)
+    symbols = symbols_as_letters({edge for text in parts[::2] for edge in text[:1] + text[-1:]})
+    intended = renderings(context + "".join(spelt), symbols)
     pending = [_choices(parts)]
     for _ in range(_MAX_RENDERS):
         if not pending:
@@ -90,20 +96,20 @@ def settle(draft: str, *, own_block: bool = True) -> str:
         for choice in choices:
             for at in choice:
                 trial[at] = plain[at]
-        if _renderings(context + "".join(trial), symbols) == intended:
+        if renderings(context + "".join(trial), symbols) == intended:
             spelt = trial
         elif half := len(choices) // 2:
             pending += [choices[half:], choices[:half]]
     return "".join(spelt)
 
 
-def _symbols_beside_slots(parts: list[str]) -> dict[int, str]:
+def symbols_as_letters(characters: set[str]) -> dict[int, str]:
     """Symbols such as € and emoji are punctuation to newer parsers, but letters to GitHub's."""
-    edges = {edge for text in parts[::2] if text for edge in (text[0], text[-1])}
-    return {ord(c): "é" for c in edges if not c.isascii() and unicodedata.category(c)[0] == "S"}
+    symbols = (c for c in characters if not c.isascii() and unicodedata.category(c)[0] == "S")
+    return dict.fromkeys(map(ord, symbols), "é")
 
 
-def _renderings(markdown: str, symbols: dict[int, str]) -> tuple[str, str]:
+def renderings(markdown: str, symbols: dict[int, str]) -> tuple[str, str]:
     return render(markdown), render(markdown.translate(symbols)) if symbols else ""
 
 

@@ -1,13 +1,12 @@
 """Each cleaner returns a source's value ready for use, or says why it is invalid."""
 
-import html
 import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from article_md.addresses import decode_entities, web_address
 from article_md.article import Value
-from article_md.text import is_visible, one_line
+from article_md.text import decode_text, is_visible, one_line
 
 _PLACEHOLDERS = {"null", "none", "n/a", "unknown", "[no-author]", "no-author", "[no-title]"}
 _ADDRESS_STARTS = ("http://", "https://", "www.")
@@ -32,7 +31,7 @@ def _is_meaningful(text: str) -> bool:
 
 
 def clean_text(value: Value) -> str:
-    text = one_line(html.unescape(str(value)))
+    text = one_line(decode_text(str(value)))
     if not _is_meaningful(text):
         raise InvalidError(f"{text!r} is a placeholder" if is_visible(text) else "empty")
     return text
@@ -47,7 +46,7 @@ def unique(items: list[str]) -> list[str]:
 
 
 def clean_list(value: Value) -> list[str]:
-    parts = html.unescape(value).split(";") if isinstance(value, str) else map(html.unescape, value)
+    parts = decode_text(value).split(";") if isinstance(value, str) else map(decode_text, value)
     if items := unique([item for item in map(one_line, parts) if _is_meaningful(item)]):
         return items
     raise InvalidError("empty, or only placeholders")

@@ -43,7 +43,7 @@ class FileRow(TypedDict, total=False):
     language: Annotated[str, "The language, as its source spells it"]
     top_image: Annotated[str, "The main image's address"]
     field_sources: Annotated[dict[str, str], "For each field found, the source that won"]
-    word_count: Annotated[int, "Space-separated words that the rendered body shows"]
+    word_count: Annotated[int, "Words that the body shows; estimated for scripts without spaces"]
     text_retention: Annotated[float, "Share of the source's words that the rendered body shows"]
     images_kept: Annotated[int, "Images in the body"]
     images_dropped: Annotated[int, "Images removed from the body"]

@@ -7,6 +7,7 @@ from bs4.element import Tag
 from markdownify import ATX, MarkdownConverter
 
 from article_md.body.html.soup import HOLD_BLOCKS
+from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.draft import MARK_SLOTS, draft_text
 from article_md.gfm.escape import finish_cell, finish_heading, finish_paragraph
 
@@ -53,6 +54,11 @@ class _Converter(MarkdownConverter):
     def convert_u(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"<u>{text}</u>"
 
+    def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        image = str(_STOCK.convert_img(self, el, text, parent_tags))
+        # To GitHub, `![^` is an exclamation mark and a footnote.
+        return "![\\" + image[2:] if image.startswith("![^") else image
+
     def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return "<br>" if "td" in parent_tags else "  \n"
 
@@ -78,4 +84,4 @@ _CONVERTER = _Converter(heading_style=ATX, sub_symbol="<sub>", sup_symbol="<sup>
 
 
 def to_markdown(tree: Tag) -> str:
-    return _CONVERTER.convert_soup(tree)
+    return fence_addresses(_CONVERTER.convert_soup(tree))
