@@ -112,6 +112,7 @@ def test_an_address_may_link_to_itself_but_not_replace_a_link(monkeypatch):
     [
         'Veja o [aviso][1] e a [nota].\n\n[1]: /a "O aviso"\n[Nota]: <https://example.org/b>',
         "Veja [isto][] e ![a foto][f]\n\n[isto]:\n  /a\n[f]: https://example.org/a.jpg",
+        "Veja [isto](https://example.org/a\\(b) agora",
         "1. um\n1. dois\n1. três",
         "Em\n2020\\. Foi assim &#49;0 vezes, com `a&amp;b` e ?a=1&copy=2",
         "```\n1. um\n5. dois\n| a | b |\n```",

@@ -12,11 +12,11 @@ from collections.abc import Iterable
 from article_md.body.selfcheck import retention
 from article_md.gfm.render import text_of
 
-_TARGET = rb"\]\((?:<[^<>]*+>|[^()]++|\([^()]*+\))*+\)"
+_TARGET = rb"\]\((?:<[^<>]*+>|[^()\\]++|\\.|\([^()]*+\))*+\)"
 # Each pattern, after a byte without which it is not worth running.
 _NOT_WORDS = [
     (b"]", re.compile(rb"!\[(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+" + _TARGET), b""),
-    (b"]", re.compile(_TARGET), b""),
+    (b"]", re.compile(_TARGET), b"]"),
     (b"<", re.compile(rb"</?(?:su[bp]|u|strong|em|del)>"), b""),
     (b"`", re.compile(rb"```[\w+#.-]+(?=\n)"), b""),
     (b"~", re.compile(rb"~~~[\w+#.-]+(?=\n)"), b""),
@@ -48,11 +48,11 @@ def markdown_retention(markdown: str, shown: str) -> float:
 
 def written_cells(text: str) -> Cells:
     """In lines that have a pipe at both ends."""
-    return _cells(_ROW.findall(_without_markup(f"\n{text}\n".replace("\\|", ""))))
+    return _cells(_ROW.findall(_without_markup(f"\n{text}\n".replace("\\|", "/"))))
 
 
 def shown_cells(page: str) -> Cells:
-    rows = (row.partition("</tr>")[0].replace("|", "") for row in page.split("<tr>")[1:])
+    rows = (row.partition("</tr>")[0].replace("|", "/") for row in page.split("<tr>")[1:])
     text = "\0".join(rows).replace("</td>", "|").replace("</th>", "|")
     return _cells(_without_markup(text_of(text)).split(b"\0"))
 
