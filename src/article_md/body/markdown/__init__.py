@@ -2,7 +2,10 @@
 
 import re
 
-from article_md.body.markdown.emphasis import repair_emphasis
+from article_md.body.markdown.budget import TooCostlyError
+from article_md.body.markdown.check import checked
+from article_md.body.markdown.emphasis import escape_masks, repair_emphasis
+from article_md.body.markdown.footnotes import footnotes_to_text
 from article_md.body.markdown.headings import drop_title
 from article_md.body.markdown.indents import unindent_prose
 from article_md.body.markdown.links import (
@@ -11,14 +14,14 @@ from article_md.body.markdown.links import (
     rejoin_broken_links,
     unused_definitions_to_text,
 )
+from article_md.body.markdown.numbers import keep_numbers
 from article_md.body.markdown.raw_html import is_harmless, raw_html_to_text, task_boxes_to_text
 from article_md.body.markdown.source import Source
 from article_md.body.markdown.spacing import drop_empty_blocks, tidy_spacing
 from article_md.body.markdown.tables import repair_tables
-from article_md.body.markdown.words import markdown_retention
 from article_md.body.plain import convert_text
 from article_md.body.rules import Converted, Rules
-from article_md.gfm.render import text_of
+from article_md.gfm.autolinks import fence_addresses
 from article_md.text import normalise_lines
 
 _FRONT_MATTER = re.compile(
@@ -32,8 +35,10 @@ _REPAIRS = (
     unused_definitions_to_text,
     raw_html_to_text,
     unindent_prose,  # what was inside an HTML block is Markdown now
+    footnotes_to_text,  # again, for what was indented or in HTML
     rejoin_broken_links,
     repair_tables,
+    escape_masks,
 )
 
 
@@ -41,16 +46,28 @@ def convert_markdown(markdown: str, rules: Rules) -> Converted:
     text = normalise_lines(markdown).removeprefix("\ufeff")
     if front_matter := _FRONT_MATTER.match(text):
         text = text[front_matter.end() :]
-    source = Source(text.encode())
+    try:
+        converted = _convert(text, rules)
+    except TooCostlyError:
+        converted = None
+    return converted or convert_text(text, Rules(rules.page, warnings=["plain_conversion"]))
+
+
+def _convert(text: str, rules: Rules) -> Converted | None:
+    """The repaired body, or None if it cannot be made harmless."""
+    # Masks and footnotes are text from the start, so that the self-check reads them as such.
+    source = escape_masks(footnotes_to_text(Source(text.encode())))
+    text = source.data.decode()
     for repair in _REPAIRS:
         source = repair(source)
     source, title = drop_title(repair_emphasis(source), rules)
-    source = task_boxes_to_text(unindent_prose(apply_link_rules(source, rules)))
+    source = keep_numbers(unindent_prose(apply_link_rules(source, rules)))
+    source = footnotes_to_text(task_boxes_to_text(source))
     source = tidy_spacing(drop_empty_blocks(source))
     if not is_harmless(source.page):  # an edit can move a tag to where it is live
         source = raw_html_to_text(source)
     source = near_links_to_text(source)
+    source = source.edited([(0, len(source.data), fence_addresses(source.data.decode()).encode())])
     if not is_harmless(source.page):
-        return convert_text(text, Rules(rules.page, warnings=["plain_conversion"]))
-    result, shown = source.data.decode().lstrip("\n").rstrip(), text_of(source.page)
-    return rules.result(result, shown, markdown_retention(text, title + shown))
+        return None
+    return checked(text, title, source.data.decode().lstrip("\n").rstrip(), source.page, rules)

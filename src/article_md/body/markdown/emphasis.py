@@ -10,6 +10,7 @@ from collections import defaultdict
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from article_md.body.markdown.masks import Run, find_masks, may_have_masks
 from article_md.body.markdown.source import TEXT_BLOCKS, Edit, Node, Source
 from article_md.gfm.draft import MARK_SLOTS, settle
 
@@ -17,7 +18,9 @@ _STAR = re.compile(rb"\*")
 _WIDTH = {"Emphasis": 1, "Strong": 2}
 _SWITCHES = {1: ("em",), 2: ("strong",), 3: ("em", "strong"), 4: (), 5: ("em",), 6: ()}
 _EMPTY_MARKS = re.compile("|".join(opener + closer for opener, closer in MARK_SLOTS.values()))
+_INSIDE_WORD = re.compile(r"<(?<=[A-Za-z0-9]<)(?:em|strong)>")
 _REACH = 200
+_STEPS_PER_STAR = 3
 
 
 class _Switch(NamedTuple):
@@ -30,24 +33,33 @@ class _Switch(NamedTuple):
     marks: tuple[str, ...]
 
 
+def escape_masks(source: Source) -> Source:
+    """Escape the asterisks that hide letters, where they could be taken for emphasis."""
+    if b"*" not in source.data or not ("*" in source.page or _INSIDE_WORD.search(source.page)):
+        return source
+    if not may_have_masks(source.data):
+        return source
+    bare, parsed = _stars(source)
+    edits = []
+    for scope in bare | parsed:
+        runs = _runs(sorted(bare[scope] + parsed[scope]))
+        for start, end in find_masks(source.data, runs) if len(runs) > 1 else ():
+            edits.append((start, end, rb"\*" * (end - start)))
+    return source.edited(edits)
+
+
 def repair_emphasis(source: Source) -> Source:
     if b"*" not in source.data or "*" not in source.page:
         return source
-    bare: dict[Node, list[int]] = defaultdict(list)
-    for text, star in source.literal(_STAR):
-        bare[_scope(text)].append(star.start())
-    parsed: dict[Node, list[int]] = defaultdict(list)
-    for node in source.find(*_WIDTH) if bare else ():
-        if source.data[node.start] == ord("*"):
-            width = _WIDTH[node.kind]
-            parsed[_scope(node)] += [*range(node.start, node.start + width)]
-            parsed[_scope(node)] += [*range(node.end - width, node.end)]
-
+    bare, parsed = _stars(source)
     respelt: dict[Node, list[Edit]] = {}
     unpaired: dict[Node, list[_Switch]] = {}
     for scope, stars in bare.items():
-        switches = _switches(source.data, sorted(stars + parsed[scope]))
-        if edits := _respell(switches) or _respell(_switches(source.data, stars)):
+        runs = _runs(sorted(stars + parsed[scope]))
+        if len(runs) == 1 and find_masks(source.data, runs):
+            continue
+        switches = _switches(source.data, runs)
+        if edits := _respell(switches) or _respell(_switches(source.data, _runs(stars))):
             respelt[scope] = edits
         elif switches:
             unpaired[scope] = switches
@@ -59,6 +71,21 @@ def repair_emphasis(source: Source) -> Source:
     for scope, edits in respelt.items():
         by_block[next(n for n in (scope, *scope.ancestors()) if n.kind in TEXT_BLOCKS)] += edits
     return source.edited(_settled(source, edits) for edits in by_block.values())
+
+
+def _stars(source: Source) -> tuple[dict[Node, list[int]], dict[Node, list[int]]]:
+    """For each scope, where asterisks show, and where the parser took them for emphasis."""
+    source.budget.spend(source.data.count(b"*") * _STEPS_PER_STAR)
+    bare: dict[Node, list[int]] = defaultdict(list)
+    for text, star in source.literal(_STAR):
+        bare[_scope(text)].append(star.start())
+    parsed: dict[Node, list[int]] = defaultdict(list)
+    for node in source.find(*_WIDTH):
+        if source.data[node.start] == ord("*"):
+            width = _WIDTH[node.kind]
+            parsed[_scope(node)] += [*range(node.start, node.start + width)]
+            parsed[_scope(node)] += [*range(node.end - width, node.end)]
+    return bare, parsed
 
 
 def _across_blocks(
@@ -80,11 +107,17 @@ def _scope(node: Node) -> Node:
     return next(n for n in node.ancestors() if n.kind in (*TEXT_BLOCKS, "Link", "Image"))
 
 
-def _switches(data: bytes, stars: list[int]) -> list[_Switch]:
-    switches = []
+def _runs(stars: list[int]) -> list[Run]:
+    runs = []
     for _, run in groupby(enumerate(stars), lambda pair: pair[1] - pair[0]):
         positions = [at for _, at in run]
-        start, end = positions[0], positions[-1] + 1
+        runs.append((positions[0], positions[-1] + 1))
+    return runs
+
+
+def _switches(data: bytes, runs: list[Run]) -> list[_Switch]:
+    switches = []
+    for start, end in runs:
         left = data[max(start - _REACH, 0) : start].decode(errors="ignore")
         right = data[end : end + _REACH].decode(errors="ignore")
         before = left[len(left.rstrip()) :].encode()

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from article_md.body.markdown.source import Edit, Node, Source
 
 _BARE_MARKER = re.compile(rb"(?:^|\n)[ \t>]*(?:[-+*]|\d+[.)]|#{1,6})(\s*)\Z")
+# Right under prose, this would make it a heading.
+_UNDERLINE = re.compile(rb"(?m)(?<=[^\n]\n)[ \t>]*+(?:-++|=++)[ \t]*+$")
 _LOOK_BACK = 2000
 # Unindenting can reveal a list or quote with indented prose of its own.
 _MAX_ROUNDS = 4
+_STEPS_PER_BLOCK = 5
 
 
 def unindent_prose(source: Source) -> Source:
@@ -25,10 +28,22 @@ def unindent_prose(source: Source) -> Source:
 
 def _unindent(source: Source, block: Node) -> Iterator[Edit]:
     data, margin = source.data, source.margin(block)
+    source.budget.spend(_STEPS_PER_BLOCK)
     lead = re.compile(rb"(?m)^(?:[ \t]*>){0,%d}[ \t]*" % margin.count(b">"))
     content = block.end - len(data[block.start : block.end].lstrip())
-    # The text belongs to a bullet or heading mark that was left empty above it.
-    if marker := _BARE_MARKER.search(data, max(content - _LOOK_BACK, 0), content):
+    start = source.line_start(block.start)
+    opening = data[start:content]
+    marker = _BARE_MARKER.search(data, max(content - _LOOK_BACK, 0), content)
+    if opening.strip(b" \t>"):
+        # Only a wide gap after a list marker made it code.
+        yield start + len(opening.rstrip(b" \t")), content, b" "
+        start = content + 1
+    elif marker:
+        # The text belongs to a bullet or heading mark that was left empty above it.
         yield marker.start(1), content, b" "
-    for match in lead.finditer(data, source.line_start(block.start), block.end - 1):
-        yield match.start(), match.end(), margin
+    for match in lead.finditer(data, start, block.end - 1):
+        gap = margin.rstrip() + b"\n" if _UNDERLINE.match(data, match.start()) else b""
+        yield match.start(), match.end(), gap + margin
+    below = _UNDERLINE.match(data, block.end)
+    if below and not (marker and below[0].strip(b" \t>") == b"-"):  # the list's next bullet
+        yield block.end, block.end, margin.rstrip() + b"\n"

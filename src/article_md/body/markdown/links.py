@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import pyromark
 
 from article_md.addresses import web_address
+from article_md.body.markdown.budget import TooCostlyError
 from article_md.body.markdown.source import TEXT_BLOCKS, Edit, Node, Source
 from article_md.body.rules import Rules
 from article_md.gfm.escape import block_start_offset, destination, paragraph, tooltip
@@ -21,6 +22,9 @@ _IMAGE_SOURCE = re.compile(r'<img src="([^"]*)"')
 _DOUBTFUL_LINK = re.compile(r'<a href="(?!https?://\w[^>]*+>(?:<em>|<strong>|[^<\w])*+(?:\w|<img))')
 _PARENTHESIS_IN_ADDRESS = re.compile(rb"\](?=[(:]\s*[^\s()]{0,2000}+\()")
 _MAX_LABEL = 2000
+_STEPS_PER_LINK = 5
+# The parsers stop resolving references that add up to this, or to the text's size if larger.
+_MAX_EXPANSION = 100_000
 
 
 def rejoin_broken_links(source: Source) -> Source:
@@ -48,9 +52,10 @@ def apply_link_rules(source: Source, rules: Rules) -> Source:
     if _follows_the_rules(source, images) and not rules.page.tidy:
         rules.images.update(images)
         return source
+    source.budget.spend(_STEPS_PER_LINK * len(source.find("Link", "Image")))
     editor = _Editor(source, rules)
     for image in source.find("Image"):
-        if not any(holder.kind == "Image" for holder in image.ancestors()):
+        if not image.is_in("Image"):
             editor.visit_image(image)
     for link in source.find("Link"):
         editor.visit_link(link)
@@ -94,6 +99,8 @@ class _Editor:
         self.rules = rules
         self.edits: list[Edit] = []
         self.gone: set[Node] = set()
+        self.unchecked: dict[Node, list[Node]] = {}
+        self.resolved = 0  # each relative link copies the page's address
 
     def visit_image(self, image: Node) -> None:
         if address := self.rules.keep_image(image.detail["dest_url"]):
@@ -106,6 +113,8 @@ class _Editor:
         if link in self.gone or kind == "Email":
             return
         target = self.rules.link(written)
+        self.resolved += len(target or "")
+        self.source.budget.check_size(self.resolved)
         if kind == "Autolink":
             if not target:
                 self.edits.append((link.start, link.end, paragraph(written).encode()))
@@ -138,7 +147,13 @@ class _Editor:
             self.gone.add(holder)
 
     def _is_empty(self, node: Node) -> bool:
-        return all(child in self.gone or _is_space(child) for child in node.children)
+        # Asked after each removal, so children that were found blank are not looked at again.
+        if node not in self.unchecked:
+            self.unchecked[node] = node.children[::-1]
+        children = self.unchecked[node]
+        while children and (children[-1] in self.gone or _is_space(children[-1])):
+            children.pop()
+        return not children
 
     def _cut(self, node: Node, end: int) -> Edit:
         """Cut the node's start. What moves up to the start of a line must not open a block."""
@@ -161,8 +176,8 @@ class _Editor:
             return
         title = tooltip(" ".join(node.detail["title"].split())).replace('"', '\\"')
         target = destination(address) + (f' "{title}"' if title else "")
-        end = node.end + 2 * (node.detail["link_type"] == "Collapsed")
-        self.edits.append((self._label_end(node), end, f"]({target.replace('|', '%7C')})".encode()))
+        tail = f"]({target.replace('|', '%7C')})"
+        self.edits.append((self._label_end(node), node.end, tail.encode()))
 
 
 def _is_space(node: Node) -> bool:
@@ -174,6 +189,10 @@ def _definitions(source: Source) -> Iterator[tuple[int, int, bool]]:
     """Where each link definition starts and ends, and whether a link uses it."""
     if b"]:" not in source.data:
         return
-    used = {node.detail["id"].casefold() for node in source.find("Link", "Image")}
+    references = [node.detail for node in source.find("Link", "Image") if node.detail["id"]]
+    expansion = sum(len((link["dest_url"] + link["title"]).encode()) for link in references)
+    if expansion >= max(len(source.data), _MAX_EXPANSION):
+        raise TooCostlyError
+    used = {link["id"].casefold() for link in references}
     for label, definition in pyromark.reference_definitions(source.data.decode()).items():
         yield definition["span"]["start"], definition["span"]["end"], label.casefold() in used

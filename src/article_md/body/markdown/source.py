@@ -10,10 +10,12 @@ from typing import Any
 
 import pyromark
 
+from article_md.body.markdown.budget import MAX_DEPTH, Budget, TooCostlyError
 from article_md.gfm.render import render
 
 _GFM = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
 _ITEM_MARKER = re.compile(rb"[ \t]*(?:[-+*]|\d+[.)])(?: {1,4}(?=\S))?")
+_TAGS_PER_STEP = 2
 TEXT_BLOCKS = ("Paragraph", "Heading", "TableCell", "Item")
 
 # Replace the bytes from start to end.
@@ -35,6 +37,9 @@ class Node:
             yield node
             node = node.parent
 
+    def is_in(self, *kinds: str) -> bool:
+        return any(holder.kind in kinds for holder in self.ancestors())
+
     def descendants(self, skip: str = "") -> Iterator["Node"]:
         """In document order, without going inside nodes of the kind `skip`."""
         pending = self.children[::-1]
@@ -51,23 +56,30 @@ class Node:
 class Source:
     """Positions are UTF-8 byte offsets. The text is parsed when a node is first asked for."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, budget: Budget | None = None) -> None:
         self.data = data
+        self.budget = budget or Budget(len(data))
+        self.budget.check_lists(data)
+        self.budget.check_tables(data)
 
     @cached_property
     def page(self) -> str:
         """The rendering. It costs a fraction of the map, and shows whether a repair is needed."""
-        return render(self.data.decode())
+        page = render(self.data.decode())
+        self.budget.spend(page.count("<") // _TAGS_PER_STEP)
+        return page
 
     @cached_property
     def _nodes(self) -> dict[str, list[Node]]:
         holder = Node("Document", 0, len(self.data), None, None, [])
         nodes = defaultdict(list, Document=[holder])
         events: Any = pyromark.events_with_range(self.data.decode(), options=_GFM, merge_text=True)
+        depth = 0
         for event, span in events:
             if "End" in event:
-                holder = holder.parent or holder
+                holder, depth = holder.parent or holder, depth - 1
                 continue
+            self.budget.spend()
             opens = "Start" in event
             tag = event["Start"] if opens else event
             kind, detail = (tag, None) if isinstance(tag, str) else tag.popitem()
@@ -75,7 +87,12 @@ class Source:
             holder.children.append(node)
             nodes[kind].append(node)
             if opens:
-                holder = node
+                holder, depth = node, depth + 1
+                if depth > MAX_DEPTH:
+                    raise TooCostlyError
+        for node in nodes["Link"] + nodes["Image"]:
+            if node.detail["link_type"] == "Collapsed":
+                node.end += len("[]")  # which the parser leaves out
         return nodes
 
     def find(self, *kinds: str) -> list[Node]:
@@ -102,10 +119,15 @@ class Source:
     def line_start(self, at: int) -> int:
         return self.data.rfind(b"\n", 0, at) + 1
 
+    def content_end(self, node: Node) -> int:
+        """Where a block ends, without the blank lines after it."""
+        return node.start + len(self.data[node.start : node.end].rstrip(b" \t\n>"))
+
     def margin(self, node: Node) -> bytes:
         """What starts a line that continues the quotes and list items around the node."""
         margin = b""
         for holder in node.ancestors():
+            self.budget.spend()
             if holder.kind == "BlockQuote":
                 margin = b"> " + margin
             elif holder.kind == "Item" and (marker := _ITEM_MARKER.match(self.data, holder.start)):
@@ -114,10 +136,15 @@ class Source:
 
     def edited(self, edits: Iterable[Edit]) -> "Source":
         """Apply the edits. One that starts inside an earlier one is left out."""
+        listed, added = [], 0
+        for edit in edits:
+            added += len(edit[2])
+            self.budget.check_size(added)
+            listed.append(edit)
         parts, at = [], 0
-        for start, end, replacement in sorted(edits, key=lambda edit: edit[0]):
+        for start, end, replacement in sorted(listed, key=lambda edit: edit[0]):
             if start >= at:
                 parts += [self.data[at:start], replacement]
                 at = end
         data = b"".join([*parts, self.data[at:]])
-        return self if data == self.data else Source(data)
+        return self if data == self.data else Source(data, self.budget)

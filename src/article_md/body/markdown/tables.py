@@ -8,7 +8,7 @@ from article_md.body.markdown.source import Edit, Node, Source
 
 _PIPE = re.compile(rb"(?<!\\)\|")
 _OPENS_ROW = re.compile(rb"(?m)^[-+*>.) \t\d]*+\|")
-_LINE_END = re.compile(rb"[ \t]*\n[ \t>]*")
+_LINE_END = re.compile(rb"(?:(?<![ \t])[ \t]++)?\n[ \t>]*")
 
 
 def repair_tables(source: Source) -> Source:
@@ -33,6 +33,7 @@ def _repair(source: Source, block: Node) -> Iterator[Edit]:
         margin = source.margin(block)
         opens_line = source.line_start(block.start) + len(margin) >= block.start
         kept = rewritten if opens_line and not margin else rewritten[1:]
+        source.budget.check_size(len(margin) * len(kept))
         yield block.start, block.start + len(text), (b"\n" + margin).join(kept)
 
 
