@@ -30,7 +30,7 @@ def formatting_changes(body: LexborNode, reading: Reading, rules: Rules) -> list
         "img" in tags and body.css_first(_LINKED_IMAGE)
     ):
         selector += _IMAGES
-    if "li" in tags or "table" in tags or body.css_first("li,table"):
+    if "li" in tags or "table" in tags or body.parser.tags("li") or body.parser.tags("table"):
         selector += _BLOCKS
     source = _spans(body, selector)
     tags.update(span.tag for span in source)

@@ -26,6 +26,7 @@ _BLOCK_EDGE = re.compile(r"</?(?:p|li|[uo]l|h\d|t[dh]|blockquote)\b[^>]*>|</pre>
 _PART_EDGE = re.compile(r"\n(?=<(?:p>|h\d|[uo]l))")
 _NEEDS_REPAIR = re.compile(r"[*|]|<pre>")
 _TITLE = re.compile(r"(?:# .*\n+)?")
+_HEADLINE = re.compile(r"(?:<h1>.*</h1>\n)?")
 _CODE = re.compile(r"<pre><code[^>]*>([^<]*)")
 _FENCED = re.compile(r"(?ms)^[ \t>]*+(?:[-+*] +|\d+[.)] +)?(```|~~~).*?(?:\1|\Z)")
 _NUMBER = re.compile(r"\n([ \t>]*+(?:[-+*] ++)?)(\d{1,9})[.)][ \t]++(?=\S)")
@@ -59,7 +60,7 @@ def _unedited_page(markdown: str) -> str:
 
 def _edited_spans(original: str, page: str) -> tuple[list[Span], list[Span]]:
     """The formatting of the parts that differ between two renderings."""
-    if original == page:
+    if original.endswith(page) and _HEADLINE.fullmatch(original.removesuffix(page)):
         return [], []
     old, new = _parts(original), _parts(page)
     edited = _unmatched(old, new)

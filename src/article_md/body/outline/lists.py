@@ -21,16 +21,19 @@ class Item:
 
 
 def same_lists(source: list[Span], shown: list[Span]) -> bool:
+    before, after = items(source), items(shown)
+    if before == after:
+        return True
     gaps = Gaps((span.start, span.end) for span in _flattened(source))
 
-    def placed(spans: list[Span]) -> list[tuple[int, int, int, int | None]]:
+    def placed(entries: list[Item]) -> list[tuple[int, int, int, int | None]]:
         return [
             (start, end, item.depth, item.number)
-            for item in items(spans)
+            for item in entries
             if (start := gaps.place(item.start)) < (end := gaps.place(item.end))
         ]
 
-    return placed(source) == placed(shown)
+    return placed(before) == placed(after)
 
 
 def items(spans: list[Span]) -> list[Item]:
