@@ -37,7 +37,7 @@ _STRUCTURE = HEADINGS | {
 _MAX_NESTING = 10
 _SPARE_INDENTS = 100_000
 _INDENTS_PER_BYTE = 2
-# A page that writes out its end tags stays within this, however large it is.
+# Tables and ordinary lists that write out their end tags stay within this at any size.
 _SPARE_ELEMENTS = 60_000
 _BYTES_PER_ELEMENT = len("<td></td>")
 
@@ -105,7 +105,8 @@ class _Reader:
         tag = node.tag or ""
         if self.nesting["pre"] or self.nesting[tag] >= _MAX_NESTING:
             return False
-        if not self._affords(1):
+        # Each item of a reversed list becomes a list of its own.
+        if not self._affords(2 if "reversed" in self.open[-1].attributes else 1):
             return False
         block = Block(
             tag, {"language": self.languages.of(node)} if tag == "pre" else node.attributes, [], []
