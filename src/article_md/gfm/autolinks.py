@@ -105,7 +105,7 @@ def _texts(data: bytes) -> Iterator[tuple[_Span, _Span, _Span | None]]:
 
 
 def _hazards(data: bytes) -> Iterator[_Hazard]:
-    run_end = link_end = 0
+    run_end = link_end = last_syntax = 0
     for text, holder, label in _texts(data):
         if label:
             continue
@@ -114,7 +114,9 @@ def _hazards(data: bytes) -> Iterator[_Hazard]:
             if start.start() >= run_end:
                 limit = holder.end if holder.kind == "TableCell" else len(data)
                 run_end, link_end = _reach(data, start.start(), limit)
-            if link_end <= text.end and not _SYNTAX_IN_TEXT.search(data, start.end(), run_end):
+                syntax = _SYNTAX_IN_TEXT.finditer(data, start.end(), run_end)
+                last_syntax = max((match.start() for match in syntax), default=0)
+            if link_end <= text.end and last_syntax < start.end():
                 at = run_end
                 continue
             address = _address(data, start.start(), min(text.end, run_end))
@@ -133,11 +135,13 @@ def _reach(data: bytes, start: int, limit: int) -> tuple[int, int]:
 
 def _address(data: bytes, start: int, end: int) -> str:
     text = data[start : min(end, start + _LONGEST_ADDRESS)].decode(errors="ignore")
+    if not _WITH_DOMAIN.match(text):
+        return ""
     match = _ADDRESS.match(text)
     address = match[0].rstrip(_CLOSING_PUNCTUATION) if match else ""
     if address.count("(") > address.count(")") and text[len(address) :].startswith(")"):
         address += ")"
-    return address if _WITH_DOMAIN.match(address) else ""
+    return address
 
 
 def _as_link(hazard: _Hazard) -> list[_Edit]:

@@ -1,5 +1,7 @@
 """Passes over the parsed page that decide what belongs to the article."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 from article_md.body.html.code import CODE_TAGS, wrap_styled_code
@@ -17,6 +19,7 @@ _NEVER_SHOWN = (
 )
 _UNCONVERTIBLE = ("math", "canvas")
 _MAX_ICON_SIZE = 32
+_ICON_NAME = re.compile(r"(?i)(?<![a-z])icons?(?![a-z])")
 
 
 def clean(body: LexborNode, rules: Rules) -> None:
@@ -62,6 +65,8 @@ def _keep_only_pictures_of_buttons(body: LexborNode) -> None:
 
 
 def _is_icon(picture: LexborNode) -> bool:
+    if _ICON_NAME.search(picture.attrs.sget("src")):
+        return True
     sizes = (whole_number(picture.attrs.sget(side)) for side in ("width", "height"))
     return any(size is not None and 1 < size <= _MAX_ICON_SIZE for size in sizes)
 
