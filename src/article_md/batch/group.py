@@ -70,7 +70,7 @@ class _Group:
     def _commit(self, done: list[tuple[Job, Result]]) -> None:
         writing = [(job.line, "write") for job, _ in done if job.output_path in self._outputs]
         self._send([*self._set_aside, *writing])
-        errors = local.write_together(self._outputs, self._settings.output_dir)
+        errors = local.write_together(self._outputs, self._settings.output_dir, lambda _: None)
         self._send([(job.line, None if job.output_path in errors else end) for job, end in done])
         for job, result in done:
             if error := errors.get(job.output_path):

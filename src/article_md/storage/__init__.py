@@ -1,23 +1,29 @@
 """All file access, for local paths and s3:// addresses alike. Every failure is an OSError."""
 
-import errno
 import os
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import BinaryIO, Protocol
 
 from article_md.errors import RunError, missing_extra
 from article_md.storage import local
+from article_md.storage.faults import has_bad_credentials as has_bad_credentials
+from article_md.storage.faults import is_transient as is_transient
+from article_md.storage.faults import is_unavailable as is_unavailable
+from article_md.storage.faults import reason as reason
 
 _S3 = "s3://"
 _USER_INFO = re.compile(r"(?<=://)[^/@]*(?::[^@]*)?@")
-_TRANSIENT = {
-    *(errno.EAGAIN, errno.EBUSY, errno.EINTR, errno.EIO, errno.EMFILE, errno.ENFILE),
-    *(errno.ECONNABORTED, errno.ECONNRESET, errno.EHOSTUNREACH, errno.ENETDOWN),
-    *(errno.ENETUNREACH, errno.ENOMEM, errno.ESTALE, errno.ETIMEDOUT),
-}
-_UNAVAILABLE = {errno.ENOSPC, errno.EDQUOT, errno.EROFS}
+
+
+class Lock(Protocol):
+    """Held by one process at a time. It frees itself if the holder or its machine dies."""
+
+    def acquire(self) -> bool:
+        """Whether it is now held. This never waits for the holder, so ask again until it is."""
+
+    def release(self) -> None:
+        """Give it up, if it is held. This never raises."""
 
 
 class Backend(Protocol):
@@ -27,7 +33,11 @@ class Backend(Protocol):
     def open_stream(self, address: str) -> BinaryIO: ...
 
     def write(self, address: str, data: bytes, root: str | None = None) -> None:
-        """Write whole or not at all. Below `root`, no symbolic link is followed."""
+        """Write whole or not at all, keeping the mode of a file that is replaced.
+
+        Below `root`, no symbolic link is followed, and a pipe or device is refused. With no
+        `root`, a pipe or device is written into.
+        """
 
     def is_readable_file(self, address: str) -> bool:
         """Found out without opening it."""
@@ -37,8 +47,19 @@ class Backend(Protocol):
     def names(self, folder: str) -> list[str]:
         """What is directly in a folder, which need not exist."""
 
-    def walk(self, folder: str, hidden: bool = False) -> Iterator[str]:
-        """Every file below a folder, sorted. Hidden ones only on request."""
+    def walk(
+        self, folder: str, hidden: bool = False, unreadable: list[str] | None = None
+    ) -> Iterator[str]:
+        """Every file below a folder, sorted. Hidden ones only on request.
+
+        A subfolder that cannot be listed is added to `unreadable`, or raises if there is no list.
+        """
+
+    def probe(self, address: str, writing: bool) -> None:
+        """Raise if the storage around a file is down, by trying a neighbouring name."""
+
+    def lock(self, address: str) -> Lock:
+        """A lock that is not yet held. On disk, the address may be an existing folder."""
 
     def check_writable(self, folder: str) -> None: ...
 
@@ -63,12 +84,23 @@ def is_remote(address: str) -> bool:
 def absolute(address: str, base: str | None = None) -> str:
     """The one spelling of an address. A relative one starts at `base`, or else here."""
     if address[:5].lower() == _S3:
-        return _S3 + posixpath.normpath("/" + without_credentials(address)[5:].lstrip("/"))[1:]
+        return _S3 + _resolve_dots(without_credentials(address)[5:])
     if "://" in address:
         return without_credentials(address)
     if base and is_remote(base) and not os.path.isabs(address):
         return absolute(f"{base}/{address}")
     return local.absolute(address, base)
+
+
+def _resolve_dots(path: str) -> str:
+    """A bucket and key without `.`, `..` or a final slash. A doubled slash is part of the key."""
+    parts: list[str] = []
+    for part in path.split("/"):
+        if part == "..":
+            parts = parts[:-1]
+        elif part != ".":
+            parts.append(part)
+    return "/".join(parts).strip("/")
 
 
 def without_credentials(address: str) -> str:
@@ -88,16 +120,3 @@ def check_address(address: str) -> None:
         )
     if not is_remote(address.lower()):
         raise RunError(f"{address.split('://')[0]}:// is not supported. Use a path or s3://.")
-
-
-def is_transient(error: OSError) -> bool:
-    return error.errno in _TRANSIENT
-
-
-def is_unavailable(error: OSError) -> bool:
-    """Whether no other file could be written there either."""
-    return error.errno in _UNAVAILABLE
-
-
-def reason(error: OSError) -> str:
-    return (error.strerror or str(error)).rstrip(".")

@@ -6,13 +6,18 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
+
+from article_md.storage.faults import is_transient
+from article_md.storage.local_lock import FileLock
 
 _TEMPORARY = re.compile(r"\..+\.(?:md|parquet)\.[^.]+\.tmp", re.DOTALL)
 # With the dots, the unique part and the endings, a temporary name still fits in 255 bytes.
 _MAX_STEM_BYTES = 200
+# A name here, such as /dev/stdout, is a stream even when it leads to a regular file.
+_STREAM_FOLDERS = {"/dev", "/dev/fd", "/proc/self/fd"}
 
 
 def absolute(path: str, base: str | None) -> str:
@@ -30,13 +35,19 @@ def read(address: str, limit: int | None = None) -> bytes:
     if "\0" in address:
         raise OSError(errno.EINVAL, "The path holds a NUL character")
     status = os.stat(address)
-    if not stat.S_ISREG(status.st_mode):
-        kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe, socket or device"
-        raise OSError(errno.EINVAL, f"It is {kind}, not a file")
+    _require_regular(status)
     if limit is not None and status.st_size > limit:
         raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
     with open(address, "rb", buffering=0) as file:
         return file.read()
+
+
+def _require_regular(status: os.stat_result) -> None:
+    if stat.S_ISDIR(status.st_mode):
+        raise OSError(errno.EINVAL, "It is a folder, not a file")
+    if not stat.S_ISREG(status.st_mode):
+        # Like a file that may only be written, it has no content to compare a new one with.
+        raise PermissionError(errno.EACCES, "It is a pipe, socket or device, not a file")
 
 
 def open_stream(address: str) -> BinaryIO:
@@ -44,19 +55,32 @@ def open_stream(address: str) -> BinaryIO:
 
 
 def write(address: str, data: bytes, root: str | None = None) -> None:
+    if root is None and _is_stream(address):
+        with open(address, "wb") as stream:
+            stream.write(data)
+        return
     for _ in _write_in_steps(address, data, root):
         pass
 
 
-def write_together(files: Mapping[str, bytes], root: str | None) -> dict[str, OSError]:
+def _is_stream(address: str) -> bool:
+    if not os.path.exists(address):
+        return False
+    return not os.path.isfile(address) or os.path.dirname(address) in _STREAM_FOLDERS
+
+
+def write_together(
+    files: Mapping[str, bytes], root: str | None, before_step: Callable[[str], None]
+) -> dict[str, OSError]:
     """Take each step for all the files before the next, so that they wait for the disk once.
 
-    Returns the error of each file that failed.
+    `before_step` is told whose step is next. Returns the error of each file that failed.
     """
     writes = {address: _write_in_steps(address, data, root) for address, data in files.items()}
     errors = {}
     while writes:
         for address, steps in list(writes.items()):
+            before_step(address)
             try:
                 next(steps)
             except (StopIteration, OSError) as end:
@@ -70,7 +94,12 @@ def _write_in_steps(address: str, data: bytes, root: str | None) -> Iterator[Non
     folder, name = os.path.split(address)
     if root is not None:
         _refuse_links(folder, root)
+    mode = _mode_to_keep(address)
+    _make_folder(folder)
     with _temporary(folder, name) as (path, file):
+        if mode is not None:
+            with suppress(OSError):  # some mounts have no modes
+                os.fchmod(file.fileno(), mode)
         file.write(data)
         file.flush()
         yield
@@ -82,14 +111,26 @@ def _write_in_steps(address: str, data: bytes, root: str | None) -> Iterator[Non
         os.replace(path, address)
 
 
+def _mode_to_keep(address: str) -> int | None:
+    try:
+        status = os.stat(address)
+    except (FileNotFoundError, PermissionError):
+        return None
+    _require_regular(status)
+    return status.st_mode & 0o777
+
+
+def _make_folder(folder: str) -> None:
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
+
+
 @contextmanager
 def _temporary(folder: str, name: str) -> Iterator[tuple[str, BinaryIO]]:
     """A hidden file that is locked while its writer lives, and removed on any error."""
     stem, ending = os.path.splitext(name)
     stem = os.fsencode(stem)[:_MAX_STEM_BYTES].decode(errors="ignore")
     path = os.path.join(folder, f".{stem}{ending[:20]}.{os.urandom(6).hex()}.tmp")
-    if not os.path.isdir(folder):
-        os.makedirs(folder, exist_ok=True)
     try:
         with open(path, "xb") as file:
             with suppress(OSError):  # some network mounts have no locks
@@ -122,20 +163,28 @@ def names(folder: str) -> list[str]:
     return os.listdir(folder) if os.path.isdir(folder) else []
 
 
-def walk(folder: str, hidden: bool = False) -> Iterator[str]:
-    return _walk(folder.rstrip("/"), hidden, frozenset())
+def walk(folder: str, hidden: bool = False, unreadable: list[str] | None = None) -> Iterator[str]:
+    return _walk(folder.rstrip("/"), hidden, unreadable, frozenset())
 
 
-def _walk(folder: str, hidden: bool, above: frozenset[str]) -> Iterator[str]:
+def _walk(
+    folder: str, hidden: bool, unreadable: list[str] | None, above: frozenset[str]
+) -> Iterator[str]:
     real = os.path.realpath(folder + "/")
     if real in above:
         return  # a symbolic link back up the tree
-    with os.scandir(folder + "/") as entries:
-        # The slash makes the order that of whole paths, as in a bucket's listing.
-        found = [e.name + "/" * _is_folder(e) for e in entries if hidden or e.name[0] != "."]
+    try:
+        with os.scandir(folder + "/") as entries:
+            # The slash makes the order that of whole paths, as in a bucket's listing.
+            found = [e.name + "/" * _is_folder(e) for e in entries if hidden or e.name[0] != "."]
+    except OSError:
+        if unreadable is None or not above:
+            raise
+        unreadable.append(folder)
+        return
     for name in sorted(found):
         if name.endswith("/"):
-            yield from _walk(f"{folder}/{name[:-1]}", hidden, above | {real})
+            yield from _walk(f"{folder}/{name[:-1]}", hidden, unreadable, above | {real})
         else:
             yield f"{folder}/{name}"
 
@@ -148,10 +197,40 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def check_writable(folder: str) -> None:
+    _make_folder(folder)
+    _write_and_remove(folder)
+
+
+def _write_and_remove(folder: str) -> None:
     with _temporary(folder, "probe.md") as (path, file):
         file.write(b"\n")
         file.flush()
+        os.fsync(file.fileno())
         os.unlink(path)
+
+
+def probe(address: str, writing: bool) -> None:
+    folder = os.path.dirname(address)
+    try:
+        if writing:
+            _write_and_remove(_nearest_existing(folder))
+        else:
+            read(os.path.join(folder, ".article-md-probe.json"))
+    except OSError as error:
+        if is_transient(error):
+            raise
+
+
+def _nearest_existing(folder: str) -> str:
+    try:
+        os.stat(folder)
+    except FileNotFoundError:
+        return _nearest_existing(os.path.dirname(folder) or ".")
+    return folder
+
+
+def lock(address: str) -> FileLock:
+    return FileLock(address)
 
 
 def clear_abandoned(folder: str) -> None:

@@ -1,94 +1,69 @@
-"""Storage in S3, set up by the usual AWS settings. One PUT is atomic, so nothing is temporary."""
+"""Storage in S3. One PUT is atomic, so nothing is temporary.
+
+A run retries its own articles and documents. Anything else, such as a listing, a manifest or a
+report's file, is retried here.
+"""
 
 import errno
+import io
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import suppress
 from typing import Any, BinaryIO
 
-import s3fs
-from botocore import exceptions
+from article_md.storage.faults import has_bad_credentials, is_transient
+from article_md.storage.s3_client import Reply, bucket_and_key, patient_request, request
+from article_md.storage.s3_lock import Lease
+from article_md.storage.s3_stream import ObjectStream
 
-_CONFIG = {"max_pool_connections": 64}
 _MEDIA_TYPES = {"md": "text/markdown; charset=utf-8", "parquet": "application/vnd.apache.parquet"}
-_THROTTLED = {"RequestTimeout", "SlowDown", "Throttling", "ThrottlingException"}
-_STATUS_ERRNO = {401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT, 416: errno.ERANGE}
-
-
-@cache
-def _s3() -> Any:
-    file_system = s3fs.S3FileSystem(use_listings_cache=False, config_kwargs=_CONFIG)
-    file_system.retries = 1  # botocore retries already, as AWS_MAX_ATTEMPTS says
-    file_system.connect()
-    return file_system
-
-
-@contextmanager
-def _as_os_errors() -> Iterator[None]:
-    """Classify by HTTP status. The server's own message is left out, as it may quote a key."""
-    try:
-        yield
-    except (OSError, exceptions.ClientError) as error:
-        reply = getattr(error.__cause__ or error, "response", None)
-        if not reply:
-            raise
-        status = reply.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-        code = reply.get("Error", {}).get("Code", "")
-        transient = status >= 500 or status == 429 or code in _THROTTLED
-        number = errno.EAGAIN if transient else _STATUS_ERRNO.get(status, errno.EINVAL)
-        # A reply to HEAD has no body, so its code is only the status again.
-        cause = f"S3 answered {status}" if code == str(status) else f"S3 answered {status} {code}"
-        if number == errno.EACCES:
-            cause += " (wrong AWS credentials, or too few permissions)"
-        raise OSError(number, cause) from None
-    except (exceptions.NoCredentialsError, exceptions.PartialCredentialsError):
-        raise OSError(errno.EACCES, "No AWS credentials were found") from None
-    except (exceptions.ConnectionError, exceptions.HTTPClientError) as error:
-        raise OSError(errno.EAGAIN, f"S3 cannot be reached ({type(error).__name__})") from None
-    except exceptions.BotoCoreError as error:
-        raise OSError(errno.EINVAL, " ".join(str(error).split())) from None
+_IMPOSSIBLE_ETAG = f'"{"0" * 32}"'
 
 
 def read(address: str, limit: int | None = None) -> bytes:
+    if limit is not None:
+        return _read_at_most(address, limit)
+    send = request if address.endswith(".md") else patient_request
+    data: bytes = send("get_object", address)["Body"]
+    return data
+
+
+def _read_at_most(address: str, limit: int) -> bytes:
     try:
-        with _as_os_errors():
-            # A range bounds the download, and no size is asked for first.
-            span = {} if limit is None else {"start": 0, "end": limit + 1}
-            data: bytes = _s3().cat_file(address, max_concurrency=1, **span)
+        # A range bounds the download, and no size is asked for first.
+        data: bytes = request("get_object", address, Range=f"bytes=0-{limit}")["Body"]
     except OSError as error:
         if error.errno == errno.ERANGE:
             return b""
         raise
-    if limit is not None and len(data) > limit:
+    if len(data) > limit:
         raise OSError(errno.EFBIG, "Object too large")
     return data
 
 
 def open_stream(address: str) -> BinaryIO:
-    with _as_os_errors():
-        stream: BinaryIO = _s3().open(address, "rb")
-    return stream
+    return io.BufferedReader(ObjectStream(address))
 
 
 def write(address: str, data: bytes, root: str | None = None) -> None:
     media_type = _MEDIA_TYPES.get(address.rpartition(".")[2], "application/octet-stream")
+    send = request if address.endswith(".md") else patient_request
     try:
-        with _as_os_errors():
-            _s3().pipe_file(address, data, ContentType=media_type)
+        send("put_object", address, Body=data, ContentType=media_type)
     except (PermissionError, FileNotFoundError) as error:
         raise OSError(errno.EROFS, error.strerror) from None
 
 
-def _pages(folder: str, **request: Any) -> Iterator[dict[str, Any]]:
-    bucket, _, key = folder.removeprefix("s3://").partition("/")
-    request |= {"Bucket": bucket, "Prefix": key and f"{key}/"}
+def _pages(folder: str, **parameters: Any) -> Iterator[Reply]:
+    bucket, key = bucket_and_key(folder)
+    parameters["Prefix"] = key and f"{key}/"
     while True:
-        with _as_os_errors():
-            page = _s3().call_s3("list_objects_v2", **request)
+        page = patient_request("list_objects_v2", f"s3://{bucket}", **parameters)
         yield page
         if not page.get("IsTruncated"):
             return
-        request["ContinuationToken"] = page["NextContinuationToken"]
+        if not page.get("NextContinuationToken"):
+            raise OSError(errno.EIO, "S3 gave part of a listing, and no way to ask for the rest")
+        parameters["ContinuationToken"] = page["NextContinuationToken"]
 
 
 def is_readable_file(address: str) -> bool:
@@ -101,7 +76,8 @@ def is_readable_file(address: str) -> bool:
 
 def is_folder(address: str) -> bool:
     try:
-        return bool(next(_pages(address, MaxKeys=1)).get("Contents"))
+        # Where many keys were deleted, a page can be empty without being the last.
+        return any(page.get("Contents") for page in _pages(address, MaxKeys=1))
     except PermissionError:  # one object may be readable where listing is not allowed
         return False
 
@@ -114,8 +90,9 @@ def names(folder: str) -> list[str]:
     return [key.rpartition("/")[2] for key in found]
 
 
-def walk(folder: str, hidden: bool = False) -> Iterator[str]:
-    bucket = folder.removeprefix("s3://").partition("/")[0]
+def walk(folder: str, hidden: bool = False, unreadable: list[str] | None = None) -> Iterator[str]:
+    """A bucket has one listing for all its depths, so no subfolder is ever `unreadable`."""
+    bucket, _ = bucket_and_key(folder)
     for page in _pages(folder):
         for item in page.get("Contents", ()):
             address = f"s3://{bucket}/{item['Key']}"
@@ -126,6 +103,26 @@ def walk(folder: str, hidden: bool = False) -> Iterator[str]:
 def check_writable(folder: str) -> None:
     """Only that the bucket answers. A denied PUT stops the run at its first file."""
     is_folder(folder)
+
+
+def probe(address: str, writing: bool) -> None:
+    bucket, key = bucket_and_key(address)
+    folder, slash, _ = key.rpartition("/")
+    neighbour = f"s3://{bucket}/{folder}{slash}.article-md-probe"
+    try:
+        if writing:
+            request("put_object", f"{neighbour}.md", Body=b"", IfMatch=_IMPOSSIBLE_ETAG)
+            with suppress(OSError):  # the server ignored the condition
+                request("delete_object", f"{neighbour}.md")
+        else:
+            request("get_object", f"{neighbour}.json")
+    except OSError as error:
+        if is_transient(error) or has_bad_credentials(error):
+            raise
+
+
+def lock(address: str) -> Lease:
+    return Lease(address)
 
 
 def clear_abandoned(folder: str) -> None:
