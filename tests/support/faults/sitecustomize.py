@@ -1,6 +1,7 @@
 """Faults for any Python process that has this folder on its path, chosen by an article's name.
 
 The product has no test hooks. These strike at the moment that it opens the file.
+With FAULT_STAGES set, those of `stage_faults` strike too.
 """
 
 import errno
@@ -41,3 +42,8 @@ def _strike(event, arguments):
 
 
 sys.addaudithook(_strike)
+
+if "FAULT_STAGES" in os.environ:
+    import stage_faults
+
+    stage_faults.install()
