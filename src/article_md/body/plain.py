@@ -22,7 +22,9 @@ def convert_text(text: str, rules: Rules, *, keep_bullets: bool = False) -> Conv
     after_item = False
     for is_item, content in _blocks(groups, keep_bullets):
         markdown = paragraph(content.replace("\n", "  \n"))
-        blocks += ["\n" if is_item and after_item else "\n\n", _BULLET * is_item, markdown]
+        if is_item:
+            markdown = _BULLET + markdown
+        blocks += ["\n" if is_item and after_item else "\n\n", markdown]
         source += content.split()
         after_item = is_item
     markdown = fence_addresses("".join(blocks[1:]))

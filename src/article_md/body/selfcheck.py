@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import AnyStr
 
 from article_md.body.outline.spans import is_own_address
-from article_md.gfm.autolinks import shield_labels
+from article_md.gfm.autolinks import has_address, shield_labels
 from article_md.gfm.render import render, render_as_github, text_of
 from article_md.text import ZERO_WIDTH
 
@@ -26,7 +26,7 @@ class Reading:
 def read(markdown: str, page: str) -> Reading:
     """`page` is the rendering without GitHub's autolinks and footnotes."""
     text = text_of(page)
-    if "://" in text or "www." in text or "[^" in markdown:
+    if has_address(text) or "[^" in markdown:
         github = render_as_github(markdown)
         if not _alike(github, page):
             github = render_as_github(shield_labels(markdown))

@@ -8,15 +8,19 @@ swallow syntax is written as a link of its own, which ends where we say.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
-
-import pyromark
+from typing import NamedTuple
 
 from article_md.gfm.draft import draft_text, renderings, settle, symbols_as_letters
+from article_md.gfm.edits import Edit, apply_edits, events
 from article_md.gfm.escape import destination
 
-_GFM = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
-_PLAIN_LINK = re.compile(r"\[(?<!\\\[)[^\[\]\\`<\n|]*+\]\([^\s()\\<|]*+\)")
+_LABEL = r"[^\[\]\\`<\n|]*+"
+_TARGET = r"""\((?:[^\s()\\<|]++|\([^\s()\\<|]*+\))*+(?: "[^"\\<`\n|]*+")?\)"""
+_PLAIN_LINK = re.compile(
+    rf"\[(?<!\\\[){_LABEL}(?:(?<=!)\[{_LABEL}\]{_TARGET}{_LABEL})?\]{_TARGET}"  # may hold an image
+)
+# From inside an address to the space that ends it, with nothing that could be syntax.
+_PLAIN_REST = re.compile(r"(?:[^\s\\*_~`\[\]<&|]++|(?<=[^\W_])_(?=[^\W_])|&(?!#?\w+;))*+(?![^ \n])")
 _START = re.compile(rb"(?<![a-zA-Z])(?i:https?|ftp)(?=://)|(?<![^\s*_~(\[>|])www(?=\.)")
 _RUN = re.compile(rb"[^ \t\n<]*")
 _LEFT_OUT_OF_LINK = b"?!.,:;*_~'\""
@@ -30,11 +34,8 @@ _MARKS = {"Emphasis": (1, b"em"), "Strong": (2, b"strong"), "Strikethrough": (2,
 _LINKS = ("Link", "Image")
 _OWN_LINK = re.compile(r'<a href="(?i:https?)://[^"]*">((?i:https?://|www\.)[^<]*)</a>')
 
-_Edit = tuple[int, int, bytes]
 
-
-@dataclass(frozen=True)
-class _Span:
+class _Span(NamedTuple):
     kind: str
     start: int
     end: int
@@ -52,7 +53,7 @@ class _Hazard:
 
 def fence_addresses(markdown: str) -> str:
     """Markdown that reads the same whether or not bare addresses become links."""
-    if not _has_address(markdown) or not _has_address(_PLAIN_LINK.sub("[", markdown)):
+    if not has_address(markdown) or _has_only_plain_addresses(markdown):
         return markdown
     data = markdown.encode()
     hazards = list(_hazards(data))
@@ -81,16 +82,28 @@ def shield_labels(markdown: str) -> str:
     return _edited(data, [(start.end(), start.end(), b"\\") for start in starts])
 
 
-def _has_address(markdown: str) -> bool:
-    return "://" in markdown or "www." in markdown
+def has_address(text: str) -> bool:
+    return "://" in text or "www." in text
+
+
+def _has_only_plain_addresses(markdown: str) -> bool:
+    """A first look, which needs no parser: each is inside a simple link, or touches no syntax."""
+    text = _PLAIN_LINK.sub("[", markdown)
+    for sign in ("://", "www."):
+        at = 0
+        while (at := text.find(sign, at)) >= 0:
+            rest = _PLAIN_REST.match(text, at)
+            if not rest:
+                return False
+            at = rest.end()
+    return True
 
 
 def _texts(data: bytes) -> Iterator[tuple[_Span, _Span, _Span | None]]:
-    """Each stretch of text outside code, the element that holds it, and any link around it."""
+    """Each text outside code that may hold an address, its element, and any link around it."""
     holders = [_Span("Document", 0, len(data))]
     links: list[_Span] = []
-    events: Any = pyromark.events_with_range(data.decode(), options=_GFM, merge_text=True)
-    for event, at in events:
+    for event, at in events(data):
         if "Start" in event:
             tag = event["Start"]
             kind = tag if isinstance(tag, str) else next(iter(tag))
@@ -100,7 +113,7 @@ def _texts(data: bytes) -> Iterator[tuple[_Span, _Span, _Span | None]]:
         elif "End" in event:
             if holders.pop().kind in _LINKS:
                 links.pop()
-        elif "Text" in event and holders[-1].kind != "CodeBlock":
+        elif "Text" in event and has_address(event["Text"]) and holders[-1].kind != "CodeBlock":
             yield _Span("Text", at["start"], at["end"]), holders[-1], links[-1] if links else None
 
 
@@ -144,7 +157,7 @@ def _address(data: bytes, start: int, end: int) -> str:
     return address
 
 
-def _as_link(hazard: _Hazard) -> list[_Edit]:
+def _as_link(hazard: _Hazard) -> list[Edit]:
     if not hazard.address:
         return _as_text(hazard)
     address = hazard.address.replace("&amp;", "&")
@@ -157,13 +170,13 @@ def _as_link(hazard: _Hazard) -> list[_Edit]:
     return [(hazard.start, hazard.start + len(hazard.address.encode()), link.encode())]
 
 
-def _as_text(hazard: _Hazard) -> list[_Edit]:
+def _as_text(hazard: _Hazard) -> list[Edit]:
     """The last resort, which a search for the whole address would miss."""
     inner = (hazard.start + start.end() for start in _START.finditer(hazard.address.encode()))
     return [(at, at, b"\\") for at in {hazard.trigger, *inner}]
 
 
-def _as_tags(mark: _Span) -> list[_Edit]:
+def _as_tags(mark: _Span) -> list[Edit]:
     width, tag = _MARKS[mark.kind]
     return [
         (mark.start, mark.start + width, b"<%s>" % tag),
@@ -171,12 +184,8 @@ def _as_tags(mark: _Span) -> list[_Edit]:
     ]
 
 
-def _edited(data: bytes, edits: list[_Edit]) -> str:
-    parts, at = [], 0
-    for start, end, replacement in sorted(edits):
-        parts += [data[at:start], replacement]
-        at = end
-    return b"".join([*parts, data[at:]]).decode()
+def _edited(data: bytes, edits: list[Edit]) -> str:
+    return apply_edits(data, sorted(edits)).decode()
 
 
 def _readings(markdown: str) -> list[str]:

@@ -14,7 +14,7 @@ from article_md.gfm.render import render
 _MAYBE_ESCAPED = "\x01"
 MARK_SLOTS = {"strong": ("\x02", "\x03"), "em": ("\x04", "\x05"), "del": ("\x06", "\x07")}
 _DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
-_OPENERS = {opener for opener, _ in MARK_SLOTS.values()}
+_OPENERS = _STRONG, _EM, _DEL = tuple(opener for opener, _ in MARK_SLOTS.values())
 _PLAIN = {slot: _DELIMITERS[tag] for tag, slots in MARK_SLOTS.items() for slot in slots}
 _SAFE = {
     slot: spelling
@@ -36,19 +36,20 @@ _ONLY_SIMPLE_MARKS = re.compile(
 # Escapes that are never needed: a pair of brackets that starts no link, and a `!` before none.
 _NEEDLESS = re.compile(r"\x01(?:(\[[^\x01-\x07\[\]`<]*+)\x01(\])(?![(\[:])|(!)(?!\[|\x01))")
 # GitHub's parser takes a link whose address has an unclosed parenthesis. The one we ask does not.
-_DOUBTFUL_ADDRESS = re.compile(r"(?<=\x01\])(?=\(\s*[^\s()]*\()", re.ASCII)
+_DOUBTFUL_ADDRESS = re.compile(r"\x01\](?=\(\s*[^\s()]*\()", re.ASCII)
 # To GitHub, `[^` opens a footnote. Only a plain reference to none comes through as written.
 _FOOTNOTE = re.compile(r"(?<!\x01\\)(?:\x01\\)*+\x01(?=\[\^(?![a-zA-Z0-9]+\x01\](?!:)))")
 _LINK_LIKE_A_FOOTNOTE = re.compile(r"(?m)^\[(?=\^[^\]\s]+\]:)")
 _SYNTAX = "*_~`[]\\<&!"
 _HAZARD = re.compile(
-    r"""[~`\[\]\\]
-      | (?<!\S\ )\* | \*(?!\ )        # a spaced asterisk is only a star
-      | (?<![^\W_])_ | _(?![^\W_])    # an underscore inside a word is only an underscore
-      | <(?!\ )
-      | &(?=\#?\w+;)
-      | !\Z                           # a link may follow
-    """,
+    r"""[~`\[\]\\*_<&!]  # one set first makes the search much quicker
+    (?: (?<![*_<&!])
+      | (?<=\*) (?: (?<!\S\ \*) | (?!\ ) )         # a spaced asterisk is only a star
+      | (?<=_) (?: (?<![^\W_]_) | (?![^\W_]) )     # an underscore inside a word is plain
+      | (?<=<) (?!\ )
+      | (?<=&) (?=\#?\w+;)
+      | (?<=!) \Z                                  # a link may follow
+    )""",
     re.VERBOSE,
 )
 # Keeps a paragraph's cost in line with its size. Slots still open then keep the safe spelling.
@@ -59,7 +60,7 @@ def draft_text(text: str) -> str:
     """Literal text as a draft."""
     for character in _SYNTAX:  # several times quicker than one search for them all
         if character in text:
-            return _HAZARD.sub(_MAYBE_ESCAPED + r"\g<0>", text)
+            return _HAZARD.sub(lambda hazard: _MAYBE_ESCAPED + hazard[0], text)
     return text
 
 
@@ -68,10 +69,10 @@ def settle(draft: str, *, own_block: bool = True) -> str:
     if "[^" in draft:
         draft = _FOOTNOTE.sub(lambda slots: slots[0].replace(_MAYBE_ESCAPED, "\\"), draft)
         draft = _LINK_LIKE_A_FOOTNOTE.sub(r"\g<0>\\", draft)
-    if draft.isprintable():
-        return draft
     if _MAYBE_ESCAPED in draft:
-        draft = _NEEDLESS.sub(r"\1\2\3", _DOUBTFUL_ADDRESS.sub(r"\\", draft))
+        draft = _NEEDLESS.sub(r"\1\2\3", _DOUBTFUL_ADDRESS.sub(r"\g<0>\\", draft))
+    elif not _has_marks(draft):
+        return draft
     if _ONLY_SIMPLE_MARKS.fullmatch(draft):
         for slot, delimiter in _PLAIN.items():
             draft = draft.replace(slot, delimiter)
@@ -101,6 +102,10 @@ def settle(draft: str, *, own_block: bool = True) -> str:
         elif half := len(choices) // 2:
             pending += [choices[half:], choices[:half]]
     return "".join(spelt)
+
+
+def _has_marks(draft: str) -> bool:
+    return _STRONG in draft or _EM in draft or _DEL in draft
 
 
 def symbols_as_letters(characters: set[str]) -> dict[int, str]:

@@ -25,6 +25,9 @@ class _Converter(MarkdownConverter):
         name = node.name
         if name == "p" and len(node.contents) == 1 and isinstance(node.contents[0], str):
             return self.convert_p(node, draft_text(node.contents[0]), parent_tags)
+        if name == "[document]":
+            blocks: list[Any] = node.contents
+            return "\n\n".join(self.process_tag(block, parent_tags).strip("\n") for block in blocks)
         if name in HOLD_BLOCKS:
             return str(_STOCK.process_tag(self, node, parent_tags))
         is_code = name in ("code", "pre")

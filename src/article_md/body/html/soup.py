@@ -5,7 +5,7 @@ from typing import Any
 
 from bs4.element import Tag
 
-HOLD_BLOCKS = frozenset(("[document]", "blockquote", "ul", "ol", "li", "table", "tr"))
+HOLD_BLOCKS = frozenset(("blockquote", "ul", "ol", "li", "table", "tr"))
 
 
 class Element(Tag):

@@ -58,8 +58,10 @@ def _paragraphs(runs: list[Run]) -> list[Element]:
 def _code_block(block: Block) -> list[Element]:
     text = "\n".join(content for content, _ in block.runs if isinstance(content, str))
     text = normalise_lines(without_unwanted(text))
-    code = [Element("pre", [text], language=block.attributes["language"])] * is_visible(text)
-    return code + _paragraphs([run for run in block.runs if isinstance(run[0], Image)])
+    images = _paragraphs([run for run in block.runs if isinstance(run[0], Image)])
+    if not is_visible(text):
+        return images
+    return [Element("pre", [text], language=block.attributes["language"]), *images]
 
 
 def _add_rule(siblings: list[Element]) -> None:

@@ -38,7 +38,6 @@ _REPAIRS = (
     footnotes_to_text,  # again, for what was indented or in HTML
     rejoin_broken_links,
     repair_tables,
-    escape_masks,
 )
 
 
@@ -56,10 +55,11 @@ def convert_markdown(markdown: str, rules: Rules) -> Converted:
 def _convert(text: str, rules: Rules) -> Converted | None:
     """The repaired body, or None if it cannot be made harmless."""
     # Masks and footnotes are text from the start, so that the self-check reads them as such.
-    source = escape_masks(footnotes_to_text(Source(text.encode())))
-    text = source.data.decode()
+    source = unedited = escape_masks(footnotes_to_text(Source(text.encode())))
     for repair in _REPAIRS:
         source = repair(source)
+    if source is not unedited:
+        source = escape_masks(source)
     source, title = drop_title(repair_emphasis(source), rules)
     source = keep_numbers(unindent_prose(apply_link_rules(source, rules)))
     source = footnotes_to_text(task_boxes_to_text(source))
@@ -67,7 +67,7 @@ def _convert(text: str, rules: Rules) -> Converted | None:
     if not is_harmless(source.page):  # an edit can move a tag to where it is live
         source = raw_html_to_text(source)
     source = near_links_to_text(source)
-    source = source.edited([(0, len(source.data), fence_addresses(source.data.decode()).encode())])
+    source = source.replaced(fence_addresses(source.data.decode()).encode())
     if not is_harmless(source.page):
         return None
-    return checked(text, title, source.data.decode().lstrip("\n").rstrip(), source.page, rules)
+    return checked(unedited, title, source.data.decode().lstrip("\n").rstrip(), source.page, rules)

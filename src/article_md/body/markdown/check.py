@@ -32,11 +32,11 @@ _FENCED = re.compile(r"(?ms)^[ \t>]*+(?:[-+*] +|\d+[.)] +)?(```|~~~).*?(?:\1|\Z)
 _NUMBER = re.compile(r"\n([ \t>]*+(?:[-+*] ++)?)(\d{1,9})[.)][ \t]++(?=\S)")
 
 
-def checked(markdown: str, title: str, result: str, page: str, rules: Rules) -> Converted:
+def checked(source: Source, title: str, result: str, page: str, rules: Rules) -> Converted:
     """The result, with a warning for each way in which its `page` differs from the source."""
-    reading = read(result, page)
+    markdown, reading = source.data.decode(), read(result, page)
     outside_code = _without_fenced_code(markdown)
-    original = page if _is_unedited(markdown, result) else _unedited_page(markdown)
+    original = page if _is_unedited(markdown, result) else _unedited_page(source)
     before, after = _edited_spans(original, page)
     changes = {
         "list_changed": not _has_its_lists(outside_code, original, page, before, after),
@@ -53,9 +53,11 @@ def _is_unedited(markdown: str, result: str) -> bool:
     return source.endswith(result) and bool(_TITLE.fullmatch(source.removesuffix(result)))
 
 
-def _unedited_page(markdown: str) -> str:
+def _unedited_page(source: Source) -> str:
+    if b"<" not in source.data:
+        return source.page
     # A last definition whose address is in angle brackets only counts before a line end.
-    return Source(_RAW_HTML.sub("&lt;", markdown).encode() + b"\n").page
+    return Source(_RAW_HTML.sub("&lt;", source.data.decode()).encode() + b"\n").page
 
 
 def _edited_spans(original: str, page: str) -> tuple[list[Span], list[Span]]:

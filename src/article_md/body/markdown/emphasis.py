@@ -11,8 +11,9 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from article_md.body.markdown.masks import Run, find_masks, may_have_masks
-from article_md.body.markdown.source import TEXT_BLOCKS, Edit, Node, Source
+from article_md.body.markdown.source import TEXT_BLOCKS, Node, Source
 from article_md.gfm.draft import MARK_SLOTS, settle
+from article_md.gfm.edits import Edit, apply_edits
 
 _STAR = re.compile(rb"\*")
 _WIDTH = {"Emphasis": 1, "Strong": 2}
@@ -144,7 +145,8 @@ def _respell(switches: list[_Switch]) -> list[Edit] | None:
             closers += MARK_SLOTS[stack.pop()][1]
         openers = "".join(MARK_SLOTS[mark][0] for mark in (wanted + fresh)[len(stack) :])
         stack = wanted + fresh
-        before, after = switch.before * bool(closers), switch.after * bool(openers)
+        before = switch.before if closers else b""
+        after = switch.after if openers else b""
         start, end = switch.start - len(before), switch.end + len(after)
         if edits and start < edits[-1][1]:
             start, before = switch.start, b""
@@ -160,6 +162,6 @@ def _settled(source: Source, edits: list[Edit]) -> Edit:
     end = min(last + _REACH, len(source.data)) if end < 0 else end
     before = source.data[start:first].decode(errors="ignore").lstrip(" \t>")
     after = source.data[last:end].decode(errors="ignore")
-    middle = Source(source.data[first:last]).edited((a - first, b - first, c) for a, b, c in edits)
-    spelt = settle(before + _EMPTY_MARKS.sub("", middle.data.decode()) + after)
+    middle = apply_edits(source.data[first:last], ((a - first, b - first, c) for a, b, c in edits))
+    spelt = settle(before + _EMPTY_MARKS.sub("", middle.decode()) + after)
     return first, last, spelt[len(before) : len(spelt) - len(after)].encode()

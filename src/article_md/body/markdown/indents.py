@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from article_md.body.markdown.source import Edit, Node, Source
+from article_md.body.markdown.source import Node, Source
+from article_md.gfm.edits import Edit
 
 _BARE_MARKER = re.compile(rb"(?:^|\n)[ \t>]*(?:[-+*]|\d+[.)]|#{1,6})(\s*)\Z")
 # Right under prose, this would make it a heading.
@@ -26,6 +27,12 @@ def unindent_prose(source: Source) -> Source:
     return source
 
 
+def _bare_marker_before(data: bytes, at: int) -> re.Match[bytes] | None:
+    start = max(at - _LOOK_BACK, 0)
+    last_line = start + max(data[start:at].rstrip().rfind(b"\n"), 0)
+    return _BARE_MARKER.match(data, last_line, at)
+
+
 def _unindent(source: Source, block: Node) -> Iterator[Edit]:
     data, margin = source.data, source.margin(block)
     source.budget.spend(_STEPS_PER_BLOCK)
@@ -33,7 +40,7 @@ def _unindent(source: Source, block: Node) -> Iterator[Edit]:
     content = block.end - len(data[block.start : block.end].lstrip())
     start = source.line_start(block.start)
     opening = data[start:content]
-    marker = _BARE_MARKER.search(data, max(content - _LOOK_BACK, 0), content)
+    marker = _bare_marker_before(data, content)
     if opening.strip(b" \t>"):
         # Only a wide gap after a list marker made it code.
         yield start + len(opening.rstrip(b" \t")), content, b" "

@@ -7,8 +7,9 @@ import pyromark
 
 from article_md.addresses import web_address
 from article_md.body.markdown.budget import TooCostlyError
-from article_md.body.markdown.source import TEXT_BLOCKS, Edit, Node, Source
+from article_md.body.markdown.source import TEXT_BLOCKS, Node, Source
 from article_md.body.rules import Rules
+from article_md.gfm.edits import Edit
 from article_md.gfm.escape import block_start_offset, destination, paragraph, tooltip
 from article_md.text import is_visible
 

@@ -7,7 +7,8 @@ Such items become paragraphs that open with their number.
 import re
 from collections.abc import Iterator
 
-from article_md.body.markdown.source import Edit, Node, Source
+from article_md.body.markdown.source import Node, Source
+from article_md.gfm.edits import Edit
 
 _MARKER = re.compile(rb"[ \t>]*+(\d+)[.)]([ \t]*)")
 _BLANK = re.compile(rb"[ \t>]*+(?![^\n])")
@@ -43,7 +44,7 @@ def _to_paragraphs(source: Source, node: Node) -> Iterator[Edit]:
     for item, marker in zip(node.children, _markers(source, node.children), strict=True):
         start, line = marker.start(1), source.line_start(marker.start(1))
         if not data[line:start].strip(b" \t>"):
-            yield line, start, blank_line * _follows_text(source, line) + margin
+            yield line, start, blank_line + margin if _follows_text(source, line) else margin
         yield marker.end(1), marker.end(1), b"\\"
         if item.children and item.children[0].kind in _OWN_BLOCKS:
             yield marker.start(2), marker.end(2), b"\n" + blank_line + margin

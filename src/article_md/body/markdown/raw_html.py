@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from article_md.body.markdown.source import Edit, Node, Source
+from article_md.body.markdown.source import Node, Source
+from article_md.gfm.edits import Edit
 
 _KEPT = re.compile(r"<(/?)(sub|sup|u|strong|em|del)>")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)

@@ -8,18 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import pyromark
-
 from article_md.body.markdown.budget import MAX_DEPTH, Budget, TooCostlyError
+from article_md.gfm.edits import Edit, apply_edits, events
 from article_md.gfm.render import render
 
-_GFM = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
 _ITEM_MARKER = re.compile(rb"[ \t]*(?:[-+*]|\d+[.)])(?: {1,4}(?=\S))?")
 _TAGS_PER_STEP = 2
 TEXT_BLOCKS = ("Paragraph", "Heading", "TableCell", "Item")
-
-# Replace the bytes from start to end.
-Edit = tuple[int, int, bytes]
 
 
 @dataclass(slots=True, eq=False)
@@ -73,13 +68,11 @@ class Source:
     def _nodes(self) -> dict[str, list[Node]]:
         holder = Node("Document", 0, len(self.data), None, None, [])
         nodes = defaultdict(list, Document=[holder])
-        events: Any = pyromark.events_with_range(self.data.decode(), options=_GFM, merge_text=True)
         depth = 0
-        for event, span in events:
+        for event, span in events(self.data):
             if "End" in event:
                 holder, depth = holder.parent or holder, depth - 1
                 continue
-            self.budget.spend()
             opens = "Start" in event
             tag = event["Start"] if opens else event
             kind, detail = (tag, None) if isinstance(tag, str) else tag.popitem()
@@ -90,6 +83,7 @@ class Source:
                 holder, depth = node, depth + 1
                 if depth > MAX_DEPTH:
                     raise TooCostlyError
+        self.budget.spend(sum(map(len, nodes.values())))
         for node in nodes["Link"] + nodes["Image"]:
             if node.detail["link_type"] == "Collapsed":
                 node.end += len("[]")  # which the parser leaves out
@@ -131,7 +125,8 @@ class Source:
             if holder.kind == "BlockQuote":
                 margin = b"> " + margin
             elif holder.kind == "Item" and (marker := _ITEM_MARKER.match(self.data, holder.start)):
-                margin = b" " * (len(marker[0]) + (not marker[0].endswith(b" "))) + margin
+                width = len(marker[0]) if marker[0].endswith(b" ") else len(marker[0]) + 1
+                margin = b" " * width + margin
         return margin
 
     def edited(self, edits: Iterable[Edit]) -> "Source":
@@ -141,10 +136,7 @@ class Source:
             added += len(edit[2])
             self.budget.check_size(added)
             listed.append(edit)
-        parts, at = [], 0
-        for start, end, replacement in sorted(listed, key=lambda edit: edit[0]):
-            if start >= at:
-                parts += [self.data[at:start], replacement]
-                at = end
-        data = b"".join([*parts, self.data[at:]])
+        return self.replaced(apply_edits(self.data, listed)) if listed else self
+
+    def replaced(self, data: bytes) -> "Source":
         return self if data == self.data else Source(data, self.budget)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from article_md.body.markdown.source import Edit, Source
+from article_md.body.markdown.source import Source
+from article_md.gfm.edits import Edit
 
 _BARE_MARKER = re.compile(rb"[ \t>]*(?:[-+*]|#{1,6})[ \t]*(?:\n|\Z)")
 _MARKER_ENDS = (b"-", b"+", b"#", b" *")
@@ -15,7 +16,7 @@ def drop_empty_blocks(source: Source) -> Source:
     if not any(line.rstrip().endswith(_MARKER_ENDS) for line in source.data.split(b"\n")):
         return source
     return source.edited(
-        (source.line_start(node.start), node.end, b"\n" * (node.kind == "Heading"))
+        (source.line_start(node.start), node.end, b"\n" if node.kind == "Heading" else b"")
         for node in source.find("Heading", "Item")
         if not node.children and _BARE_MARKER.match(source.data, source.line_start(node.start))
     )

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from article_md.body.markdown.source import Edit, Node, Source
+from article_md.body.markdown.source import Node, Source
+from article_md.gfm.edits import Edit
 
 _PIPE = re.compile(rb"(?<!\\)\|")
 _OPENS_ROW = re.compile(rb"(?m)^[-+*>.) \t\d]*+\|")
