@@ -1,5 +1,6 @@
 import errno
 import fcntl
+import json
 import os
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from article_md import ArticleError, convert_article, stages
 from article_md.storage import local
 from support.articles import article, outputs
+from support.cli import article_md, run_here
 
 DOCUMENT = convert_article(article())
 
@@ -41,11 +43,48 @@ def test_permissions_follow_the_umask(tmp_path):
     assert os.stat(tmp_path / "a.md").st_mode & 0o777 == 0o640
 
 
-def test_a_pipe_is_never_replaced(tmp_path):
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
+def test_a_rewritten_output_keeps_its_mode(tmp_path, mode):
+    (tmp_path / "a.md").write_text("old")
+    (tmp_path / "a.md").chmod(mode)
+    stages.write(DOCUMENT, f"{tmp_path}/a.md", str(tmp_path))
+    assert outputs(tmp_path) == {"a.md": DOCUMENT.markdown.encode()}
+    assert os.stat(tmp_path / "a.md").st_mode & 0o777 == mode
+
+
+def test_a_run_neither_replaces_a_pipe_nor_waits_on_it(tmp_path):
     os.mkfifo(tmp_path / "a.md")
     with pytest.raises(ArticleError, match="pipe"):
-        stages.write(DOCUMENT, f"{tmp_path}/a.md")
+        stages.write(DOCUMENT, f"{tmp_path}/a.md", str(tmp_path))
     assert (tmp_path / "a.md").is_fifo()
+
+
+def test_a_pipe_named_by_the_user_is_written_into(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.json").write_text(json.dumps(article()))
+    os.mkfifo(tmp_path / "pipe")
+    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        article_md("convert", "in/a.json", "-o", "pipe", cwd=tmp_path)
+        assert pipe.read() == DOCUMENT.markdown.encode()
+        run_here(tmp_path)
+        article_md("report", "reports", "--csv", "pipe", cwd=tmp_path)
+        assert b"input_path" in pipe.read()
+    assert (tmp_path / "pipe").is_fifo()
+
+
+def test_a_descriptor_that_leads_to_a_file_is_written_into(tmp_path):
+    with open(tmp_path / "redirected", "wb") as file:
+        local.write(f"/dev/fd/{file.fileno()}", b"text")
+    assert outputs(tmp_path) == {"redirected": b"text"}
+
+
+def test_a_crash_among_joint_writes_follows_its_own_announcement(tmp_path, monkeypatch):
+    announced, synced = [], []
+    monkeypatch.setattr(os, "fsync", lambda _: synced.append(announced[-1]))
+    files = {f"{tmp_path}/a.md": b"a", f"{tmp_path}/b.md": b"b"}
+    assert local.write_together(files, str(tmp_path), announced.append) == {}
+    assert synced == announced[:2] == announced[-2:] == list(files)
+    assert outputs(tmp_path) == {"a.md": b"a", "b.md": b"b"}
 
 
 def test_replacing_another_article_is_noticed(tmp_path):

@@ -1,13 +1,12 @@
 import itertools
 from collections import Counter
-from urllib.parse import urlsplit
 
 import pytest
 
 from support.articles import EXAMPLES, comparable, last_run, outputs
 from support.bucket import Bucket
 from support.cli import article_md, run_here
-from support.proxy import proxy
+from support.proxy import CUT
 from support.servers import clean_env, s3_server, s3_settings
 
 _numbers = itertools.count()
@@ -42,10 +41,6 @@ def run(bucket, folder, *flags, manifest="in/manifest.txt", port=None, **env):
     return done, *last_run(folder / "copy")
 
 
-def through(bucket, refuse):
-    return proxy(urlsplit(bucket.settings["AWS_ENDPOINT_URL"]).port, refuse=refuse)
-
-
 def test_a_bucket_gives_the_same_as_a_disk_and_resumes(bucket, local, tmp_path):
     done, _, rows = run(bucket, tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
@@ -74,7 +69,7 @@ def test_throttling_is_retried_but_a_missing_key_or_denial_is_not(bucket, local,
 
     manifest = (EXAMPLES / "manifest.txt").read_bytes() + b"absent.json\nsecret.json\nempty.json\n"
     bucket.upload({"manifest.txt": manifest, "empty.json": b""}, "in")
-    with through(bucket, refuse) as port:
+    with bucket.proxy(refuse) as port:
         done, _, rows = run(bucket, tmp_path, port=port, AWS_MAX_ATTEMPTS=1)
     assert bucket.read("markdown") == local[0]
     attempts = {row["input_path"].rpartition("/")[2]: row["attempts"] for row in rows}
@@ -90,14 +85,50 @@ def test_throttling_is_retried_but_a_missing_key_or_denial_is_not(bucket, local,
 
 def test_a_run_comes_through_503s_on_every_kind_of_request(bucket, local, tmp_path):
     count = itertools.count()
-    with through(bucket, lambda *_: 503 if next(count) % 6 == 0 else None) as port:
+    with bucket.proxy(lambda *_: 503 if next(count) % 6 == 0 else None) as port:
         _, _, rows = run(bucket, tmp_path, port=port)
+    rows = [row | {"attempts": min(row["attempts"], 1)} for row in rows]
     assert (bucket.read("markdown"), comparable(rows)) == local
 
 
+def test_a_cut_download_of_any_file_is_retried(bucket, local, tmp_path):
+    requests = Counter()
+
+    def cut_the_first(method, path):
+        requests[method, path] += 1
+        is_chosen = path.endswith(("manifest.txt", "ponte.json", ".parquet"))
+        return CUT if method == "GET" and is_chosen and requests[method, path] == 1 else None
+
+    with bucket.proxy(cut_the_first) as port:
+        _, _, rows = run(bucket, tmp_path, port=port)
+        assert bucket.read("markdown") == local[0]
+        assert [row["attempts"] for row in rows if "ponte" in row["input_path"]] == [2]
+        _, counts, _ = run(bucket, tmp_path, port=port)
+    assert counts["unchanged"] == 11
+    assert any(method == "GET" and path.endswith(".parquet") for method, path in requests)
+
+
+def test_expired_credentials_stop_the_run_and_are_named(bucket, tmp_path):
+    with bucket.proxy(lambda _, path: (400, "ExpiredToken") if ".md" in path else None) as port:
+        done, counts, _ = run(bucket, tmp_path, port=port)
+    assert (done.returncode, counts["state"]) == (1, "Failed")
+    assert "credentials have expired" in done.stderr
+
+
+@pytest.mark.parametrize("manifest", ["odd", "odd/list.txt"])
+def test_keys_are_taken_literally(bucket, tmp_path, manifest):
+    keys = ["a//b.json", "c?versionId=1.json", "d e+%41#.json"]
+    content = (EXAMPLES / "articles/ponte.json").read_bytes()
+    listed = f"{bucket.url}/odd/{keys[0]}\n./{keys[1]}\n../odd/{keys[2]}\n"
+    bucket.upload(dict.fromkeys(keys, content) | {"list.txt": listed.encode()}, "odd")
+    _, counts, rows = run(bucket, tmp_path, manifest=manifest)
+    assert [row["input_path"] for row in rows] == [f"{bucket.url}/odd/{key}" for key in keys]
+    assert counts["converted"] == len(bucket.read("markdown")) == 3
+
+
 def test_a_denied_output_stops_the_run(bucket, tmp_path):
-    with through(
-        bucket, lambda method, path: 403 if method == "PUT" and ".md" in path else None
+    with bucket.proxy(
+        lambda method, path: 403 if method == "PUT" and ".md" in path else None
     ) as port:
         done, counts, rows = run(bucket, tmp_path, port=port)
     assert (done.returncode, counts["state"], len(rows)) == (1, "Failed", 12)
@@ -105,7 +136,7 @@ def test_a_denied_output_stops_the_run(bucket, tmp_path):
 
 
 def test_refused_credentials_are_named_as_the_cause(bucket, tmp_path):
-    with through(bucket, lambda *_: 403) as port:
+    with bucket.proxy(lambda *_: 403) as port:
         env = clean_env(**s3_settings(port))
         done = run_here(tmp_path, manifest=f"{bucket.url}/in", env=env)
     assert done.returncode == 1 and "wrong AWS credentials" in done.stderr

@@ -1,8 +1,11 @@
 """A bucket on a test server, reached without the product's own storage code."""
 
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
 
 import boto3
+
+from support.proxy import proxy
 
 
 class Bucket:
@@ -23,6 +26,9 @@ class Bucket:
 
         with ThreadPoolExecutor(4) as threads:
             list(threads.map(put, files))
+
+    def proxy(self, refuse=lambda method, path: None, **options):
+        return proxy(urlsplit(self.settings["AWS_ENDPOINT_URL"]).port, refuse=refuse, **options)
 
     def read(self, folder):
         listing = self._client.get_paginator("list_objects_v2")

@@ -1,0 +1,252 @@
+"""The S3 backend by itself, against a real server behind a faulty link."""
+
+import io
+import itertools
+import os
+import random
+import re
+import sys
+import time
+from contextlib import ExitStack
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from article_md import storage
+from article_md.storage import s3, s3_client, s3_stream
+from article_md.storage.s3_lock import Lease
+from support.bucket import Bucket
+from support.proxy import CUT, SILENCE
+from support.servers import clean_env, free_port, s3_server, s3_settings, wait_for
+
+_numbers = itertools.count()
+_CONDITION = re.compile(rb"If-(None-)?Match: .*\r\n")
+
+
+@pytest.fixture(scope="module")
+def settings():
+    with s3_server() as settings:
+        yield settings
+
+
+@pytest.fixture
+def bucket(settings):
+    bucket = Bucket(settings, f"store-{next(_numbers)}")
+    bucket.upload({"a.json": b"0123456789"}, "in")
+    return bucket
+
+
+@pytest.fixture
+def connect(bucket, monkeypatch):
+    """Point this process at the bucket, through a proxy."""
+
+    def connect(refuse=lambda *_: None, rewrite=lambda head: head, **env):
+        port = proxies.enter_context(bucket.proxy(refuse, rewrite=rewrite))
+        wanted = clean_env(**s3_settings(port) | {"AWS_MAX_ATTEMPTS": 1} | env)
+        for name in os.environ.keys() - wanted.keys():
+            monkeypatch.delenv(name)
+        for name, value in wanted.items():
+            if value == "" and name in env:
+                monkeypatch.delenv(name, raising=False)
+            else:
+                monkeypatch.setenv(name, value)
+        s3_client._session.cache_clear()
+
+    with ExitStack() as proxies:
+        yield connect
+    s3_client._session.cache_clear()
+
+
+def in_turn(*faults):
+    """One fault for each of the first requests."""
+    pending = iter(faults)
+    return lambda *_: next(pending, None)
+
+
+def error_of(call, *arguments):
+    with pytest.raises(OSError) as caught:
+        call(*arguments)
+    return caught.value
+
+
+@pytest.mark.parametrize(
+    ("address", "base", "expected"),
+    [
+        ("S3://b/dir/", None, "s3://b/dir"),
+        ("s3://b/dir//", None, "s3://b/dir"),
+        ("s3://b/a//c.json?versionId=1", None, "s3://b/a//c.json?versionId=1"),
+        ("./a//c.json", "s3://b/in", "s3://b/in/a//c.json"),
+        ("../x/./c.json", "s3://b/in", "s3://b/x/c.json"),
+    ],
+)
+def test_an_address_keeps_its_key(address, base, expected):
+    assert storage.absolute(address, base) == expected
+
+
+@pytest.mark.parametrize(
+    ("fault", "is_transient", "has_bad_credentials"),
+    [
+        (CUT, True, False),
+        (503, True, False),
+        (403, False, False),
+        ((400, "ExpiredToken"), False, True),
+        ((403, "InvalidAccessKeyId"), False, True),
+        ((403, "SignatureDoesNotMatch"), False, True),
+    ],
+)
+def test_faults_are_told_apart(bucket, connect, fault, is_transient, has_bad_credentials):
+    connect(lambda *_: fault)
+    error = error_of(s3.read, f"{bucket.url}/in/a.json", 100)
+    assert storage.is_transient(error) == is_transient
+    assert storage.has_bad_credentials(error) == has_bad_credentials
+    assert ("run again" in storage.reason(error)) == has_bad_credentials
+    assert "dummy-" not in storage.reason(error)
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [
+        "",
+        "credential_process = /absent/program",
+        f"credential_process = {sys.executable} -c \"exit('dummy-secret')\"",
+    ],
+)
+def test_credentials_that_cannot_be_had_are_bad_ones(bucket, connect, tmp_path, profile):
+    (tmp_path / "config").write_text(f"[default]\n{profile}\n")
+    connect(AWS_ACCESS_KEY_ID="", AWS_SECRET_ACCESS_KEY="", AWS_CONFIG_FILE=tmp_path / "config")
+    error = error_of(s3.is_folder, f"{bucket.url}/in")
+    assert storage.has_bad_credentials(error)
+    assert "AWS_PROFILE" in storage.reason(error) and "dummy-" not in storage.reason(error)
+
+
+@pytest.mark.parametrize(("setting", "tries"), [("", 2), (1, 1)])
+def test_a_silent_server_is_given_up(bucket, connect, monkeypatch, setting, tries):
+    monkeypatch.setattr(s3_client, "_READ_SECONDS", 0.5)
+    requests = []
+    connect(lambda *request: requests.append(request) or SILENCE, AWS_MAX_ATTEMPTS=setting)
+    assert storage.is_transient(error_of(s3.read, f"{bucket.url}/in/a.json", 100))
+    assert len(requests) == tries
+
+
+def test_a_stream_survives_faults_in_any_block(bucket, connect, monkeypatch):
+    monkeypatch.setattr(s3_stream, "_BLOCK_BYTES", 9000)
+    table = pa.table({"path": [random.Random(n).randbytes(20).hex() for n in range(1000)]})
+    pq.write_table(table, file := io.BytesIO())
+    bucket.upload({"list.parquet": file.getvalue(), "empty.txt": b""}, "in")
+    connect(in_turn(CUT, None, 503, None, CUT))
+    with s3.open_stream(f"{bucket.url}/in/list.parquet") as stream:
+        assert pq.ParquetFile(stream, pre_buffer=False).read(use_threads=False) == table
+        stream.seek(0)
+        assert stream.read() == file.getvalue()
+    assert s3.open_stream(f"{bucket.url}/in/empty.txt").read() == b""
+
+
+def test_a_stream_never_mixes_two_versions(bucket, connect, monkeypatch):
+    monkeypatch.setattr(s3_stream, "_BLOCK_BYTES", 4)
+    connect()
+    stream = s3.open_stream(f"{bucket.url}/in/a.json")
+    bucket.upload({"a.json": b"abcdefghij"}, "in")
+    assert "replaced" in storage.reason(error_of(stream.read))
+
+
+def test_report_files_and_listings_are_retried(bucket, connect):
+    connect(in_turn(503, None, CUT, 503, None, CUT))
+    s3.write(f"{bucket.url}/r/1.parquet", b"rows")
+    assert s3.read(f"{bucket.url}/r/1.parquet") == b"rows"
+    assert s3.names(f"{bucket.url}/r") == ["1.parquet"]
+
+
+def test_an_empty_page_does_not_end_a_listing(bucket, connect):
+    page = "<ListBucketResult><IsTruncated>true</IsTruncated>{}</ListBucketResult>"
+    empty = (200, page.format("<NextContinuationToken>next</NextContinuationToken>"))
+    connect(
+        in_turn(empty, None, empty), lambda head: head.replace(b"&continuation-token=next", b"")
+    )
+    assert s3.is_folder(f"{bucket.url}/in")
+    assert list(s3.walk(f"{bucket.url}/in")) == [f"{bucket.url}/in/a.json"]
+    connect(lambda *_: (200, page.format("")))
+    assert "part of a listing" in storage.reason(error_of(s3.is_folder, f"{bucket.url}/in"))
+
+
+@pytest.mark.parametrize("writing", [False, True])
+def test_a_probe_tells_an_outage_from_one_bad_file(bucket, connect, writing):
+    address = f"{bucket.url}/in/a.json"
+    for alive in (
+        {"refuse": lambda _, path: 503 if path.endswith("a.json") else None},
+        {"refuse": lambda *_: 403},
+        {"rewrite": lambda head: _CONDITION.sub(b"", head)},
+    ):
+        connect(**alive)
+        s3.probe(address, writing)
+        assert list(bucket.read("in")) == ["a.json"]
+
+    connect(lambda method, _: 503 if (method == "PUT") == writing else None)
+    assert storage.is_transient(error_of(s3.probe, address, writing))
+    s3.probe(address, not writing)
+    connect(AWS_ENDPOINT_URL=f"http://127.0.0.1:{free_port()}")
+    assert storage.is_transient(error_of(s3.probe, address, writing))
+    connect(lambda *_: (400, "ExpiredToken"))
+    assert storage.has_bad_credentials(error_of(s3.probe, address, writing))
+
+
+@pytest.mark.parametrize("has_conditions", [True, False])
+def test_a_lease_passes_from_holder_to_holder(bucket, connect, has_conditions):
+    heads = []
+
+    def refuse(method, _):
+        if not has_conditions and _CONDITION.search(heads[-1]):
+            return 501, "NotImplemented"
+        return 403 if method == "DELETE" else None
+
+    connect(refuse, rewrite=lambda head: heads.append(head) or head)
+    first, second = s3.lock(f"{bucket.url}/r/lock"), s3.lock(f"{bucket.url}/r/lock")
+    assert first.acquire() and not second.acquire()
+    first.release()
+    assert second.acquire() and not first.acquire()
+    second.release()
+    assert bucket.read("r") == {"lock": b""}
+
+
+def test_of_two_that_saw_a_free_lease_one_gets_it(bucket, connect):
+    connect()
+    first, second = s3.lock(f"{bucket.url}/r/lock"), s3.lock(f"{bucket.url}/r/lock")
+    read = second._read
+
+    def read_and_be_overtaken():
+        state = read()
+        assert first.acquire()
+        return state
+
+    second._read = read_and_be_overtaken
+    for _ in ("absent", "emptied"):
+        assert not second.acquire()
+        first.release()
+
+
+def test_a_lease_is_kept_while_renewed_and_taken_over_when_not(bucket, connect):
+    is_cut_off = False
+    connect(lambda *_: 503 if is_cut_off else None)
+    holder, waiter = Lease(f"{bucket.url}/r/lock", 1), Lease(f"{bucket.url}/r/lock", 2)
+    assert holder.acquire()
+    end = time.monotonic() + 3
+    while time.monotonic() < end:
+        assert not waiter.acquire()
+        time.sleep(0.1)
+
+    is_cut_off = True
+    holder.release()
+    is_cut_off = False
+    assert bucket.read("r")["lock"]
+    wait_for(waiter.acquire, "the lease to run out")
+    waiter.release()
+
+
+def test_a_holder_that_lost_its_lease_leaves_the_new_one_alone(bucket, connect):
+    connect()
+    stalled, waiter = Lease(f"{bucket.url}/r/lock", 1000), Lease(f"{bucket.url}/r/lock", 0.5)
+    assert stalled.acquire()
+    wait_for(waiter.acquire, "the lease to run out")
+    stalled.release()
+    assert not stalled.acquire()
+    waiter.release()
