@@ -17,13 +17,12 @@ from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_se
 from prefect.types.entrypoint import EntrypointType
 
 from article_md import storage
-from article_md.batch.request import Request
 from article_md.errors import RunError
-from article_md.report.summary import RunSummary
+from article_md.run.parameters import RunParameters
+from article_md.run.watcher import Watcher
 from article_md.text import printable
-from article_md_flows.convert import convert_articles
+from article_md_flows.convert import convert_articles, flow_for
 from article_md_flows.temporary_server import temporary_server
-from article_md_flows.ui import Listener, listener
 
 _START_A_SERVER = (
     "Start one in another terminal with `prefect server start`, then point this one at it "
@@ -31,25 +30,17 @@ _START_A_SERVER = (
 )
 
 
-def run_flow(request: Request, terminal: Listener) -> None:
-    """The terminal hears of the summary. Raises RunError if the run ended with none."""
-    summaries = []
-
-    def finished(summary: RunSummary) -> None:
-        summaries.append(summary)
-        terminal.finished(summary)
-
-    listener.set(terminal._replace(finished=finished))
+def run_flow(parameters: RunParameters, terminal: Watcher) -> str:
+    """Returns the flow's last message, for a run that ended before the terminal got a summary."""
     with _server():
         try:
-            message = convert_articles(**asdict(request), return_state=True).message
+            message = flow_for(terminal)(**asdict(parameters), return_state=True).message
         except httpx.HTTPError as error:
             message = f"The Prefect server failed ({error!r:.100}). Try again, or use --no-prefect."
         # Prefect would do this at exit, when a temporary server is gone.
         APILogWorker.drain_all()
         EventsWorker.drain_all()
-    if not summaries:
-        raise RunError(message or "The flow ended before it began a report.")
+    return message or "The flow ended before it began a report."
 
 
 @contextmanager
@@ -74,7 +65,7 @@ def _check_server(remedy: str) -> None:
             raise RunError(f"No Prefect server answers at {where} ({error!s:.80}). {remedy}")
 
 
-def serve_flow(request: Request, name: str, cron: str | None, timezone: str) -> None:
+def serve_flow(parameters: RunParameters, name: str, cron: str | None, timezone: str) -> None:
     """Serve a deployment until interrupted."""
     try:
         schedule = Cron(cron, timezone=timezone) if cron else None
@@ -83,9 +74,9 @@ def serve_flow(request: Request, name: str, cron: str | None, timezone: str) -> 
     _check_server(f"{_START_A_SERVER}.")
     # The UI then shows where the files really are.
     places = ("manifest", "output_dir", "report_dir", "input_root")
-    parameters = asdict(request)
-    parameters |= {key: storage.absolute(parameters[key]) for key in places if parameters[key]}
-    manifest, files = parameters["manifest"], storage.at(parameters["manifest"])
+    values = asdict(parameters)
+    values |= {key: storage.place(values[key]) for key in places if values[key]}
+    manifest, files = values["manifest"], storage.at(values["manifest"])
     with suppress(OSError):  # only a warning, because a crawler may make it before the first run
         if not (files.is_readable_file(manifest) or files.is_folder(manifest)):
             print(f"Warning: the manifest {printable(manifest)} is not there yet.", file=sys.stderr)
@@ -95,7 +86,7 @@ def serve_flow(request: Request, name: str, cron: str | None, timezone: str) -> 
     deployment = convert_articles.to_deployment(
         name,
         schedule=schedule,
-        parameters=parameters,
+        parameters=values,
         concurrency_limit=one_at_a_time,
         entrypoint_type=EntrypointType.MODULE_PATH,
     )

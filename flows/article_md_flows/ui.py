@@ -2,26 +2,28 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from contextvars import ContextVar, copy_context
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import copy_context
 from itertools import count
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, cast
 from uuid import UUID
 
-from prefect import get_client, get_run_logger
+from prefect import State, get_client, get_run_logger
 from prefect.artifacts import (
     create_markdown_artifact,
     create_progress_artifact,
     update_progress_artifact,
 )
 from prefect.events import emit_event
-from prefect.exceptions import CancelledRun, FailedRun
-from prefect.runtime import flow_run
+from prefect.runtime import deployment, flow_run
+from prefect.states import Cancelled, Completed, Failed
 
-from article_md.batch.run import Progress
-from article_md.batch.stopping import Stop
-from article_md.report.rows import STATUSES
+from article_md.errors import RunError
+from article_md.report.rows import STATUSES, RunRow
 from article_md.report.summary import RunSummary
+from article_md.run.stop import Stop
+from article_md.run.watcher import Watcher
 from article_md_flows.summary_page import summary_page
 
 FINISHED_EVENT = "article-md.run.finished"
@@ -30,61 +32,62 @@ _TICKS_PER_PROGRESS = 3
 _LAST_UPDATE_SECONDS, _LAST_UPDATE_WHEN_STOPPED = 10.0, 1.0
 
 
-# Our flow runs in this process. Each explains its own ending.
-own_runs: set[str] = set()
+def origin_of_run() -> RunRow:
+    return {
+        "flow_run_id": flow_run.id,
+        "flow_run_name": flow_run.name,
+        "deployment_name": deployment.name if deployment.id else None,
+    }
 
 
-def _is_news(record: logging.LogRecord) -> bool:
-    """In a deployment, Prefect logs a returned Failed or Cancelled state again, as a crash."""
-    is_ours = getattr(record, "flow_run_id", None) in own_runs
-    return not (is_ours and record.exc_info and record.exc_info[0] in (FailedRun, CancelledRun))
+class RunDisplay(Watcher):
+    """Shows a run in the UI, and passes everything on to the terminal."""
 
-
-logging.getLogger("prefect.flow_runs").addFilter(_is_news)
-
-
-class Listener(NamedTuple):
-    progress: Progress
-    finished: Callable[[RunSummary], None]
-
-
-# Set by the command line, which shows the same run in the terminal.
-listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
-
-
-class RunDisplay:
-    def __init__(self, stop: Stop) -> None:
-        self._stop = stop
-        self._listener = listener.get()
+    def __init__(self, terminal: Watcher) -> None:
+        self._terminal = terminal
+        self._log = get_run_logger()
         self._done, self._total = 0, 0
         self._summary: RunSummary | None = None
         self._over = threading.Event()
-        self._thread = threading.Thread(target=copy_context().run, args=[self._follow], daemon=True)
 
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
+    @contextmanager
+    def following(self, stop: Stop) -> Iterator[None]:
+        self._stop = stop
+        thread = threading.Thread(target=copy_context().run, args=[self._follow], daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self._over.set()
+            thread.join(_LAST_UPDATE_WHEN_STOPPED if stop.requested else _LAST_UPDATE_SECONDS)
 
-    def __exit__(self, *_: object) -> None:
-        self._over.set()
-        self._thread.join(
-            _LAST_UPDATE_WHEN_STOPPED if self._stop.requested else _LAST_UPDATE_SECONDS
-        )
-
-    def show_progress(self, done: int, total: int) -> None:
+    def progress(self, done: int, total: int) -> None:
         self._done, self._total = done, total
-        if self._listener:
-            self._listener.progress(done, total)
+        self._terminal.progress(done, total)
 
-    def show_summary(self, summary: RunSummary) -> None:
+    def note(self, message: str) -> None:
+        self._terminal.note(message)
+        self._log.warning("%s", message)
+
+    def finished(self, summary: RunSummary) -> None:
         self._summary = summary
-        if self._listener:
-            self._listener.finished(summary)
+        self._terminal.finished(summary)
         is_clean = summary.run["state"] == "Completed" and not summary.run.get("message")
-        get_run_logger().log(
-            logging.INFO if is_clean else logging.WARNING, "%s", summary.headline()
-        )
+        self._log.log(logging.INFO if is_clean else logging.WARNING, "%s", summary.headline())
         _emit_counts(summary)
+
+    def final_state(self, summary: RunSummary) -> State[Any]:
+        name = summary.run["state"]
+        if name == "Cancelled":
+            return Cancelled(message=summary.headline())
+        if name == "Failed":
+            return Failed(message=summary.headline())
+        return Completed(name=name, message=summary.headline(), data=summary.run)
+
+    def refusal(self, error: RunError) -> State[Any]:
+        """The end of a run that could not begin a report."""
+        self._log.error("%s", error)
+        return Failed(message=str(error))
 
     def _follow(self) -> None:
         self._bar: UUID | None = None

@@ -2,6 +2,8 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 # The article is at fault, so trying again cannot help.
@@ -36,6 +38,7 @@ class ArticleError(Exception):
     """
 
     retryable = False
+    ends_run = False
 
     def __init__(self, code: str, cause: str, facts: dict[str, Any] | None = None) -> None:
         super().__init__(code, cause, facts)  # all arguments, so that it unpickles
@@ -56,11 +59,27 @@ class TransientError(ArticleError):
 class OutputUnavailableError(ArticleError):
     """The destination is full or read-only, so every other file would fail too."""
 
+    ends_run = True
+
+
+class CredentialsError(ArticleError):
+    """The storage refuses our credentials. The cause says what to do."""
+
+    ends_run = True
+
+    def __str__(self) -> str:
+        return f"{self.cause.rstrip('.')}."
+
 
 class RunError(Exception):
     """The run as a whole cannot start or go on."""
 
 
-def missing_extra(feature: str, extra: str) -> RunError:
-    command = f"{shlex.quote(sys.executable)} -m pip install 'article-md[{extra}]'"
-    return RunError(f"{feature} needs the {extra} extra. Install it with: {command}")
+@contextmanager
+def needing_extra(feature: str, extra: str) -> Iterator[None]:
+    """Around the import of what an optional extra installs."""
+    try:
+        yield
+    except ImportError:
+        command = f"{shlex.quote(sys.executable)} -m pip install 'article-md[{extra}]'"
+        raise RunError(f"{feature} needs the {extra} extra. Install it with: {command}") from None

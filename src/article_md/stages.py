@@ -1,6 +1,7 @@
 """The five stages that every article goes through, however the run is organised."""
 
 import errno
+import marshal
 from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
@@ -11,7 +12,7 @@ from article_md.article import MAX_BYTES, Article, parse_json, read_article, too
 from article_md.body.choose import Body, choose_body, no_body
 from article_md.body.rules import Page
 from article_md.document import lay_out, source_of
-from article_md.errors import ArticleError, OutputUnavailableError, TransientError
+from article_md.errors import ArticleError, CredentialsError, OutputUnavailableError, TransientError
 from article_md.metadata.resolve import Metadata, Resolution, resolve_fields
 from article_md.options import DEFAULTS, Options
 
@@ -19,8 +20,8 @@ from article_md.options import DEFAULTS, Options
 Put = Callable[[str, bytes, str | None], None]
 
 
-class Earlier(NamedTuple):
-    """What an earlier run read and wrote."""
+class PreviousOutput(NamedTuple):
+    """What a previous run read and wrote for one file."""
 
     input_sha256: str
     output_path: str
@@ -38,6 +39,13 @@ class Loaded:
         self.data = data
         self.facts = facts
         self.unchanged = unchanged
+
+    def __getstate__(self) -> bytes:
+        """Pickle gives up at half the depth that JSON may have. marshal does not."""
+        return marshal.dumps(vars(self))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(marshal.loads(state))
 
 
 @dataclass(frozen=True)
@@ -58,10 +66,10 @@ class Written:
     replaced_other_source: bool
 
 
-def load(path: str, earlier: Earlier | None = None) -> Loaded:
+def load(path: str, previous: PreviousOutput | None = None) -> Loaded:
     raw = _read_input(path)
     facts = {"input_sha256": sha256(raw).hexdigest(), "input_bytes": len(raw)}
-    if earlier and earlier.input_sha256 == facts["input_sha256"] and _is_intact(earlier):
+    if previous and previous.input_sha256 == facts["input_sha256"] and _is_intact(previous):
         return Loaded(None, facts, unchanged=True)
     try:
         return Loaded(parse_json(raw), facts)
@@ -111,13 +119,21 @@ def write(
         if existing != data and not dry_run:
             (put or storage.at(path).write)(path, data, root)
     except OSError as error:
-        kind = OutputUnavailableError if storage.is_unavailable(error) else _kind_of(error)
-        raise kind("write_error", f"Cannot write {path}: {storage.reason(error)}") from None
+        raise write_error(path, error) from None
     replaced = bool(existing) and source_of(existing) != source_of(data)
     return Written(path, len(data), sha256(data).hexdigest(), replaced)
 
 
+def write_error(path: str, error: OSError) -> ArticleError:
+    kind = _kind_of(error)
+    if kind is ArticleError and storage.is_unavailable(error):
+        kind = OutputUnavailableError
+    return kind("write_error", f"Cannot write {path}: {storage.reason(error)}")
+
+
 def _kind_of(error: OSError) -> type[ArticleError]:
+    if storage.has_bad_credentials(error):
+        return CredentialsError
     return TransientError if storage.is_transient(error) else ArticleError
 
 
@@ -142,8 +158,8 @@ def _read_output(path: str) -> bytes:
         return b""
 
 
-def _is_intact(earlier: Earlier) -> bool:
+def _is_intact(previous: PreviousOutput) -> bool:
     try:
-        return sha256(_read_output(earlier.output_path)).hexdigest() == earlier.output_sha256
+        return sha256(_read_output(previous.output_path)).hexdigest() == previous.output_sha256
     except OSError:
         return False

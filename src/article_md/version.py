@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 _SHAPE_THE_OUTPUT = ("beautifulsoup4", "comrak", "markdownify", "pyromark", "pyyaml", "selectolax")
-_ONLY_MOVE_FILES = {"batch", "report", "storage"}
+_ONLY_MOVE_FILES = {"archive", "run", "report", "storage"}
 
 
 @cache

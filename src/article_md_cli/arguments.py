@@ -4,11 +4,13 @@ import math
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, get_args
+from typing import Any, Literal, get_args, get_origin
 from zoneinfo import ZoneInfo
 
-from article_md.batch.request import Request, TaskMode
-from article_md.options import EXTRACTORS
+from article_md.options import Options
+from article_md.run.parameters import Declaration, RunParameters, declarations
+
+_OUTPUT_OPTIONS = [option.name for option in fields(Options)]
 
 
 class _ShowVersion(Action):
@@ -48,7 +50,9 @@ def build_parser() -> ArgumentParser:
     _add_run_options(serve)
 
     report = command("report", "Show a run and the trend, or export them.")
-    report.add_argument("report_dir", metavar="REPORT_DIR", nargs="?", default=Request.report_dir)
+    report.add_argument(
+        "report_dir", metavar="REPORT_DIR", nargs="?", default=RunParameters.report_dir
+    )
     report.add_argument("--run", metavar="RUN_ID", help="a run's id or name (default: the latest)")
     report.add_argument("--html", metavar="FILE", help="write a self-contained page with charts")
     report.add_argument("--csv", metavar="FILE", help="write the run's rows, for a spreadsheet")
@@ -56,39 +60,41 @@ def build_parser() -> ArgumentParser:
 
 
 def _add_run_options(parser: ArgumentParser) -> None:
-    def option(flag: str, summary: str, **details: Any) -> None:
-        default = getattr(Request, flag[2:].replace("-", "_"))
-        summary += f" (default: {default})" if default else ""
-        parser.add_argument(flag, default=default, help=summary, **details)
-
-    parser.add_argument(
-        "manifest", metavar="MANIFEST", help="a folder, or a text, CSV, JSON or Parquet list"
-    )
-    option("--output-dir", "for the Markdown", metavar="DIR")
-    option("--report-dir", "for the Parquet report", metavar="DIR")
-    option("--input-root", "outputs mirror paths below this (the manifest's folder)", metavar="DIR")
-    option("--workers", "processes (one for each core)", metavar="N", type=_number(int, 1))
-    option("--retries", "further tries after a passing fault", metavar="N", type=_number(int, 0))
-    option("--task-mode", "five tasks a file, or one a chunk", choices=get_args(TaskMode))
-    option("--max-failure-rate", "fail above this share", metavar="RATE", type=_number(float, 0, 1))
-    option("--force", "convert unchanged files too", action="store_true")
-    option("--dry-run", "write the report, but no Markdown", action="store_true")
-    option("--limit", "take only the first N entries", metavar="N", type=_number(int, 0))
-    option("--only-failed", "take only entries that did not succeed last time", action="store_true")
-    option("--dask-address", "convert on this Dask cluster", metavar="ADDRESS")
-    option("--file-timeout", "for one file", metavar="SECONDS", type=_number(float, 0.001))
+    for declared in declarations():
+        if declared.name == "manifest":
+            parser.add_argument("manifest", metavar="MANIFEST", help=declared.about.help)
+        elif declared.name not in (*_OUTPUT_OPTIONS, "paths"):
+            _add_flag(parser, declared)
     _add_output_options(parser)
 
 
 def _add_output_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("output options")
-    group.add_argument("--extractor", choices=EXTRACTORS, help="override the article's selection")
-    for flag, summary in {
-        "--fallback-extractor": "with no usable body, use the longest from another extractor",
-        "--tidy": "remove the junk that an editor would",
-        "--front-matter": "put the metadata above the document as YAML",
-    }.items():
-        group.add_argument(flag, action="store_true", help=summary)
+    for declared in declarations():
+        if declared.name in _OUTPUT_OPTIONS:
+            _add_flag(group, declared)
+
+
+def _add_flag(parser: Any, declared: Declaration) -> None:
+    name, kind, default, about = declared
+    if type(None) in get_args(kind):
+        kind = get_args(kind)[0]
+    details: dict[str, Any] = {"metavar": about.metavar}
+    if kind is bool:
+        details = {"action": "store_true"}
+    elif get_origin(kind) is Literal:
+        details["choices"] = get_args(kind)
+    elif about.minimum is not None:
+        details["type"] = _number(kind, about.minimum, about.maximum or math.inf)
+    summary = f"{about.help} Default: {default}." if default else about.help
+    parser.add_argument(f"--{name.replace('_', '-')}", default=default, help=summary, **details)
+
+
+def run_parameters(arguments: Namespace) -> RunParameters:
+    """Checked here too, so that an address with a secret never reaches the Prefect server."""
+    parameters = RunParameters(**values_for(RunParameters, arguments))
+    parameters.check()
+    return parameters
 
 
 def values_for(target: type, arguments: Namespace) -> dict[str, Any]:
@@ -96,7 +102,7 @@ def values_for(target: type, arguments: Namespace) -> dict[str, Any]:
     return {f.name: getattr(arguments, f.name) for f in fields(target) if f.name in arguments}
 
 
-def _number(kind: type, low: float, high: float = math.inf) -> Callable[[str], Any]:
+def _number(kind: type, low: float, high: float) -> Callable[[str], Any]:
     def number(text: str) -> Any:
         value = kind(text)
         if not (low <= value <= high and math.isfinite(value)):

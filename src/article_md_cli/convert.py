@@ -6,8 +6,8 @@ from argparse import Namespace
 from contextlib import suppress
 
 from article_md import stages, storage
+from article_md.archive.naming import with_md
 from article_md.article import MAX_BYTES, parse_json
-from article_md.batch.naming import with_md
 from article_md.errors import ArticleError, RunError
 from article_md.options import Options
 from article_md.text import printable
@@ -40,7 +40,7 @@ def _convert(source: str, target: str, options: Options, explain: bool) -> None:
     if source == _STANDARD_STREAM:
         loaded = stages.Loaded(parse_json(sys.stdin.buffer.read(MAX_BYTES + 1)), {})
     else:
-        loaded = stages.load(storage.absolute(source))
+        loaded = stages.load(storage.place(source))
     article = stages.validate(loaded, options)
     resolution = stages.resolve(article, options)
     if explain:
@@ -54,7 +54,7 @@ def _convert(source: str, target: str, options: Options, explain: bool) -> None:
         return
     if _is_same_file(source, target):
         raise RunError(f"The output would replace the input, {source}. Name another with -o.")
-    stages.write(document, storage.absolute(target))
+    stages.write(document, storage.place(target))
     warnings = f" (warnings: {', '.join(document.warnings)})" if document.warnings else ""
     print(f"Wrote {printable(target)}{warnings}")
 
@@ -62,4 +62,4 @@ def _convert(source: str, target: str, options: Options, explain: bool) -> None:
 def _is_same_file(source: str, target: str) -> bool:
     with suppress(OSError):
         return os.path.samefile(source, target)
-    return storage.absolute(source) == storage.absolute(target)
+    return storage.place(source) == storage.place(target)

@@ -23,7 +23,7 @@ def main(arguments: Namespace) -> int:
         storage.check_address(address)
     if "-" in (arguments.html, arguments.csv):
         raise RunError("--html and --csv write files. Give each a name.")
-    archive = Archive(ReportStore(storage.absolute(arguments.report_dir)))
+    archive = Archive(ReportStore(storage.place(arguments.report_dir)))
     run = archive.find(arguments.run)
     summary = summarise(archive, run)
     # Before any printing, so that a reader that stops early, such as `head`, loses no file.
@@ -38,7 +38,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _save(target: str, data: bytes) -> str:
-    address = storage.absolute(target)
+    address = storage.place(target)
     try:
         storage.at(address).write(address, data)
     except OSError as error:

@@ -2,12 +2,10 @@
 
 from argparse import Namespace
 
-from article_md.batch.request import Request
-from article_md_cli.arguments import values_for
+from article_md_cli.arguments import run_parameters
 from article_md_flows.launch import serve_flow
 
 
 def main(arguments: Namespace) -> int:
-    request = Request(**values_for(Request, arguments))
-    serve_flow(request, arguments.name, arguments.cron, arguments.timezone)
+    serve_flow(run_parameters(arguments), arguments.name, arguments.cron, arguments.timezone)
     return 0

@@ -7,13 +7,14 @@ from tqdm import tqdm
 
 from article_md.report.rows import STATUSES
 from article_md.report.summary import RunSummary, cause_of
+from article_md.run.watcher import Watcher
 from article_md.text import printable
 
 _EXIT_STATUS = {"Failed": 1, "Cancelled": 130}
 _EXAMPLES_PER_ERROR = 2
 
 
-class Terminal:
+class Terminal(Watcher):
     def __init__(self) -> None:
         self._bar: Any = None
         self.exit_status = 1
@@ -23,7 +24,10 @@ class Terminal:
             return
         if self._bar is None:
             self._bar = tqdm(total=total, unit=" files", leave=False, smoothing=0)
-        self._bar.update(done - self._bar.n)
+        self._bar.update(max(done - self._bar.n, 0))
+
+    def note(self, message: str) -> None:
+        tqdm.write("\n".join(map(printable, message.splitlines())), sys.stderr)
 
     def finished(self, summary: RunSummary) -> None:
         if self._bar is not None:

@@ -1,86 +1,76 @@
-"""One thin task for each stage."""
+"""One thin task for each stage.
 
-import logging
+Each runs its stage in the task's own thread, unless `call` says how to run it elsewhere.
+"""
+
+import operator
 import os
-from collections.abc import Callable
-from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any, cast
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from article_md import stages, storage
 from article_md.article import Article
-from article_md.batch.pipeline import backoff
-from article_md.errors import ArticleError, RunError
 from article_md.metadata.resolve import Resolution
 from article_md.options import DEFAULTS, Options
+from article_md.run.one_file import CallStage
+from article_md.run.policy import backoff, can_recover
+from article_md_tasks.logs import quieten_task_logs
 
-T = TypeVar("T")
-_TASK_NAMES = {
-    *("load_article", "validate_article", "resolve_metadata", "convert_body", "write_markdown"),
-    "convert_chunk",
-}
-
-# Set by our flow, so that a stage runs in a process that can be killed. Otherwise it runs here.
-executor: ContextVar[Callable[..., Any] | None] = ContextVar("executor", default=None)
+quieten_task_logs()
 
 
-def _execute(stage: Callable[..., T], *arguments: Any) -> T:
-    elsewhere = executor.get()
-    result: T = elsewhere(stage, *arguments) if elsewhere else stage(*arguments)
-    return result
+def _is_worth_retrying(task: Any, task_run: Any, state: Any) -> bool:
+    return can_recover(state.data)
 
-
-def _can_recover(task: Any, task_run: Any, state: Any) -> bool:
-    return isinstance(state.data, ArticleError) and state.data.retryable
-
-
-def _is_worth_logging(record: logging.LogRecord) -> bool:
-    """Keep our tasks from burying a run's few real messages."""
-    if record.exc_info and isinstance(record.exc_info[1], ArticleError | RunError):
-        record.exc_info = None  # an expected error says it all in its message
-    is_ours = getattr(record, "task_name", None) in _TASK_NAMES
-    return not (is_ours and str(record.msg).startswith("Finished in state Completed"))
-
-
-logging.getLogger("prefect.task_runs").addFilter(_is_worth_logging)
 
 _stage = task(
     cache_policy=NO_CACHE,
     persist_result=False,
     retries=2,
     retry_delay_seconds=[backoff(retry) for retry in range(1, 8)],
-    retry_condition_fn=_can_recover,
+    retry_condition_fn=_is_worth_retrying,
 )
 
 
 @_stage
 def load_article(
-    path: str | os.PathLike[str], earlier: stages.Earlier | None = None
+    path: str | os.PathLike[str],
+    earlier: stages.PreviousOutput | None = None,
+    *,
+    call: CallStage = operator.call,
 ) -> stages.Loaded:
     """Read and parse an article's JSON, from a path or an s3:// address."""
-    return _execute(stages.load, storage.absolute(os.fspath(path)), earlier)
+    return cast(stages.Loaded, call(stages.load, storage.absolute(os.fspath(path)), earlier))
 
 
 @_stage
-def validate_article(loaded: stages.Loaded, options: Options = DEFAULTS) -> Article:
+def validate_article(
+    loaded: stages.Loaded, options: Options = DEFAULTS, *, call: CallStage = operator.call
+) -> Article:
     """Check the article's shape."""
-    return _execute(stages.validate, loaded, options)
+    return cast(Article, call(stages.validate, loaded, options))
 
 
 @_stage
-def resolve_metadata(article: Article, options: Options = DEFAULTS) -> Resolution:
+def resolve_metadata(
+    article: Article, options: Options = DEFAULTS, *, call: CallStage = operator.call
+) -> Resolution:
     """Take each metadata field from its first valid source."""
-    return _execute(stages.resolve, article, options)
+    return cast(Resolution, call(stages.resolve, article, options))
 
 
 @_stage
 def convert_body(
-    article: Article, resolution: Resolution, options: Options = DEFAULTS
+    article: Article,
+    resolution: Resolution,
+    options: Options = DEFAULTS,
+    *,
+    call: CallStage = operator.call,
 ) -> stages.Document:
     """Convert the body, and lay out the document."""
-    return _execute(stages.convert, article, resolution, options)
+    return cast(stages.Document, call(stages.convert, article, resolution, options))
 
 
 @_stage
@@ -89,6 +79,9 @@ def write_markdown(
     path: str | os.PathLike[str],
     root: str | None = None,
     dry_run: bool = False,
+    *,
+    call: CallStage = operator.call,
 ) -> stages.Written:
     """Write the document atomically, to a path or an s3:// address."""
-    return _execute(stages.write, document, storage.absolute(os.fspath(path)), root, dry_run)
+    address = storage.absolute(os.fspath(path))
+    return cast(stages.Written, call(stages.write, document, address, root, dry_run))

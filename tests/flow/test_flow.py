@@ -2,12 +2,13 @@ import inspect
 import signal
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import asdict
 
 import pytest
 
 from article_md import convert_article
-from article_md.batch.request import Request
+from article_md.run.parameters import RunParameters
 from support.articles import (
     EXAMPLES,
     article,
@@ -44,7 +45,7 @@ def test_all_modes_give_the_same_outputs_and_rows(server, tmp_path):
 
     run_id = run["flow_run_id"]
     assert call(server, f"flow_runs/{run_id}")["state_name"] == "CompletedWithFailures"
-    assert all(" files from entry " in name for name in finished_tasks(server, run_id, 1))
+    assert any(" files from entry " in name for name in finished_tasks(server, run_id, 3))
     logs = "\n".join(log["message"] for log in of_run(server, "logs", run_id))
     assert "orquesta.json: convert: empty_body" in logs
     artifacts = {
@@ -55,7 +56,7 @@ def test_all_modes_give_the_same_outputs_and_rows(server, tmp_path):
     assert "orquesta.json | convert | empty_body |" in artifacts["markdown"]
 
 
-def test_each_file_has_five_named_tasks_and_prefect_retries_what_can_recover(server, tmp_path):
+def test_each_file_has_five_named_tasks_and_each_try_shows(server, tmp_path):
     for name in ("{odd} name", "flaky", "crash-once", "hangs"):
         save(tmp_path / f"in/{name}.json")
     save(tmp_path / "in/rejected.json", {})
@@ -67,11 +68,15 @@ def test_each_file_has_five_named_tasks_and_prefect_retries_what_can_recover(ser
         *[(None, 2), (None, 2), ("timeout", 1)],
         *[("invalid_extractor", 1), (None, 1)],
     ]
-    tasks = finished_tasks(server, run["flow_run_id"], 18)
+    tasks = finished_tasks(server, run_id := run["flow_run_id"], 25)
     assert {f"{{odd}} name.json: {stage}" for stage in STAGES} <= set(tasks)
-    seen = {name: (task["state_type"], task["run_count"]) for name, task in tasks.items()}
-    assert seen["flaky.json: load"] == seen["crash-once.json: load"] == ("COMPLETED", 2)
-    assert seen["rejected.json: validate"] == ("FAILED", 1)
+    tries = Counter((run["name"], run["state_type"]) for run in of_run(server, "task_runs", run_id))
+    for name in ("flaky", "crash-once"):
+        assert (
+            tries[f"{name}.json: load", "FAILED"] == tries[f"{name}.json: load", "COMPLETED"] == 1
+        )
+    assert tries["rejected.json: validate", "FAILED"] == 1
+    assert tasks["flaky.json"]["state_type"] == "COMPLETED"
     assert call(server, f"flow_runs/{run['flow_run_id']}")["state_type"] == "FAILED"
 
 
@@ -116,5 +121,5 @@ def test_the_form_has_every_flag_with_its_default_and_help():
     from article_md_flows.convert import convert_articles
 
     defaults = {n: p.default for n, p in inspect.signature(convert_articles.fn).parameters.items()}
-    assert defaults | {"manifest": "in"} == asdict(Request(manifest="in"))
+    assert defaults | {"manifest": "in"} == asdict(RunParameters(manifest="in"))
     assert all(field["description"] for field in convert_articles.parameters.properties.values())

@@ -12,6 +12,11 @@ DONE = ("converted", "unchanged")
 FAILING = ("rejected", "failed")
 
 
+def storable(text: str) -> str:
+    """Parquet holds UTF-8, and a file's name may be any bytes."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
 class FileRow(TypedDict, total=False):
     run_id: Annotated[str, "The run. Identifiers sort by start time"]
     manifest_line: Annotated[int, "The entry's line, or its position in a folder, array or table"]

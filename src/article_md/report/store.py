@@ -29,10 +29,8 @@ class ReportStore:
         try:
             self._storage.write(address, buffer.getvalue().to_pybytes())
         except OSError as error:
-            raise RunError(
-                f"Cannot write the report in {self.folder}: {storage.reason(error)}. "
-                "Check its name, free space and permissions, or choose another --report-dir."
-            ) from None
+            fault = storage.folder_fault(error, "--report-dir")
+            raise RunError(f"Cannot write the report in {self.folder}: {fault}") from None
 
     def newest_first(self, table: str) -> Iterator[str]:
         """The table's files. A day's folder is listed only when the reader gets that far."""

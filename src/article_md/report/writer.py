@@ -16,11 +16,13 @@ _MIN_SECONDS, _MAX_SECONDS = 1.0, 60.0
 
 
 class ReportWriter:
-    def __init__(self, store: ReportStore, run: RunRow, shared: FileRow) -> None:
-        """`shared` holds the columns that are the same in every row."""
+    def __init__(self, store: ReportStore, run: RunRow, options: str) -> None:
         self._store = store
         self._run_id, self._day = run["run_id"], run["started_at"].date()
-        self._shared = shared
+        self.converter: FileRow = {"converter_version": run["converter_version"]}
+        self.converter["options"] = options
+        self._shared = self.converter | {"run_id": self._run_id, "dry_run": run["dry_run"]}
+        self._shared["schema_version"] = run["schema_version"]
         self._rows: list[FileRow] = []
         self.carried = CarriedRows()
         self._parts = 0
@@ -51,13 +53,13 @@ class ReportWriter:
             self._rows = []
         self._flushed = time.monotonic()
 
-    def add_alike(self, lines: list[int], input_paths: list[str], alike: FileRow) -> None:
+    def add_repeated(self, lines: list[int], input_paths: list[str], shared: FileRow) -> None:
         """Many rows that differ only in their entry, without a Python object for each."""
         columns = {"manifest_line": lines, "input_path": input_paths}
-        self._write_part(columns, alike, len(lines))
+        self._write_part(columns, shared, len(lines))
 
-    def _write_part(self, columns: Mapping[str, Any], alike: FileRow, count: int) -> None:
-        constants: dict[str, Any] = {**self._shared, **alike}
+    def _write_part(self, columns: Mapping[str, Any], shared: FileRow, count: int) -> None:
+        constants: dict[str, Any] = {**self._shared, **shared}
         schema = SCHEMAS["files"]
         arrays = [
             columns[field.name]

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO, Protocol
 
-from article_md.errors import RunError, missing_extra
+from article_md.errors import RunError, needing_extra
 from article_md.storage import local
+from article_md.storage.faults import folder_fault as folder_fault
 from article_md.storage.faults import has_bad_credentials as has_bad_credentials
 from article_md.storage.faults import is_transient as is_transient
 from article_md.storage.faults import is_unavailable as is_unavailable
@@ -70,10 +71,8 @@ class Backend(Protocol):
 def at(address: str) -> Backend:
     if not is_remote(address):
         return local
-    try:
+    with needing_extra("An s3:// address", "s3"):
         from article_md.storage import s3
-    except ImportError:
-        raise missing_extra("An s3:// address", "s3") from None
     return s3
 
 
@@ -90,6 +89,12 @@ def absolute(address: str, base: str | None = None) -> str:
     if base and is_remote(base) and not os.path.isabs(address):
         return absolute(f"{base}/{address}")
     return local.absolute(address, base)
+
+
+def place(address: str) -> str:
+    """`absolute` for a folder or manifest given to a command, where a doubled slash is a slip."""
+    address = absolute(address)
+    return _S3 + re.sub("/+", "/", address[len(_S3) :]) if is_remote(address) else address
 
 
 def _resolve_dots(path: str) -> str:

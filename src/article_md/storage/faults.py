@@ -29,3 +29,10 @@ def is_unavailable(error: OSError) -> bool:
 
 def reason(error: OSError) -> str:
     return (error.strerror or str(error)).rstrip(".")
+
+
+def folder_fault(error: OSError, flag: str) -> str:
+    """Why a run's folder cannot be written, and what to do."""
+    if has_bad_credentials(error) or is_transient(error):
+        return f"{reason(error)}."
+    return f"{reason(error)}. Check its name, free space and permissions, or choose another {flag}."

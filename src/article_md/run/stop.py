@@ -16,20 +16,27 @@ T = TypeVar("T")
 class StoppedError(RunError):
     """Raised in work that is abandoned because the run is stopping."""
 
+    def __init__(self, message: str = "The run is stopping.") -> None:
+        super().__init__(message)
+
 
 class Stop:
-    """The first request wins. Plain attributes, so that a signal handler can set them."""
+    """Whether and why a run must stop. The first request wins.
+
+    It has plain attributes and no lock, so that a signal handler can set them.
+    """
 
     def __init__(self) -> None:
         self.requested = False
         self.state = self.message = ""
-        self.signal: int | None = None
+        self._signals_raise = False
 
     def cancel(self, message: str) -> None:
         self._request("Cancelled", message)
 
-    def fail(self, message: str) -> None:
-        self._request("Failed", message)
+    def fail(self, error: BaseException | str) -> None:
+        is_expected = isinstance(error, RunError | str)
+        self._request("Failed", str(error) if is_expected else f"Unexpected error: {error!r:.300}")
 
     def _request(self, state: str, message: str) -> None:
         if not self.requested:
@@ -46,19 +53,29 @@ class Stop:
     @contextmanager
     def on_signals(self) -> Iterator[None]:
         """Take Ctrl-C, SIGTERM and a closed terminal as requests, where Python lets us."""
-
-        def handle(number: int, _: object) -> None:
-            self.signal = self.signal or number
-            self.cancel(f"Stopped by {signal.Signals(number).name}.")
-
         numbers = [signal.SIGINT, signal.SIGTERM]
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup means "go on"
             numbers.append(signal.SIGHUP)
         if threading.current_thread() is not threading.main_thread():
             numbers.clear()
-        handlers = {number: signal.signal(number, handle) for number in numbers}
+        handlers = {number: signal.signal(number, self._on_signal) for number in numbers}
         try:
             yield
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, handler)
+
+    @contextmanager
+    def interruptible(self) -> Iterator[None]:
+        """Around reading that may block for long. There, a signal also raises StoppedError."""
+        self._signals_raise = True
+        try:
+            yield
+        finally:
+            self._signals_raise = False
+
+    def _on_signal(self, number: int, _: object) -> None:
+        self.cancel(f"Stopped by {signal.Signals(number).name}.")
+        if self._signals_raise:
+            self._signals_raise = False
+            raise StoppedError

@@ -10,15 +10,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from article_md import storage
-from article_md.batch.outcome import storable
-from article_md.batch.pipeline import Job
-from article_md.batch.plan import Plan
-from article_md.batch.stopping import Stop
 from article_md.errors import RunError
 from article_md.report.carried import CarriedRows
-from article_md.report.rows import DONE, FileRow
+from article_md.report.rows import DONE, FileRow, storable
 from article_md.report.store import ReportStore, read_columns
-from article_md.stages import Earlier
+from article_md.run.entries import Entries
+from article_md.run.jobs import Job
+from article_md.run.stop import Stop
+from article_md.stages import PreviousOutput
 
 _KEYS = ["input_path", "output_path", "status", "dry_run"]
 _RESUMED_FROM = ("input_sha256", "output_sha256", "warnings")
@@ -28,7 +27,7 @@ Counts = Callable[[int, str, str | None], bool]
 
 
 class History:
-    def __init__(self, store: ReportStore, plan: Plan, stop: Stop, run_id: str) -> None:
+    def __init__(self, store: ReportStore, plan: Entries, stop: Stop, run_id: str) -> None:
         self._store = store
         self._plan = plan
         self._stop = stop
@@ -61,7 +60,9 @@ class History:
                     given[index] = True
                     job = self._plan.job(index)
                     read, written, warnings = (row[name] for name in _RESUMED_FROM)
-                    yield job._replace(earlier=Earlier(read, job.output_path, written, warnings))
+                    yield job._replace(
+                        previous=PreviousOutput(read, job.output_path, written, warnings)
+                    )
         yield from (self._plan.job(index) for index in indexes if not given[index])
 
     def _by_input(self, indexes: Sequence[int]) -> dict[str, int]:

@@ -8,16 +8,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from article_md.batch.plan import Plan
-from article_md.batch.request import Request
 from article_md.errors import RunError
+from article_md.run.entries import Entries
+from article_md.run.parameters import RunParameters
+from article_md.run.stop import Stop
 from support.articles import article
 
 A, B = "a.json", "São Paulo/b c.json"
 
 
 def entries(manifest):
-    plan = Plan(Request(manifest=str(manifest)))
+    plan = Entries(RunParameters(str(manifest)))
+    plan.read(Stop())
     base = f"{manifest if manifest.is_dir() else manifest.parent}/"
     return list(zip(plan.lines, (path.removeprefix(base) for path in plan.inputs), strict=True))
 

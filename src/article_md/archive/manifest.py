@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, BinaryIO
@@ -28,10 +29,11 @@ class _ManifestError(Exception):
     """What is wrong, without the manifest's name."""
 
 
-def read_manifest(address: str, is_folder: bool) -> Entries:
+def read_manifest(address: str, is_folder: bool, unreadable: list[str]) -> Entries:
+    """Subfolders that cannot be listed are added to `unreadable`."""
     try:
         if is_folder:
-            files = storage.at(address).walk(address)
+            files = storage.at(address).walk(address, unreadable=unreadable)
             yield from enumerate((path for path in files if path.lower().endswith(".json")), 1)
         else:
             with storage.at(address).open_stream(address) as stream:
@@ -105,6 +107,7 @@ def _header_separator(line: str) -> str | None:
 
 
 def _read_table(lines: Iterator[str], separator: str, header_line: int) -> Entries:
+    csv.field_size_limit(sys.maxsize)  # another column may hold a whole article
     first = next(lines)
     rows = csv.reader(
         chain([first], lines), delimiter=separator, skipinitialspace=separator in first

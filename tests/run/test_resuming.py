@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from article_md.batch import run as run_module
-from article_md.batch.engine import Engine
-from article_md.batch.request import Request
-from article_md.batch.stopping import Stop
 from article_md.report.store import ReportStore
+from article_md.run import record
+from article_md.run.parameters import RunParameters
+from article_md.run.plain import run_without_prefect
+from article_md.run.watcher import Watcher
 from support.articles import article, last_run, outputs, save, save_many
 
 NEW, SAME = "converted", "unchanged"
@@ -19,8 +19,7 @@ def run(tmp_path, monkeypatch):
     save_many(tmp_path / "in", 3)
 
     def run(**changes):
-        request = replace(Request(manifest="in", workers=1), **changes)
-        run_module.run_batch(Engine(request, Stop()), lambda *_: None)
+        run_without_prefect(replace(RunParameters("in", workers=1), **changes), Watcher())
         return [row["status"] for row in last_run("reports")[1]]
 
     return run
@@ -64,7 +63,7 @@ def test_each_option_counts(run, option):
 
 def test_a_new_converter_converts_again(run, monkeypatch):
     run()
-    monkeypatch.setattr(run_module, "converter_version", lambda: "9.0+next")
+    monkeypatch.setattr(record, "converter_version", lambda: "9.0+next")
     assert run() == [NEW] * 3
 
 
@@ -117,5 +116,5 @@ def test_a_damaged_report_only_costs_a_conversion(run, tmp_path):
     run()
     for part in tmp_path.glob("reports/*/*/*.parquet"):
         part.write_bytes(b"damaged")
-    summary = run_module.run_batch(Engine(Request(manifest="in"), Stop()), lambda *_: None)
+    summary = run_without_prefect(RunParameters("in"), Watcher())
     assert (summary.run["state"], summary.run["converted"]) == ("Completed", 3)

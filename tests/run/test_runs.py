@@ -12,8 +12,9 @@ import polars
 import pyarrow.parquet as pq
 import pytest
 
-from article_md.batch.dispatch import chunk_size
-from article_md.batch.engine import Capacity
+from article_md.run.stop import Stop
+from article_md.run.window import LARGEST_CHUNK, chunk_size
+from article_md.run.workers import LocalWorkers
 from support.articles import EXAMPLES, ROOT, article, last_run, outputs, save, save_many
 from support.cli import COMMAND, article_md, run_here
 
@@ -123,7 +124,7 @@ def test_chunks_feed_every_lane_and_stay_few():
     def sizes(total, lanes):
         left = total
         while left > 0:
-            yield (size := chunk_size(left, total, Capacity(lanes)))
+            yield (size := min(chunk_size(left, total, lanes, 100), LARGEST_CHUNK))
             left -= size
 
     assert len(list(sizes(500, 16))) >= 16
@@ -133,19 +134,17 @@ def test_chunks_feed_every_lane_and_stay_few():
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="this system has no CPU affinity")
 def test_the_default_workers_follow_cpu_affinity():
-    from article_md.batch.request import Request
-
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, [min(allowed)])
     try:
-        assert Request(manifest="in").worker_count == 1
+        assert LocalWorkers(None, Stop()).lanes() == 1
     finally:
         os.sched_setaffinity(0, allowed)
 
 
 @pytest.mark.parametrize(
     ("module", "arguments", "extra"),
-    [("s3fs", ["s3://news/in"], "s3"), ("distributed", ["in", "--dask-address", "x"], "dask")],
+    [("botocore", ["s3://news/in"], "s3"), ("distributed", ["in", "--dask-address", "x"], "dask")],
 )
 def test_a_missing_extra_gives_its_install_command(tmp_path, module, arguments, extra):
     (tmp_path / f"{module}.py").write_text("raise ModuleNotFoundError")

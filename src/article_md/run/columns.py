@@ -1,4 +1,4 @@
-"""Turning what happened to a file into its report row."""
+"""The report columns that each step of a file's way fills in."""
 
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -7,8 +7,8 @@ from typing import Any, cast
 from article_md.addresses import host_of
 from article_md.errors import REJECTIONS, ArticleError
 from article_md.metadata.resolve import Metadata
-from article_md.report.rows import FileRow
-from article_md.stages import Document, Earlier, Written
+from article_md.report.rows import FileRow, storable
+from article_md.stages import Document, PreviousOutput, Written
 
 _COPIED = (
     *("title", "subtitle", "authors", "original_url", "site_name"),
@@ -16,12 +16,7 @@ _COPIED = (
 )
 
 
-def storable(text: str) -> str:
-    """Parquet holds UTF-8, and a file's name may be any bytes."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
-
-
-def new_row(line: int, input_path: str) -> FileRow:
+def of_entry(line: int, input_path: str) -> FileRow:
     return {
         "manifest_line": line,
         "input_path": storable(input_path),
@@ -31,22 +26,26 @@ def new_row(line: int, input_path: str) -> FileRow:
     }
 
 
-def failure_row(row: FileRow, stage: str, error: ArticleError) -> FileRow:
-    return (row | cast(FileRow, error.facts)) | {
+def of_error(error: ArticleError) -> FileRow:
+    return cast(FileRow, error.facts) | {
         "status": "rejected" if error.code in REJECTIONS else "failed",
-        "stage": stage,
         "error_code": error.code,
         "error_message": storable(str(error)),
     }
 
 
-def unchanged_row(row: FileRow, earlier: Earlier) -> FileRow:
-    """The report's writer adds the other columns from the earlier row."""
-    warnings = [code for code in earlier.warnings if code != "replaced_other_source"]
-    return row | {"status": "unchanged", "stage": "load", "warnings": warnings}
+def of_failure(line: int, input_path: str, stage: str, error: ArticleError) -> FileRow:
+    """The whole row of a file about which nothing was learnt."""
+    return of_entry(line, input_path) | of_error(error) | {"stage": stage}
 
 
-def metadata_columns(metadata: Metadata) -> FileRow:
+def of_unchanged(previous: PreviousOutput) -> FileRow:
+    """The report's writer adds the other columns from the previous row."""
+    warnings = [code for code in previous.warnings if code != "replaced_other_source"]
+    return {"status": "unchanged", "warnings": warnings}
+
+
+def of_metadata(metadata: Metadata) -> FileRow:
     columns: dict[str, Any] = {name: getattr(metadata, name) for name in _COPIED}
     columns |= {"host": host_of(metadata.original_url), "field_sources": metadata.sources}
     if metadata.publish_date:
@@ -58,18 +57,17 @@ def metadata_columns(metadata: Metadata) -> FileRow:
     return cast(FileRow, columns)
 
 
-def converted_row(row: FileRow, document: Document, written: Written) -> FileRow:
+def of_document(document: Document, written: Written) -> FileRow:
     body, converted = document.body, document.body.converted
-    return row | {
+    warnings = list(document.warnings)
+    if written.replaced_other_source:
+        warnings.append("replaced_other_source")
+    return {
         "status": "converted",
-        "stage": "write",
         "output_path": storable(written.path),
         "output_bytes": written.size,
         "output_sha256": written.sha256,
-        "warnings": [
-            *document.warnings,
-            *["replaced_other_source"] * written.replaced_other_source,
-        ],
+        "warnings": warnings,
         "usable_extractors": body.usable_extractors,
         "body_extractor": body.extractor,
         "body_field": body.field,

@@ -5,23 +5,23 @@ import posixpath
 from array import array
 
 from article_md import storage
-from article_md.batch.manifest import read_lines, read_manifest
-from article_md.batch.naming import Naming, name_key
-from article_md.batch.outcome import failure_row, new_row
-from article_md.batch.pipeline import Job
-from article_md.batch.request import Request
-from article_md.batch.stopping import Stop
+from article_md.archive.manifest import read_lines, read_manifest
+from article_md.archive.naming import Naming, name_key
 from article_md.errors import ArticleError, RunError
 from article_md.report.rows import FileRow
+from article_md.run import columns
+from article_md.run.jobs import Job
+from article_md.run.parameters import RunParameters
+from article_md.run.stop import Stop, StoppedError
 
 
-class Plan:
+class Entries:
     """Entries are known by index. Only their paths and lines are held in memory."""
 
-    def __init__(self, request: Request) -> None:
-        self.manifest = storage.absolute(request.manifest) if request.manifest else None
-        self.output_dir = storage.absolute(request.output_dir)
-        root = storage.absolute(request.input_root) if request.input_root else None
+    def __init__(self, parameters: RunParameters) -> None:
+        self.manifest = storage.place(parameters.manifest) if parameters.manifest else None
+        self.output_dir = storage.place(parameters.output_dir)
+        root = storage.place(parameters.input_root) if parameters.input_root else None
         is_folder = _is_folder(self.manifest)
         if root and not storage.is_remote(root) and not _is_folder(root):
             raise RunError(f"The input root {root} is not a folder. Correct --input-root.")
@@ -31,21 +31,29 @@ class Plan:
             base = root or os.getcwd()
         self.naming = Naming(root or base, self.output_dir)
 
+        self._base, self._is_folder, self._pasted = base, is_folder, parameters.pasted_paths
         self.lines = array("q")
         self.inputs: list[str] = []
-        if request.pasted:
-            entries = read_lines(request.pasted)
-        else:
-            entries = read_manifest(self.manifest or "", is_folder)
-        is_listing = is_folder and not request.pasted
-        for line, path in entries:
-            self.lines.append(line)
-            self.inputs.append(path if is_listing or not path else _locate(path, base))
-        self.is_remote = storage.is_remote(self.output_dir) or any(
-            map(storage.is_remote, self.inputs)
-        )
+        self.unreadable_folders: list[str] = []
         # For an entry that loses its output name, the entry that has it, or None for an input.
         self._rivals: dict[int, int | None] = {}
+
+    def read(self, stop: Stop) -> None:
+        """Read the manifest. After a StoppedError, the entries read so far remain."""
+        if self._pasted:
+            entries = read_lines(self._pasted)
+        else:
+            entries = read_manifest(self.manifest or "", self._is_folder, self.unreadable_folders)
+        is_listing = self._is_folder and not self._pasted
+        with stop.interruptible():
+            for line, path in stop.until_requested(entries):
+                self.lines.append(line)
+                self.inputs.append(path if is_listing or not path else _locate(path, self._base))
+        if stop.requested:
+            raise StoppedError
+
+    def is_remote(self) -> bool:
+        return storage.is_remote(self.output_dir) or any(map(storage.is_remote, self.inputs))
 
     def output_path(self, index: int) -> str:
         return self.naming.output_path(self.inputs[index])
@@ -72,19 +80,17 @@ class Plan:
         return index in self._rivals
 
     def settled_row(self, index: int) -> FileRow:
-        path, rival = self.inputs[index], self._rivals[index]
-        row = new_row(self.lines[index], path)
+        line, path, rival = self.lines[index], self.inputs[index], self._rivals[index]
         if not path:
-            return failure_row(
-                row, "load", ArticleError("input_not_found", "The entry has no path")
-            )
+            error = ArticleError("input_not_found", "The entry has no path")
+            return columns.of_failure(line, path, "load", error)
         if rival is None:
             cause = f"Its output, {self.output_path(index)}, is an input of this run"
         elif self.inputs[rival] == path:
-            return row | {"status": "duplicate"}
+            return columns.of_entry(line, path) | {"status": "duplicate"}
         else:
             cause = f"Its output name is taken by {self.inputs[rival]} (letter case aside)"
-        return failure_row(row, "write", ArticleError("output_collision", cause))
+        return columns.of_failure(line, path, "write", ArticleError("output_collision", cause))
 
 
 def _is_folder(address: str | None) -> bool:
@@ -98,6 +104,9 @@ def _locate(path: str, base: str) -> str:
     address = storage.absolute(path, base)
     if "\\" in path and not os.path.lexists(address):  # a list made on Windows
         return storage.absolute(path.replace("\\", "/"), base)
+    is_doubled = storage.is_remote(address) and "//" in address.partition("://")[2]
+    if is_doubled and not storage.at(address).is_readable_file(address):
+        return storage.place(address)
     return address
 
 

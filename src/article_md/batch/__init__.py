@@ -1,1 +1,0 @@
-"""A run over many articles: manifests, output names, resuming and worker processes."""
