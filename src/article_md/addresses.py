@@ -55,13 +55,17 @@ def _resolve(reference: str, base: str) -> str:
     return urljoin(base, reference)
 
 
+def is_followable(address: str) -> bool:
+    return _FOLLOWABLE.match(address) is not None
+
+
 def link_target(href: str, base: str) -> str | None:
     """Where a link leads once the article is a file, or None if nowhere safe."""
     target = encode(href)
-    if _FOLLOWABLE.match(target):
+    if is_followable(target):
         return target
     try:
         target = target and _resolve(target, base)
     except ValueError:
         return None
-    return target if _FOLLOWABLE.match(target) else None
+    return target if is_followable(target) else None

@@ -16,13 +16,19 @@ _NAMED_OR_NUMBERED = re.compile(
     r"&(?:#[0-9]{1,8}+|#[xX][0-9a-fA-F]{1,8}+|[a-zA-Z0-9]++)(?:;|(?![^\W_]|=))"
 )
 INVISIBLE = "\u200b\u200e\u200f\u2060"
-ZERO_WIDTH = re.compile(f"[{INVISIBLE}]")
 _VISIBLE = re.compile(rf"[^\s{INVISIBLE}]")
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys('"‘’‚‛“”„‟«»‹›`´′″', "'")
     | dict.fromkeys("‐‑‒–—―−", "-")
     | dict.fromkeys(INVISIBLE, "")
 )
+
+
+def without(text: str, characters: str) -> str:
+    for character in characters:
+        if character in text:  # several times quicker than a replacement that finds nothing
+            text = text.replace(character, "")
+    return text
 
 
 def _without_controls(text: str) -> str:
@@ -35,7 +41,7 @@ def _without_controls(text: str) -> str:
 
 def without_unwanted(text: str) -> str:
     """Controls and soft hyphens show nothing, and break a search for the word that holds them."""
-    return _without_controls(text).replace("\u00ad", "").replace("\ufeff", "")
+    return without(_without_controls(text), "\u00ad\ufeff")
 
 
 def normalise_lines(text: str) -> str:
@@ -45,6 +51,8 @@ def normalise_lines(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    if text.isalnum():
+        return text
     return " ".join((text if text.isprintable() else without_unwanted(text)).split())
 
 

@@ -157,3 +157,15 @@ def test_numbers_show_as_written_unless_all_are_the_same(markdown, repaired):
 
 def test_a_heading_in_an_item_that_becomes_text_stays_a_heading():
     assert from_markdown("2. ## um\n1. dois") == "2\\.\n\n## um\n\n1\\. dois"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("pasta C:\\ \nfim", "pasta C:\\\\\nfim"),
+        ("pasta C:\\\\ \nfim", "pasta C:\\\\\nfim"),
+        ("um hotel 4* \ne outro 5* perto", "um hotel 4*\ne outro 5* perto"),
+    ],
+)
+def test_a_sign_at_the_end_of_a_line_still_shows(source, expected):
+    assert from_markdown(source) == expected

@@ -17,7 +17,7 @@ SWELLING = {
     "one long reference": "[c] " * 2000 + f"\n\n[c]: {LONG}",
     "one long tooltip": "[c] " * 2000 + f'\n\n[c]: /c "{LONG}"',
     "deep quote around rows": "> " * 1000 + "|c|\n" + "|d|\n" * 2000,
-    "deep list over blank lines": "- " * 500 + "c" + "\n" * 20_000 + "d",
+    "deep list over blank lines": "- " * 500 + "c" + "\n" * 20_000 + "`d`",
     "deep list around indented prose": "- " * 90 + "      c\n",
 }
 

@@ -97,6 +97,7 @@ def test_an_escape_that_an_autolink_swallows_is_seen(break_writers):
 )
 def test_words_that_only_github_changes_are_seen(monkeypatch, text, written):
     monkeypatch.setattr(html, "to_markdown", lambda _: written)
+    monkeypatch.setattr(html, "fence_addresses", str)
     assert "plain_conversion" in convert(f"<p>{text}</p>").warnings
 
 
@@ -114,6 +115,9 @@ def test_an_address_may_link_to_itself_but_not_replace_a_link(monkeypatch):
         "Veja [isto][] e ![a foto][f]\n\n[isto]:\n  /a\n[f]: https://example.org/a.jpg",
         "Veja [isto](https://example.org/a\\(b) agora",
         "1. um\n1. dois\n1. três",
+        "2. ## um\n1. dois",
+        "   3. um\n3. dois",
+        "Veja https://example.org/a\xa0",
         "Em\n2020\\. Foi assim &#49;0 vezes, com `a&amp;b` e ?a=1&copy=2",
         "```\n1. um\n5. dois\n| a | b |\n```",
         "| a \\| b | [c](/c) |\n| 1<br>2 | **3** | 4 |",

@@ -37,7 +37,8 @@ class Rules:
     images: set[str] = field(default_factory=set)
     images_dropped: int = 0
     warnings: list[str] = field(default_factory=list)
-    base: str | None = None  # from the page's <base>
+    base: str | None = None  # from the page's <base>, set before any link is resolved
+    _targets: dict[str, str | None] = field(default_factory=dict)
 
     def keep_image(self, source: str) -> str | None:
         """The address to show, or None for an image that goes."""
@@ -51,7 +52,9 @@ class Rules:
         return None
 
     def link(self, href: str) -> str | None:
-        return link_target(href, self.base or self.page.url)
+        if href not in self._targets:  # the writer asks, and then the self-check
+            self._targets[href] = link_target(href, self.base or self.page.url)
+        return self._targets[href]
 
     def is_title(self, heading: str) -> bool:
         titles = self.page.titles

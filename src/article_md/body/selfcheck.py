@@ -9,7 +9,7 @@ from typing import AnyStr
 from article_md.body.outline.spans import is_own_address
 from article_md.gfm.autolinks import has_address, shield_labels
 from article_md.gfm.render import render, render_as_github, text_of
-from article_md.text import ZERO_WIDTH
+from article_md.text import INVISIBLE, without
 
 _PLAIN_LINK = re.compile(r'<a href="([^"]*)">([^<]*)</a>')
 
@@ -43,6 +43,8 @@ def same_words(source: list[str], shown: str) -> bool:
     """Whether the source's blocks and the shown text have the same words in the same order."""
     blocks, lines = _stripped(source), _stripped(shown.split("\n"))
     # Most blocks come through to the letter, which is far quicker to see.
+    if blocks == lines:
+        return True
     if len(blocks) == len(lines) and all(
         block == line or block.split() == line.split()
         for block, line in zip(blocks, lines, strict=True)
@@ -77,4 +79,4 @@ def _stripped(lines: list[str]) -> list[str]:
 
 def _visible_words(text: str) -> list[str]:
     """Zero-width characters may go without a reader seeing it."""
-    return ZERO_WIDTH.sub("", text).split()
+    return without(text, INVISIBLE).split()

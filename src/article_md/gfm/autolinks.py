@@ -15,7 +15,7 @@ from article_md.gfm.edits import Edit, apply_edits, events
 from article_md.gfm.escape import destination
 
 _LABEL = r"[^\[\]\\`<\n|]*+"
-_TARGET = r"""\((?:[^\s()\\<|]++|\([^\s()\\<|]*+\))*+(?: "[^"\\<`\n|]*+")?\)"""
+_TARGET = r"""\((?:[^\s()\\<|]++|\([^\s()\\<|]*+\))++(?: "[^"\\<`\n|]*+")?\)"""
 _PLAIN_LINK = re.compile(
     rf"\[(?<!\\\[){_LABEL}(?:(?<=!)\[{_LABEL}\]{_TARGET}{_LABEL})?\]{_TARGET}"  # may hold an image
 )

@@ -34,7 +34,7 @@ _ONLY_SIMPLE_MARKS = re.compile(
     re.VERBOSE,
 )
 # Escapes that are never needed: a pair of brackets that starts no link, and a `!` before none.
-_NEEDLESS = re.compile(r"\x01(?:(\[[^\x01-\x07\[\]`<]*+)\x01(\])(?![(\[:])|(!)(?!\[|\x01))")
+_NEEDLESS = re.compile(r"\x01(?:\[[^\x01-\x07\[\]`<]*+\x01\](?![(\[:])|!(?!\[|\x01))")
 # GitHub's parser takes a link whose address has an unclosed parenthesis. The one we ask does not.
 _DOUBTFUL_ADDRESS = re.compile(r"\x01\](?=\(\s*[^\s()]*\()", re.ASCII)
 # To GitHub, `[^` opens a footnote. Only a plain reference to none comes through as written.
@@ -70,8 +70,9 @@ def settle(draft: str, *, own_block: bool = True) -> str:
         draft = _FOOTNOTE.sub(lambda slots: slots[0].replace(_MAYBE_ESCAPED, "\\"), draft)
         draft = _LINK_LIKE_A_FOOTNOTE.sub(r"\g<0>\\", draft)
     if _MAYBE_ESCAPED in draft:
-        draft = _NEEDLESS.sub(r"\1\2\3", _DOUBTFUL_ADDRESS.sub(r"\g<0>\\", draft))
-    elif not _has_marks(draft):
+        draft = _DOUBTFUL_ADDRESS.sub(lambda bracket: bracket[0] + "\\", draft)
+        draft = _NEEDLESS.sub(lambda slots: slots[0].replace(_MAYBE_ESCAPED, ""), draft)
+    elif _STRONG not in draft and _EM not in draft and _DEL not in draft:
         return draft
     if _ONLY_SIMPLE_MARKS.fullmatch(draft):
         for slot, delimiter in _PLAIN.items():
@@ -102,10 +103,6 @@ def settle(draft: str, *, own_block: bool = True) -> str:
         elif half := len(choices) // 2:
             pending += [choices[half:], choices[:half]]
     return "".join(spelt)
-
-
-def _has_marks(draft: str) -> bool:
-    return _STRONG in draft or _EM in draft or _DEL in draft
 
 
 def symbols_as_letters(characters: set[str]) -> dict[int, str]:

@@ -19,7 +19,8 @@ def events(data: bytes) -> Any:
 
 def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
     """An edit that starts inside an earlier one is left out."""
-    parts, at = [], 0
+    parts: list[bytes] = []
+    at = 0
     for start, end, replacement in sorted(edits, key=itemgetter(0)):
         if start >= at:
             parts += (data[at:start], replacement)

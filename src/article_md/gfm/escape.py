@@ -23,7 +23,9 @@ def block_start_offset(line: str) -> int | None:
 
 def finish_paragraph(draft: str) -> str:
     if "\n" in draft:
-        draft = _LATER_LINE.sub(r"\g<0>\\", draft)
+        draft = _LATER_LINE.sub(lambda start: start[0] + "\\", draft)
+    if draft[:1].isalpha():  # the usual paragraph, which cannot open another block
+        return settle(draft)
     if (at := block_start_offset(draft)) is not None:
         draft = f"{draft[:at]}\\{draft[at:]}"
     text = settle(draft)

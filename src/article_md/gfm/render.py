@@ -11,7 +11,7 @@ _GITHUB.table = _GITHUB.strikethrough = _GITHUB.tasklist = True
 _GITHUB.autolink = _GITHUB.footnotes = True
 _KEEP_HTML = comrak.RenderOptions()
 _KEEP_HTML.unsafe_ = True
-_TAG = re.compile(r"<[^>]*>")
+_TAG = re.compile(r"<[^>]*+>")
 _ENTITIES = (("&quot;", '"'), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))  # all that it writes
 
 

@@ -1,6 +1,7 @@
 """Each cleaner returns a source's value ready for use, or says why it is invalid."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
@@ -37,7 +38,7 @@ def clean_text(value: Value) -> str:
     return text
 
 
-def unique(items: list[str]) -> list[str]:
+def unique(items: Iterable[str]) -> list[str]:
     """Drop repeats, ignoring case, and keep the first spelling and the order."""
     first: dict[str, str] = {}
     for item in items:
@@ -47,7 +48,7 @@ def unique(items: list[str]) -> list[str]:
 
 def clean_list(value: Value) -> list[str]:
     parts = decode_text(value).split(";") if isinstance(value, str) else map(decode_text, value)
-    if items := unique([item for item in map(one_line, parts) if _is_meaningful(item)]):
+    if items := unique(filter(_is_meaningful, map(one_line, parts))):
         return items
     raise InvalidError("empty, or only placeholders")
 

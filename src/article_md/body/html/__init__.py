@@ -8,7 +8,7 @@ from article_md.body.html.read import read_blocks
 from article_md.body.html.tree import build_tree
 from article_md.body.rules import Converted, Rules
 from article_md.body.selfcheck import read, retention, same_words, shown_text
-from article_md.gfm.autolinks import fence_addresses
+from article_md.gfm.autolinks import fence_addresses, has_address
 from article_md.gfm.escape import paragraph
 from article_md.gfm.render import render
 from article_md.text import one_line, without_unwanted
@@ -22,6 +22,8 @@ def convert_html(html: str, rules: Rules) -> Converted:
     markdown = to_markdown(build_tree(read_blocks(body, rules)))
 
     text = without_unwanted(visible_text(body))
+    if has_address(text):
+        markdown = fence_addresses(markdown)
     blocks, reading = text.split(BOUNDARY), read(markdown, render(markdown))
     if same_words(blocks, reading.text):
         rules.warnings += formatting_changes(body, reading, rules)

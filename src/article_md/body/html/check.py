@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from article_md.addresses import web_address
 from article_md.body.html.images import image_source
+from article_md.body.html.tags import HEADINGS
 from article_md.body.outline.inline import same_emphasis, same_links
 from article_md.body.outline.lists import same_lists
 from article_md.body.outline.spans import CUT, Gaps, Span, letters_between_cuts, rendered_spans
@@ -14,10 +15,10 @@ from article_md.body.outline.tables import same_tables
 from article_md.body.rules import Rules
 from article_md.body.selfcheck import Reading
 
-_INLINE = "a,b,strong,i,em,pre"
-_IMAGES = ",img,amp-img"
+_INLINE = frozenset(("a", "b", "strong", "i", "em", "pre"))
+_IMAGES = {"img", "amp-img"}
 _LINKED_IMAGE = "a img,a amp-img"
-_BLOCKS = ",ul,ol,li,table,tr,td,th,blockquote,h1,h2,h3,h4,h5,h6"
+_BLOCKS = HEADINGS | {"ul", "ol", "li", "table", "tr", "td", "th", "blockquote"}
 _OPENS, _CLOSES = f"{CUT}o", f"{CUT}c"
 
 
@@ -25,15 +26,15 @@ def formatting_changes(body: LexborNode, reading: Reading, rules: Rules) -> list
     """Warnings for a rendering that has the body's words. This alters the tree."""
     shown = rendered_spans(reading.page)
     tags = {span.tag for span in shown}
-    selector = _INLINE
-    if any(span.tag == "img" and span.parent for span in shown) or (
-        "img" in tags and body.css_first(_LINKED_IMAGE)
+    wanted = _INLINE
+    if "img" in tags and (
+        any(span.tag == "img" and span.parent for span in shown) or body.css_first(_LINKED_IMAGE)
     ):
-        selector += _IMAGES
+        wanted |= _IMAGES
     if "li" in tags or "table" in tags or body.parser.tags("li") or body.parser.tags("table"):
-        selector += _BLOCKS
-    source = _spans(body, selector)
-    tags.update(span.tag for span in source)
+        wanted |= _BLOCKS
+    source = _spans(body, wanted)
+    tags |= {span.tag for span in source}
 
     changes = []
     if "li" in tags and not same_lists(source, shown):
@@ -50,9 +51,9 @@ def formatting_changes(body: LexborNode, reading: Reading, rules: Rules) -> list
     return changes
 
 
-def _spans(body: LexborNode, selector: str) -> list[Span]:
+def _spans(body: LexborNode, wanted: frozenset[str]) -> list[Span]:
     """Cut the text at both ends of each element, so that the parser does the walking."""
-    nodes = body.css(selector)
+    nodes = [node for node in body.traverse() if node.tag in wanted]
     if not nodes:
         return []
     for node in nodes:
@@ -73,6 +74,6 @@ def _spans(body: LexborNode, selector: str) -> list[Span]:
 
 def _span(node: LexborNode, at: int, parent: Span | None) -> Span:
     tag = node.tag or ""
-    if tag in ("img", "amp-img"):
+    if tag in _IMAGES:
         return Span("img", at, at, {"src": web_address(image_source(node))}, parent)
     return Span(tag, at, at, node.attributes, parent)

@@ -7,7 +7,6 @@ from bs4.element import Tag
 from markdownify import ATX, MarkdownConverter
 
 from article_md.body.html.soup import HOLD_BLOCKS
-from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.draft import MARK_SLOTS, draft_text
 from article_md.gfm.escape import finish_cell, finish_heading, finish_paragraph
 
@@ -87,4 +86,4 @@ _CONVERTER = _Converter(heading_style=ATX, sub_symbol="<sub>", sup_symbol="<sup>
 
 
 def to_markdown(tree: Tag) -> str:
-    return fence_addresses(_CONVERTER.convert_soup(tree))
+    return str(_CONVERTER.convert_soup(tree))

@@ -39,10 +39,11 @@ _RAW_TEXT_ENDS = {
     for tag in ("iframe", "noembed", "noframes", "script", "style", "textarea", "title", "xmp")
 }
 _NAMES = "|".join(sorted(FORMATTING))
+_INITIALS = "".join(sorted({name[0] for name in FORMATTING}))  # rules most tags out quickly
 _REST_AND_TEXT = r"""(?:[^<>"']++|"[^<>"]*+")*+>[^<]*+"""
 # A formatting tag whose end tag does not follow within a few inline tags.
 _LONG_LIVED = re.compile(
-    rf"<({_NAMES})(?=[{_SPACE}/>])(?!{_REST_AND_TEXT}"
+    rf"<(?=[{_INITIALS}])({_NAMES})(?=[{_SPACE}/>])(?!{_REST_AND_TEXT}"
     rf"(?:<(?!\1\b)/?(?:span|img|br|strong|em|b|i|u|a)\b{_REST_AND_TEXT}){{0,6}}?</\1>)"
     rf"(?:{_ATTRIBUTE})*+",
     re.IGNORECASE | re.ASCII,

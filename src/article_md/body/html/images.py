@@ -29,7 +29,7 @@ def image_source(image: LexborNode) -> str:
     source = attributes.get("src") or ""
     lazy = [attributes.get(name) or "" for name in _LAZY_SOURCES]
     # Beside data-src, any src is a stand-in. Beside srcset, it is usually a real image.
-    if not any(map(web_address, lazy)) and _is_real(source):
+    if not any(map(web_address, filter(None, lazy))) and _is_real(source):
         return source
     holders = [attributes]
     if image.parent and image.parent.tag == "picture":

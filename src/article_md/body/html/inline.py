@@ -42,12 +42,10 @@ def split_lines(runs: list[Run]) -> list[list[Run]]:
 
 def trim(text: str) -> tuple[str, str, str]:
     """Leading space, the text itself, and trailing space."""
-    core = text.strip()
-    if not text.isprintable():
+    core = text.strip().replace("\n", " ").replace("\t", " ")
+    if not core.isprintable():
         text = without_unwanted(text)
-        core = text.strip().replace("\n", " ").replace("\t", " ")
-        if not core.isprintable():
-            core = _LOOSE_SPACE.sub(" ", core)
+        core = _LOOSE_SPACE.sub(" ", text.strip())
     if not core:
         return _gap(text), "", ""
     if "  " in core:
@@ -58,7 +56,10 @@ def trim(text: str) -> tuple[str, str, str]:
 
 
 def _gap(space: str) -> str:
-    return " " if space == " " or _LOOSE_SPACE.match(space) else space
+    if space.startswith((" ", "\n")):
+        return " "
+    space = without_unwanted(space)
+    return " " if _LOOSE_SPACE.match(space) else space
 
 
 def _shows(run: Run) -> bool:

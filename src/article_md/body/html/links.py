@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from article_md.addresses import encode, web_address
+from article_md.addresses import encode, is_followable, link_target, web_address
 from article_md.body.html.code import CODE_TAGS
 from article_md.body.html.parse import source_size
 from article_md.body.html.players import PLAYERS
@@ -18,7 +18,7 @@ def adopt_base(body: LexborNode, rules: Rules) -> None:
     """The first `<base>` with an address counts, if that leads to a web page."""
     for base in body.parser.tags("base"):
         if "href" in base.attrs:
-            rules.base = web_address(rules.link(base.attrs.sget("href")) or "")
+            rules.base = web_address(link_target(base.attrs.sget("href"), rules.page.url) or "")
             return
 
 
@@ -41,9 +41,10 @@ def limit_links(body: LexborNode, rules: Rules) -> None:
 def _cost(link: LexborNode, base_size: int) -> int:
     """About how many characters the link becomes."""
     attributes = link.attrs
-    href = attributes.sget("href")
-    size = len(web_address(href) or "") or base_size + len(encode(href))
-    size += len(attributes.sget("title"))
+    href = encode(attributes.sget("href"))
+    size = len(href) + len(attributes.sget("title"))
+    if not is_followable(href):
+        size += base_size
     child = link.first_child
     if child is None or (child.is_text_node and child.next is None):
         return size

@@ -25,18 +25,17 @@ _RAW_HTML = re.compile(
 _BLOCK_EDGE = re.compile(r"</?(?:p|li|[uo]l|h\d|t[dh]|blockquote)\b[^>]*>|</pre>|(?=<pre>)")
 _PART_EDGE = re.compile(r"\n(?=<(?:p>|h\d|[uo]l))")
 _NEEDS_REPAIR = re.compile(r"[*|]|<pre>")
-_TITLE = re.compile(r"(?:# .*\n+)?")
-_HEADLINE = re.compile(r"(?:<h1>.*</h1>\n)?")
 _CODE = re.compile(r"<pre><code[^>]*>([^<]*)")
 _FENCED = re.compile(r"(?ms)^[ \t>]*+(?:[-+*] +|\d+[.)] +)?(```|~~~).*?(?:\1|\Z)")
 _NUMBER = re.compile(r"\n([ \t>]*+(?:[-+*] ++)?)(\d{1,9})[.)][ \t]++(?=\S)")
+_SHOWN_NUMBER = re.compile(r"\n[ \t>]*+(?:[-+*] ++)?(\d{1,9})[.)](?!\S)")
 
 
 def checked(source: Source, title: str, result: str, page: str, rules: Rules) -> Converted:
     """The result, with a warning for each way in which its `page` differs from the source."""
-    markdown, reading = source.data.decode(), read(result, page)
+    markdown, reading = source.data.decode(), read(result + "\n", page)
     outside_code = _without_fenced_code(markdown)
-    original = page if _is_unedited(markdown, result) else _unedited_page(source)
+    original = page if markdown.lstrip("\n").rstrip() == result else _unedited_page(source)
     before, after = _edited_spans(original, page)
     changes = {
         "list_changed": not _has_its_lists(outside_code, original, page, before, after),
@@ -48,21 +47,15 @@ def checked(source: Source, title: str, result: str, page: str, rules: Rules) ->
     return rules.result(result, reading.text, markdown_retention(markdown, title + reading.text))
 
 
-def _is_unedited(markdown: str, result: str) -> bool:
-    source = markdown.rstrip()
-    return source.endswith(result) and bool(_TITLE.fullmatch(source.removesuffix(result)))
-
-
 def _unedited_page(source: Source) -> str:
     if b"<" not in source.data:
         return source.page
-    # A last definition whose address is in angle brackets only counts before a line end.
-    return Source(_RAW_HTML.sub("&lt;", source.data.decode()).encode() + b"\n").page
+    return Source(_RAW_HTML.sub("&lt;", source.data.decode()).encode()).page
 
 
 def _edited_spans(original: str, page: str) -> tuple[list[Span], list[Span]]:
     """The formatting of the parts that differ between two renderings."""
-    if original.endswith(page) and _HEADLINE.fullmatch(original.removesuffix(page)):
+    if original == page:
         return [], []
     old, new = _parts(original), _parts(page)
     edited = _unmatched(old, new)
@@ -124,18 +117,21 @@ def _without_fenced_code(markdown: str) -> str:
 def _written_numbers(markdown: str) -> Counter[int]:
     """The numbers that open lines. One that repeats the last only asks for the next."""
     numbers = Counter[int]()
-    last: dict[str, str] = {}
+    open_items: list[tuple[int, str]] = []  # the column of each one's text, and its number
     for margin, number in _NUMBER.findall("\n" + markdown):
-        if last.get(margin) != number:
+        column, last = len(margin.expandtabs(4)), None
+        while open_items and column < open_items[-1][0]:
+            last = open_items.pop()[1]
+        if last != number:
             numbers[int(number)] += 1
-        last[margin] = number
+        open_items.append((column + len(f"{number}. "), number))
     return numbers
 
 
 def _shown_numbers(page: str) -> Counter[int]:
     spans = rendered_spans("".join(part for part in _parts(page) if "<ol" in part))
     numbers = Counter(item.number for item in items(spans) if item.number is not None)
-    return numbers + Counter(int(number) for _, number in _NUMBER.findall("\n" + text_of(page)))
+    return numbers + Counter(int(number) for number in _SHOWN_NUMBER.findall("\n" + text_of(page)))
 
 
 def _unlike_blocks(original: str, page: str) -> tuple[Gaps, Gaps]:

@@ -20,6 +20,7 @@ _WIDTH = {"Emphasis": 1, "Strong": 2}
 _SWITCHES = {1: ("em",), 2: ("strong",), 3: ("em", "strong"), 4: (), 5: ("em",), 6: ()}
 _EMPTY_MARKS = re.compile("|".join(opener + closer for opener, closer in MARK_SLOTS.values()))
 _INSIDE_WORD = re.compile(r"<(?<=[A-Za-z0-9]<)(?:em|strong)>")
+_NO_EMPHASIS = re.compile(r"<code[^<]*+|<a [^>]*+")
 _REACH = 200
 _STEPS_PER_STAR = 3
 
@@ -36,7 +37,7 @@ class _Switch(NamedTuple):
 
 def escape_masks(source: Source) -> Source:
     """Escape the asterisks that hide letters, where they could be taken for emphasis."""
-    if b"*" not in source.data or not ("*" in source.page or _INSIDE_WORD.search(source.page)):
+    if b"*" not in source.data or not (_shows_star(source) or _INSIDE_WORD.search(source.page)):
         return source
     if not may_have_masks(source.data):
         return source
@@ -50,7 +51,7 @@ def escape_masks(source: Source) -> Source:
 
 
 def repair_emphasis(source: Source) -> Source:
-    if b"*" not in source.data or "*" not in source.page:
+    if b"*" not in source.data or not _shows_star(source):
         return source
     bare, parsed = _stars(source)
     respelt: dict[Node, list[Edit]] = {}
@@ -72,6 +73,11 @@ def repair_emphasis(source: Source) -> Source:
     for scope, edits in respelt.items():
         by_block[next(n for n in (scope, *scope.ancestors()) if n.kind in TEXT_BLOCKS)] += edits
     return source.edited(_settled(source, edits) for edits in by_block.values())
+
+
+def _shows_star(source: Source) -> bool:
+    """Whether an asterisk shows outside code and the addresses of links."""
+    return "*" in source.page and "*" in _NO_EMPHASIS.sub("", source.page)
 
 
 def _stars(source: Source) -> tuple[dict[Node, list[int]], dict[Node, list[int]]]:

@@ -1,13 +1,25 @@
 """Headings that only repeat the title."""
 
+import re
+
 from article_md.body.markdown.source import Node, Source
 from article_md.body.rules import Rules
 from article_md.text import is_visible
 
+_PLAIN_H1 = re.compile(r"# ([^\n\\*_~`\[\]<&|#]+)\n")
 
-def drop_title(source: Source, rules: Rules) -> tuple[Source, str]:
+
+def without_plain_title(markdown: str, rules: Rules) -> str | None:
+    """What follows the title in its usual form, a first line with no syntax to parse."""
+    line = _PLAIN_H1.match(markdown)
+    if line and is_visible(line[1]) and rules.is_title(line[1].strip()):
+        return markdown[line.end() - 1 :]
+    return None
+
+
+def drop_title(source: Source, rules: Rules, *, h1_gone: bool) -> tuple[Source, str]:
     """The source without such headings, apart from their images, and the text that went."""
-    heading = _first_h1(source)
+    heading = None if h1_gone else _first_h1(source)
     repeats = [heading] if heading and rules.is_title(heading.text()) else []
     if (
         rules.page.tidy

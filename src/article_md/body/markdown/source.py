@@ -73,6 +73,7 @@ class Source:
             if "End" in event:
                 holder, depth = holder.parent or holder, depth - 1
                 continue
+            self.budget.spend()
             opens = "Start" in event
             tag = event["Start"] if opens else event
             kind, detail = (tag, None) if isinstance(tag, str) else tag.popitem()
@@ -83,7 +84,6 @@ class Source:
                 holder, depth = node, depth + 1
                 if depth > MAX_DEPTH:
                     raise TooCostlyError
-        self.budget.spend(sum(map(len, nodes.values())))
         for node in nodes["Link"] + nodes["Image"]:
             if node.detail["link_type"] == "Collapsed":
                 node.end += len("[]")  # which the parser leaves out

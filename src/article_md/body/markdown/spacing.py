@@ -9,11 +9,24 @@ from article_md.gfm.edits import Edit
 _BARE_MARKER = re.compile(rb"[ \t>]*(?:[-+*]|#{1,6})[ \t]*(?:\n|\Z)")
 _MARKER_ENDS = (b"-", b"+", b"#", b" *")
 _UNTIDY = re.compile(rb"\n(?:(?<=[ \t]\n)|(?<=\xc2\xa0\n)|\n\n|(?<=>\n)>\n)")
+# Not in a hard break, nor after a backslash or a lone asterisk, which the space keeps as text.
+_IDLE_SPACE = re.compile(rb" \n(?<![ \\] \n)(?<![^*]\* \n)")
+_SPARE_LINES = re.compile(rb"\n\n\n+")
+# Without the spaces after it, this would be a hard break and no longer show.
+_BACKSLASH_AT_END = re.compile(rb"(\\(?<!\\\\)(?:\\\\)*+)(?:[ \t]|\xc2\xa0)++(?=\n[^\n])")
 _BLANK_LINES = re.compile(rb"\n(>*\n)\1+")
 
 
+def trim_idle_spacing(data: bytes) -> bytes:
+    """Drop spacing that cannot matter before the text is rendered, to spare a second rendering."""
+    if b"`" in data or b"~~~" in data or b"\t" in data or b"    " in data:  # may hold code
+        return data
+    return _SPARE_LINES.sub(b"\n\n", _IDLE_SPACE.sub(b"\n", data))
+
+
 def drop_empty_blocks(source: Source) -> Source:
-    if not any(line.rstrip().endswith(_MARKER_ENDS) for line in source.data.split(b"\n")):
+    lines = filter(None, source.data.split(b"\n"))
+    if not any(line.rstrip().endswith(_MARKER_ENDS) for line in lines):
         return source
     return source.edited(
         (source.line_start(node.start), node.end, b"\n" if node.kind == "Heading" else b"")
@@ -41,5 +54,7 @@ def _outside_code(source: Source) -> Iterator[Edit]:
 
 
 def _tidy(stretch: bytes) -> bytes:
+    if b"\\" in stretch:
+        stretch = _BACKSLASH_AT_END.sub(rb"\1\\", stretch)
     lines = (line.rstrip(" \t\xa0") for line in stretch.decode().split("\n"))
     return _BLANK_LINES.sub(rb"\n\1", "\n".join(lines).encode())

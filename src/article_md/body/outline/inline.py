@@ -6,20 +6,20 @@ from urllib.parse import unquote
 
 from article_md.body.outline.spans import Gaps, Span, is_own_address
 
-_EMPHASIS = (("strong", "b"), ("em", "i"))
+_EMPHASIS = {"strong": "bold", "b": "bold", "em": "italic", "i": "italic"}
 
-# From where, to where, and for a link its target.
+# From where, to where, and the kind of emphasis or the target of the link.
 _Run = tuple[int, int, str]
 Resolve = Callable[[str], str | None]
 
 
 def same_emphasis(source: list[Span], shown: list[Span]) -> bool:
-    for tags in _EMPHASIS:
-        before = [(span.start, span.end, "") for span in source if span.tag in tags]
-        after = [(span.start, span.end, "") for span in shown if span.tag in tags]
-        if before != after and _merged(before) != _merged(after):
-            return False
-    return True
+    before, after = _emphasis(source), _emphasis(shown)
+    return before == after or all(
+        _merged([run for run in before if run[2] == kind])
+        == _merged([run for run in after if run[2] == kind])
+        for kind in ("bold", "italic")
+    )
 
 
 def same_links(source: list[Span], shown: list[Span], resolve: Resolve) -> bool:
@@ -46,6 +46,10 @@ def same_links(source: list[Span], shown: list[Span], resolve: Resolve) -> bool:
     )
 
 
+def _emphasis(spans: list[Span]) -> list[_Run]:
+    return [(span.start, span.end, _EMPHASIS[span.tag]) for span in spans if span.tag in _EMPHASIS]
+
+
 def _was_bare(link: Span) -> bool:
     return is_own_address(html.escape(link.attributes.get("href") or ""), link.opening_text)
 
@@ -61,7 +65,7 @@ def _targets(hrefs: dict[Span, str], resolve: Resolve) -> dict[Span, str]:
 
 def _image_links(spans: list[Span], targets: dict[Span, str]) -> dict[str, str]:
     """Where each image leads, if anywhere. Only the first use of an address is shown."""
-    if not any(span.tag == "img" for span in spans):
+    if "img" not in {span.tag for span in spans}:
         return {}
     leads: dict[Span | None, str] = {None: ""}
     images: dict[str, str] = {}

@@ -11,6 +11,7 @@ from itertools import accumulate
 from urllib.parse import unquote
 
 from article_md.gfm.render import text_of
+from article_md.text import without
 
 CUT = "\0"  # no parser lets it through
 # In UTF-8, a character is counted by its first byte. C2 and E2 start spaces, signs and controls.
@@ -44,9 +45,8 @@ class Span:
 
 def letters_between_cuts(text: str) -> list[bytes]:
     """For each piece, a byte for each of its letters and digits."""
-    for space in _OTHER_SPACES:
-        text = text.replace(space, "")
-    return text.encode(errors="replace").translate(None, _NOT_LETTERS).split(CUT.encode())
+    data = without(text, _OTHER_SPACES).encode(errors="replace")
+    return data.translate(None, _NOT_LETTERS).split(CUT.encode())
 
 
 def is_own_address(href: str, text: str) -> bool:
@@ -60,12 +60,13 @@ def rendered_spans(page: str) -> list[Span]:
     parts = _TAG.split(page)
     if len(parts) == 1:
         return []
-    places = accumulate(map(len, letters_between_cuts(text_of(CUT.join(parts[::4])))))
+    before_each_tag = text_of(CUT.join(parts[:-1:4]))
+    places = accumulate(map(len, letters_between_cuts(before_each_tag)))
     spans = []
     unclosed: dict[str, list[Span]] = defaultdict(list)
     parent = None
     columns = parts[1::4], parts[2::4], parts[3::4], parts[4::4]
-    for tag, name, value, text, at in zip(*columns, places, strict=False):
+    for tag, name, value, text, at in zip(*columns, places, strict=True):
         if tag[0] != "/":
             span = Span(tag, at, at, {name: html.unescape(value)} if name else {}, parent, text)
             spans.append(span)
