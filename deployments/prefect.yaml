@@ -1,7 +1,7 @@
 # From the checkout:
 #   prefect work-pool create article-md --type process
 #   prefect deploy --all --prefect-file deployments/prefect.yaml
-#   ARTICLE_MD_DATA=/srv/news prefect worker start --pool article-md
+#   ARTICLE_MD_DATA=/srv/news prefect worker start --pool article-md --limit 2
 name: article-md
 
 # The flow is imported from the package installed on the worker, so there is no code to fetch.
@@ -16,14 +16,16 @@ definitions:
     entrypoint: article_md_flows.convert:convert_articles
     work_pool:
       name: article-md
+      job_variables:
+        env:
+          # A run that ends while the server is away keeps calling it for half an hour.
+          PREFECT_CLIENT_MAX_RETRIES: "10"
     parameters:
       manifest: articles
       output_dir: markdown
       report_dir: reports
-    # A run that comes due while the last one is still going is cancelled.
-    concurrency_limit:
-      limit: 1
-      collision_strategy: CANCEL_NEW
+    # Runs take turns by themselves. The server's limit is a lease, which a restart strands.
+    concurrency_limit: null
 
 deployments:
   - <<: *flow

@@ -8,9 +8,16 @@ import httpx
 import pytest
 import yaml
 
-from support.articles import EXAMPLES, ROOT, last_run, outputs, read_table, save
-from support.cli import COMMAND, article_md
-from support.prefect_api import call, finished_run
+from support.articles import EXAMPLES, ROOT, last_run, outputs, read_table, save, save_many
+from support.cli import COMMAND, article_md, wait_for_outputs, with_faults, workers_of
+from support.prefect_api import (
+    call,
+    deployment,
+    deployment_with_a_stuck_slot,
+    final_state,
+    finished_run,
+    submit,
+)
 from support.servers import BIN, background, wait_for
 
 
@@ -20,23 +27,22 @@ def prefect(server, *arguments, cwd):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def deployment(server, name):
-    found = call(server, "deployments/filter", deployments={"name": {"any_": [name]}})
-    return found[0] if found else None
-
-
-def test_a_served_schedule_fires(server, tmp_path):
+def test_a_served_schedule_fires_until_serve_is_stopped(server, tmp_path):
     save(tmp_path / "in/a.json")
+    flow = call(server, "flows/", name="convert-articles")
+    call(server, "deployments/", name="often", flow_id=flow["id"], paused=True)  # stopped before
     env = server | {"PREFECT_RUNNER_POLL_FREQUENCY": "1"}
     schedule = ["--cron", "* * * * * */5", "--timezone", "America/Sao_Paulo"]
     command = [COMMAND, "serve", "in", "--name", "often", "--tidy", *schedule]
-    with background(command, env, tmp_path / "serve.log", tmp_path):
-        served = wait_for(lambda: deployment(server, "often"), "the deployment")
+    with background(command, env, tmp_path / "serve.log", tmp_path) as process:
+        wait_for(lambda: deployment(server, "often")["schedules"], "the schedule")
+        served = deployment(server, "often")
         run = finished_run(server, served["id"])
-    call(server, f"deployments/{served['id']}/pause_deployment", now=True)
+        process.terminate()
+        process.wait(60)
+    assert deployment(server, "often")["paused"]
     assert (run["state_name"], run["auto_scheduled"]) == ("Completed", True)
     assert served["schedules"][0]["schedule"]["timezone"] == "America/Sao_Paulo"
-    assert served["concurrency_options"]["collision_strategy"] == "CANCEL_NEW"
     assert list(outputs(tmp_path / "markdown")) == ["a.md"]
     first = read_table(tmp_path / "reports", "runs")[0]
     assert first["deployment_name"] == "often" and json.loads(first["parameters"])["tidy"]
@@ -47,34 +53,60 @@ def test_a_bad_cron_expression_is_named(server, tmp_path):
     assert done.returncode == 1 and "daily" in done.stderr and done.stderr.count("\n") == 1
 
 
-def test_a_process_worker_runs_the_deployment_beside_the_users_own_modules(server, tmp_path):
-    desk, data = tmp_path / "desk", tmp_path / "data"
+WORKER = [BIN / "prefect", "worker", "start", "--pool", "article-md"]
+
+
+@pytest.fixture(scope="module")
+def deployed(server, tmp_path_factory):
+    """`daily` and `manual`, deployed over a `daily` whose concurrency limit is stuck."""
+    desk = tmp_path_factory.mktemp("desk")
     shutil.copytree(ROOT / "deployments", desk / "deployments")
-    shutil.copytree(EXAMPLES / "articles", data / "articles")
-    (data / "flows").mkdir()
-    for module in ("tasks.py", "flows/__init__.py"):
-        (data / module).write_text("raise SystemExit('the user module was imported')")
+    deployment_with_a_stuck_slot(server, "daily")
     call(server, "work_pools/", name="article-md", type="process")
     prefect(server, "deploy", "--all", "--prefect-file", "deployments/prefect.yaml", cwd=desk)
+    both = deployment(server, "daily"), deployment(server, "manual")
+    assert str(desk) not in json.dumps(both)
+    return both
 
-    daily, manual = deployment(server, "daily"), deployment(server, "manual")
+
+def test_the_shipped_deployments_have_no_limit_and_check_their_parameters(server, deployed):
+    daily, manual = deployed
     assert daily["schedules"][0]["schedule"]["timezone"] and not manual["schedules"]
-    assert str(tmp_path) not in json.dumps([daily, manual])
-    start = f"deployments/{manual['id']}/create_flow_run"
+    assert not daily["global_concurrency_limit"] and not manual["global_concurrency_limit"]
     with pytest.raises(httpx.HTTPStatusError):
-        call(server, start, parameters={"max_failure_rate": 2})
-    call(server, start, parameters={"paths": "ponte.json\n'safra.json'"})
+        submit(server, manual, max_failure_rate=2)
 
-    worker = [BIN / "prefect", "worker", "start", "--pool", "article-md", "--run-once"]
-    with background(worker, server | {"ARTICLE_MD_DATA": str(data)}, tmp_path / "log", tmp_path):
-        assert finished_run(server, manual["id"])["state_name"] == "Completed"
-    assert sorted(outputs(data / "markdown")) == ["ponte.md", "safra.md"]
-    assert last_run(data / "reports")[0]["deployment_name"] == "manual"
 
-    start = f"deployments/{daily['id']}/create_flow_run"
-    call(server, start, parameters={"manifest": str(data / "articles")})
-    with background(worker, server, tmp_path / "log", tmp_path) as process:
-        refused = finished_run(server, daily["id"])["state"]
+def test_daily_and_manual_take_turns_on_a_worker_beside_the_users_modules(
+    server, deployed, tmp_path
+):
+    daily, manual = deployed
+    save_many(tmp_path / "articles", 60)
+    (tmp_path / "flows").mkdir()
+    for module in ("tasks.py", "flows/__init__.py"):
+        (tmp_path / module).write_text("raise SystemExit('the user module was imported')")
+    env = server | {"ARTICLE_MD_DATA": str(tmp_path), "PREFECT_WORKER_QUERY_SECONDS": "1"}
+    log = tmp_path / "log"
+    full = submit(server, daily, workers=1, file_timeout=600)
+    with background([*WORKER, "--limit", 2], with_faults(env, delay=0.05), log, "/") as worker:
+        wait_for_outputs(tmp_path, 1)
+        [converter] = workers_of(worker)
+        converter.suspend()
+        try:
+            pasted = submit(server, manual, paths="0001.json\n'0059.json'")
+            wait_for(lambda: "Waiting for another run" in log.read_text(), "the second run")
+        finally:
+            converter.resume()
+        assert [final_state(server, run)["name"] for run in (full, pasted)] == ["Completed"] * 2
+    first, second = read_table(tmp_path / "reports", "runs")
+    assert (first["deployment_name"], first["converted"]) == ("daily", 60)
+    assert (second["deployment_name"], second["files"], second["unchanged"]) == ("manual", 2, 2)
+
+
+def test_a_worker_with_no_data_folder_refuses_relative_paths(server, deployed, tmp_path):
+    run = submit(server, deployed[0], manifest=str(EXAMPLES / "articles"))
+    with background([*WORKER, "--run-once"], server, tmp_path / "log", tmp_path) as process:
+        refused = final_state(server, run)
         process.wait(60)
     assert refused["type"] == "FAILED" and "ARTICLE_MD_DATA" in refused["message"]
     assert "Traceback" not in (tmp_path / "log").read_text()

@@ -7,9 +7,11 @@ from support.servers import wait_for
 
 def call(server, path, **body):
     url = f"{server['PREFECT_API_URL']}/{path}"
+    login = server.get("PREFECT_API_AUTH_STRING")
+    options = {"timeout": 60, "auth": tuple(login.split(":")) if login else None}
 
     def answered():
-        reply = httpx.post(url, json=body, timeout=60) if body else httpx.get(url, timeout=60)
+        reply = httpx.post(url, json=body, **options) if body else httpx.get(url, **options)
         # The server's way to say that SQLite is busy. Prefect's own client tries again too.
         return reply if reply.status_code != 503 else None
 
@@ -28,6 +30,38 @@ def finished_tasks(server, flow_run_id, count):
         return done if len(done) >= count else None
 
     return wait_for(all_recorded, f"{count} finished task runs")
+
+
+def deployment(server, name):
+    found = call(server, "deployments/filter", deployments={"name": {"any_": [name]}})
+    return found[0] if found else None
+
+
+def deployment_with_a_stuck_slot(server, name):
+    """Register one with a concurrency limit of 1, which a run that will never end has taken."""
+    stuck = call(
+        server,
+        "deployments/",
+        name=name,
+        flow_id=call(server, "flows/", name="convert-articles")["id"],
+        concurrency_limit=1,
+        concurrency_options={"collision_strategy": "CANCEL_NEW"},
+    )
+    call(server, f"flow_runs/{submit(server, stuck)}/set_state", state={"type": "PENDING"})
+    assert deployment(server, name)["global_concurrency_limit"]["active_slots"] == 1
+
+
+def submit(server, deployment, **parameters):
+    path = f"deployments/{deployment['id']}/create_flow_run"
+    return call(server, path, parameters=parameters)["id"]
+
+
+def final_state(server, flow_run_id):
+    def ended():
+        state = call(server, f"flow_runs/{flow_run_id}")["state"]
+        return state["type"] in ("COMPLETED", "FAILED", "CRASHED", "CANCELLED") and state
+
+    return wait_for(ended, "the end of the flow run")
 
 
 def finished_run(server, deployment_id):

@@ -68,22 +68,35 @@ def kill_group(process):
     process.wait()
 
 
+class PrefectServer(ExitStack):
+    """A server that can be killed, and started again on the same port and database."""
+
+    def __init__(self, home, **settings):
+        super().__init__()
+        home.mkdir(parents=True, exist_ok=True)
+        self.home, self.settings, self.port = home, settings, free_port()
+        self.env = clean_env(PREFECT_HOME=home, PREFECT_API_URL=f"http://127.0.0.1:{self.port}/api")
+
+    def start(self):
+        env = self.env | {
+            "PREFECT_UI_STATIC_DIRECTORY": str(self.home / "ui"),
+            "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+            **self.settings,
+        }
+        command = [BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", self.port]
+        self.enter_context(background(command, env, self.home / "server.log"))
+        wait_for(lambda: is_listening(self.port), "the Prefect server")
+        httpx.get(f"{self.env['PREFECT_API_URL']}/health", timeout=60).raise_for_status()
+
+    def kill(self):
+        self.close()
+
+
 @contextmanager
 def prefect_server(home, **settings):
-    home.mkdir(parents=True, exist_ok=True)
-    port = free_port()
-    url = f"http://127.0.0.1:{port}/api"
-    env = clean_env(PREFECT_HOME=home, PREFECT_API_URL=url)
-    server_env = env | {
-        "PREFECT_UI_STATIC_DIRECTORY": str(home / "ui"),
-        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
-        **settings,
-    }
-    command = [BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", port]
-    with background(command, server_env, home / "server.log"):
-        wait_for(lambda: is_listening(port), "the Prefect server")
-        httpx.get(f"{url}/health", timeout=60).raise_for_status()
-        yield env
+    with PrefectServer(home, **settings) as server:
+        server.start()
+        yield server.env
 
 
 @contextmanager
