@@ -118,18 +118,40 @@ def test_a_killed_run_is_recognised_and_resumed(tmp_path):
     assert outputs(tmp_path / "markdown") == outputs(tmp_path / "undisturbed")
 
 
-def test_two_runs_at_once_corrupt_nothing(tmp_path):
+def test_two_runs_at_once_take_turns(tmp_path):
     save_many(tmp_path / "in", 300)
-    env = with_faults(delay=0.005)
-    with (
-        start_run(tmp_path, env, "--no-prefect") as one,
-        start_run(tmp_path, env, "--no-prefect") as two,
-    ):
-        assert (one.wait(120), two.wait(120)) == (0, 0)
-    assert [run["state"] for run in read_table(tmp_path / "reports", "runs")] == ["Completed"] * 2
-    assert len(read_table(tmp_path / "reports", "files")) == 600
-    run_here(tmp_path, "--output-dir", "alone")
-    assert outputs(tmp_path / "markdown") == outputs(tmp_path / "alone")
+    with start_run(tmp_path, with_faults(delay=0.03), "--no-prefect") as first:
+        wait_for_outputs(tmp_path)
+        second = run_here(tmp_path)
+        assert (first.wait(120), second.returncode) == (0, 0)
+    assert "Waiting for another run" in second.stderr
+    runs = read_table(tmp_path / "reports", "runs")
+    assert [(run["converted"], run["unchanged"]) for run in runs] == [(300, 0), (0, 300)]
+
+
+def test_a_signal_ends_the_wait_for_a_manifest(tmp_path):
+    os.mkfifo(tmp_path / "in")
+    with start_run(tmp_path, clean_env(), "--no-prefect") as process, open(tmp_path / "in", "w"):
+        process.terminate()
+        assert process.wait(60) == 130
+    assert last_run(tmp_path / "reports")[0]["state"] == "Cancelled"
+
+
+def test_a_worker_stuck_in_c_code_ends_with_a_killed_run(tmp_path):
+    save(save_many(tmp_path / "in", 60) / "z-spins.json")
+    with start_run(tmp_path, with_faults(), "--no-prefect", "--workers", 1) as process:
+        wait_for_outputs(tmp_path)
+        [worker] = workers_of(process)
+        wait_for(lambda: worker.cpu_times().user > 2, "the worker to spin")
+        process.kill()
+        wait_for(lambda: is_gone(worker), "the worker to exit")
+
+
+def test_an_unreadable_subfolder_is_named_and_passed_over(tmp_path):
+    save(save_many(tmp_path / "in", 2) / "lost+found/a.json")
+    done = run_here(tmp_path, env=with_faults())
+    assert done.returncode == 0 and "could not be read, such as" in done.stderr
+    assert "lost+found" in done.stderr and len(outputs(tmp_path / "markdown")) == 2
 
 
 def on_small_disk(folder, options):

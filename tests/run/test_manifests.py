@@ -109,3 +109,8 @@ def test_a_wrong_file_gets_a_message(tmp_path, name, data, says):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(RunError, match=says):
         entries(tmp_path / name)
+
+
+def test_a_csv_may_hold_whole_articles_in_another_column(tmp_path):
+    (tmp_path / "m.csv").write_text(f"path,text\n{A},{'x' * 200_000}\n")
+    assert entries(tmp_path / "m.csv") == [(2, A)]

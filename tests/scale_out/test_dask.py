@@ -10,7 +10,7 @@ from support.articles import EXAMPLES, comparable, last_run, outputs, save, save
 from support.bucket import Bucket
 from support.cli import article_md, run_here, start_run, wait_for_outputs, with_faults
 from support.prefect_api import finished_tasks
-from support.servers import DaskCluster, clean_env, free_port, kill_group, s3_server
+from support.servers import DaskCluster, clean_env, free_port, kill_group, s3_server, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -115,3 +115,24 @@ def test_a_scheduler_that_does_not_answer_is_named(tmp_path):
     save(tmp_path / "in/a.json")
     done = run_here(tmp_path, "--dask-address", f"tcp://127.0.0.1:{free_port()}")
     assert done.returncode == 1 and "No Dask scheduler answers" in done.stderr
+
+
+def test_a_tls_address_with_no_settings_is_explained(tmp_path):
+    save(tmp_path / "in/a.json")
+    done = run_here(tmp_path, "--dask-address", f"tls://127.0.0.1:{free_port()}")
+    assert done.returncode == 1 and "needs TLS settings" in done.stderr
+
+
+def test_a_cluster_with_no_workers_yet_gets_the_work_that_would_start_them(tmp_path):
+    import distributed
+
+    save_many(tmp_path / "in", 3)
+    with (
+        DaskCluster(clean_env(), tmp_path) as empty,
+        distributed.Client(empty.address, set_as_default=False) as client,
+        start_run(tmp_path, clean_env(), "--no-prefect", "--dask-address", empty.address) as run,
+    ):
+        wait_for(lambda: client.sync(client.scheduler.adaptive_target), "a call for workers")
+        empty.add_workers(1)
+        assert run.wait(120) == 0
+    assert len(outputs(tmp_path / "markdown")) == 3

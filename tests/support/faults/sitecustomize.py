@@ -23,6 +23,8 @@ def _is_first_time(path):
 
 
 def _strike(event, arguments):
+    if event == "os.scandir" and "lost+found" in str(arguments[0]):  # root may read any folder
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     if event != "open" or not isinstance(path := arguments[0], str) or not path.endswith(".json"):
         return
     name = os.path.basename(path)
