@@ -3,7 +3,7 @@
 import errno
 import marshal
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -16,17 +16,17 @@ from article_md.errors import ArticleError, CredentialsError, OutputUnavailableE
 from article_md.metadata.resolve import Metadata, Resolution, resolve_fields
 from article_md.options import DEFAULTS, Options
 
-# Stores data at an address below a root.
-Put = Callable[[str, bytes, str | None], None]
+# Stores data at an address below a root, and returns the file's fingerprint if it has one yet.
+Put = Callable[[str, bytes, str | None], int | None]
 
 
 class PreviousOutput(NamedTuple):
-    """What a previous run read and wrote for one file."""
+    """What a previous run wrote for one file. With no `input_sha256`, it must be made again."""
 
-    input_sha256: str
+    input_sha256: str | None
     output_path: str
-    output_sha256: str
-    warnings: list[str]
+    output_sha256: str | None
+    is_superseded: bool
 
 
 class Loaded:
@@ -64,6 +64,8 @@ class Written:
     size: int
     sha256: str
     replaced_other_source: bool
+    replaced_sha256: str | None = None
+    fingerprint: int | None = None  # None if the file was left as it was
 
 
 def load(path: str, previous: PreviousOutput | None = None) -> Loaded:
@@ -114,14 +116,19 @@ def write(
     put: Put | None = None,
 ) -> Written:
     data = document.markdown.encode()
+    fingerprint = None
     try:
         existing = _read_output(path)
         if existing != data and not dry_run:
-            (put or storage.at(path).write)(path, data, root)
+            fingerprint = (put or storage.at(path).write)(path, data, root)
     except OSError as error:
         raise write_error(path, error) from None
-    replaced = bool(existing) and source_of(existing) != source_of(data)
-    return Written(path, len(data), sha256(data).hexdigest(), replaced)
+    written = Written(path, len(data), sha256(data).hexdigest(), False, None, fingerprint)
+    if not existing or existing == data:
+        return written
+    is_other = source_of(existing) != source_of(data)
+    digest = sha256(existing).hexdigest()
+    return replace(written, replaced_other_source=is_other, replaced_sha256=digest)
 
 
 def write_error(path: str, error: OSError) -> ArticleError:
@@ -159,6 +166,8 @@ def _read_output(path: str) -> bytes:
 
 
 def _is_intact(previous: PreviousOutput) -> bool:
+    if previous.is_superseded:
+        return True
     try:
         return sha256(_read_output(previous.output_path)).hexdigest() == previous.output_sha256
     except OSError:

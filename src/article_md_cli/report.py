@@ -1,17 +1,19 @@
 """`article-md report`: a run and the trend in the terminal, and their exports."""
 
+import sys
 from argparse import Namespace
 from dataclasses import replace
 
+import pyarrow.compute as pc
+
 from article_md import storage
+from article_md.archive.identity import current_catalogs
 from article_md.errors import RunError
-from article_md.report.analysis import summarise
-from article_md.report.archive import Archive, counts_of, state_of
-from article_md.report.page import render_page
+from article_md.report.history import History, counts_of, state_of
 from article_md.report.rows import RunRow
 from article_md.report.spreadsheet import render_csv
 from article_md.report.store import ReportStore
-from article_md.report.summary import RunSummary
+from article_md.report.summary import RunSummary, summarise
 from article_md.text import printable
 from article_md_cli.terminal import describe
 
@@ -23,18 +25,33 @@ def main(arguments: Namespace) -> int:
         storage.check_address(address)
     if "-" in (arguments.html, arguments.csv):
         raise RunError("--html and --csv write files. Give each a name.")
-    archive = Archive(ReportStore(storage.place(arguments.report_dir)))
-    run = archive.find(arguments.run)
-    summary = summarise(archive, run)
+    warnings: list[str] = []
+    history = History(ReportStore(storage.place(arguments.report_dir)), warnings.append)
+    try:
+        return _show(history, arguments, warnings)
+    finally:
+        for warning in dict.fromkeys(warnings):
+            print(f"article-md: Warning: {printable(warning)}.", file=sys.stderr)
+
+
+def _show(history: History, arguments: Namespace, warnings: list[str]) -> int:
+    """The status is 1 if some of the chosen run's own rows are missing."""
+    run = history.with_counts(history.find(arguments.run))
+    summary = summarise(history, run)
+    for _ in current_catalogs(history):  # so that queries find a catalog that is up to date
+        pass
     # Before any printing, so that a reader that stops early, such as `head`, loses no file.
     saved = []
     if arguments.html:
-        saved.append(f"Page:     {_save(arguments.html, render_page(archive, summary))}")
+        from article_md.report.page import render_page
+
+        saved.append(f"Page:     {_save(arguments.html, render_page(history, summary))}")
     if arguments.csv:
-        saved.append(f"CSV:      {_save(arguments.csv, render_csv(archive, run))}")
-    lines = [*_run_lines(summary), *saved, *_trend(archive.real_runs[-_TREND_RUNS:], run)]
+        saved.append(f"CSV:      {_save(arguments.csv, render_csv(history, run))}")
+    recent = list(map(history.with_counts, history.runs(~pc.field("dry_run"), _TREND_RUNS)))
+    lines = [*_run_lines(summary), *saved, *_trend(recent, run)]
     print("\n".join(map(printable, lines)))
-    return 0
+    return int(any(f"{run['run_id']}-" in warning for warning in warnings))
 
 
 def _save(target: str, data: bytes) -> str:
@@ -73,7 +90,12 @@ def _trend(runs: list[RunRow], chosen: RunRow) -> list[str]:
         numbers = [f"{n:,}" for n in (files, run["converted"], run["unchanged"], errors)]
         rate = f"{errors / files:.1%}" if files > run["cancelled"] else "-"
         table.append(
-            [f"{'*' if run is chosen else ' '} {run['run_id']}", state_of(run), *numbers, rate]
+            [
+                f"{'*' if run['run_id'] == chosen['run_id'] else ' '} {run['run_id']}",
+                state_of(run),
+                *numbers,
+                rate,
+            ]
         )
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return [""] + ["  ".join(map("{:{}{}}".format, row, "<<>>>>>", widths)) for row in table]

@@ -61,6 +61,12 @@ def describe(summary: RunSummary) -> str:
                 f"  {row['input_path'] or 'entry ' + str(row['manifest_line'])}: {cause_of(row)}"
             )
 
+    if removed := summary.removed.total():
+        lines += ["", f"{'To delete' if run['dry_run'] else 'Deleted'}: {_files(removed)}"]
+        lines += [f"  {row['output_path']} ({row['reason']})" for row in summary.removals]
+        if removed > len(summary.removals):
+            lines.append(f"  The whole list is in {summary.report_dir}/removals.")
+
     lines.append("")
     if summary.warnings:
         counts = (f"{code} {count:,}" for code, count in summary.warnings.most_common())

@@ -8,7 +8,7 @@ from support.articles import last_run, save_many
 from support.cli import article_md, run_here
 
 
-@pytest.mark.parametrize("table", SCHEMAS)
+@pytest.mark.parametrize("table", ["files", "runs"])
 def test_no_stored_column_has_gone_or_changed_type(kept, table):
     stored = pq.read_schema(next(kept.glob(f"{table}/*/*")))
     assert stored.metadata[b"schema_version"] == b"1"

@@ -100,21 +100,20 @@ def test_a_dry_run_writes_no_markdown_and_misleads_no_later_run(run, tmp_path):
     assert run() == [SAME] * 3
 
 
-def test_a_rerun_reads_no_report_older_than_it_needs(run, tmp_path, monkeypatch):
+def test_a_rerun_reads_no_earlier_rows(run, tmp_path, monkeypatch):
     save(tmp_path / "in/bad.json", {})
     run()
     run()
-    needed = last_run("reports")[0]["run_id"]
     save(tmp_path / "in/new.json")
-    opened, real_open = [], ReportStore.open
-    monkeypatch.setattr(ReportStore, "open", lambda s, a: opened.append(a) or real_open(s, a))
+    opened, real_load = [], ReportStore.load
+    monkeypatch.setattr(ReportStore, "load", lambda s, a: opened.append(a) or real_load(s, a))
     assert run() == [SAME, SAME, SAME, "rejected", NEW]
-    assert {needed in address for address in opened if "/files/" in address} == {True}
+    assert {name.partition("/")[0] for name in opened} == {"runs", "catalog"}
 
 
 def test_a_damaged_report_only_costs_a_conversion(run, tmp_path):
     run()
-    for part in tmp_path.glob("reports/*/*/*.parquet"):
+    for part in tmp_path.glob("reports/**/*.parquet"):
         part.write_bytes(b"damaged")
     summary = run_without_prefect(RunParameters("in"), Watcher())
     assert (summary.run["state"], summary.run["converted"]) == ("Completed", 3)

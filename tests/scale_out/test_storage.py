@@ -154,7 +154,7 @@ def test_report_files_and_listings_are_retried(bucket, connect):
     connect(in_turn(503, None, CUT, 503, None, CUT))
     s3.write(f"{bucket.url}/r/1.parquet", b"rows")
     assert s3.read(f"{bucket.url}/r/1.parquet") == b"rows"
-    assert s3.names(f"{bucket.url}/r") == ["1.parquet"]
+    assert list(s3.walk(f"{bucket.url}/r")) == [f"{bucket.url}/r/1.parquet"]
 
 
 def test_an_empty_page_does_not_end_a_listing(bucket, connect):

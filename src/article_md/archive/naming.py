@@ -3,14 +3,14 @@
 import os
 import posixpath
 import unicodedata
+from collections.abc import Callable
 
 from article_md import storage
 
 
 class Naming:
     def __init__(self, input_root: str, output_dir: str) -> None:
-        real_root = input_root if storage.is_remote(input_root) else os.path.realpath(input_root)
-        self._roots = [root.rstrip("/") + "/" for root in dict.fromkeys((input_root, real_root))]
+        self._roots = _spellings(input_root)
         self._output = output_dir.rstrip("/") + "/"
 
     def output_path(self, input_path: str) -> str:
@@ -21,10 +21,28 @@ class Naming:
                 break
         else:
             name = input_path.rpartition("://")[2]
-        if "/." in f"/{name}" or "//" in name or name.startswith("/"):
+        if "/." in name or "//" in name or name.startswith(("/", ".")):
             # A bucket's keys may hold `..` as an ordinary name.
             name = posixpath.normpath("/" + name.lstrip("/"))[1:]
         return self._output + with_md(name)
+
+
+def input_namer(input_root: str) -> Callable[[str], str]:
+    """What the catalog calls an input: its path below the root, or else its whole path."""
+    roots = _spellings(input_root) if input_root else []
+
+    def name_of(path: str) -> str:
+        for root in roots:
+            if path.startswith(root):
+                return path[len(root) :]
+        return path
+
+    return name_of
+
+
+def _spellings(root: str) -> list[str]:
+    real = root if storage.is_remote(root) else os.path.realpath(root)
+    return [spelling.rstrip("/") + "/" for spelling in dict.fromkeys((root, real))]
 
 
 def with_md(path: str) -> str:

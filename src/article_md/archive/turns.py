@@ -10,14 +10,14 @@ from hashlib import sha256
 
 from article_md import storage
 from article_md.errors import RunError
+from article_md.report.rows import storable
 
 
 @contextmanager
 def turn(output_dir: str, report_dir: str, wait: Callable[[], None]) -> Iterator[None]:
     """`wait` is called for as long as another run has the turn, and may raise to give up."""
     # A folder's lock does not reach other machines, and a bucket has no folders.
-    name = sha256(output_dir.encode(errors="surrogateescape")).hexdigest()[:16]
-    places = [f"{report_dir}/.turn-{name}"]
+    places = [_lock_in_report(output_dir, report_dir)]
     if os.path.isdir(output_dir):
         places.insert(0, output_dir)
     with ExitStack() as held:
@@ -27,6 +27,25 @@ def turn(output_dir: str, report_dir: str, wait: Callable[[], None]) -> Iterator
             while not _acquire(lock, place):
                 wait()
         yield
+
+
+@contextmanager
+def turn_if_free(output_dir: str, report_dir: str) -> Iterator[bool]:
+    """For whoever only updates the catalog, and can do without. Yields whether it has the turn."""
+    place = _lock_in_report(output_dir, report_dir)
+    lock = storage.at(place).lock(place)
+    try:
+        is_held = lock.acquire()
+    except OSError:
+        is_held = False
+    try:
+        yield is_held
+    finally:
+        lock.release()
+
+
+def _lock_in_report(output_dir: str, report_dir: str) -> str:
+    return f"{report_dir}/.turn-{sha256(storable(output_dir).encode()).hexdigest()[:16]}"
 
 
 def _acquire(lock: storage.Lock, place: str) -> bool:

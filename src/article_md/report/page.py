@@ -5,14 +5,15 @@ from datetime import date, timedelta
 from importlib.resources import files
 from typing import Any
 
+import pyarrow.compute as pc
 from jinja2 import Environment, StrictUndefined
 
 from article_md.errors import REJECTIONS, REMEDIES
 from article_md.metadata.priority import RULES
 from article_md.options import EXTRACTORS
 from article_md.report.analysis import Breakdown, break_down, failing_now
-from article_md.report.archive import Archive, counts_of, seconds_of, state_of
 from article_md.report.charts import Column, ColumnChart, stack
+from article_md.report.history import History, counts_of, seconds_of, state_of
 from article_md.report.rows import DONE, STATUSES, RunRow
 from article_md.report.summary import RunSummary
 from article_md.text import printable
@@ -24,15 +25,16 @@ _MAX_TEXT = 400
 _ORIGINS = (*EXTRACTORS, "crawler")
 
 
-def render_page(archive: Archive, summary: RunSummary) -> bytes:
+def render_page(history: History, summary: RunSummary) -> bytes:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"number": "{:,.0f}".format, "share": _share, "text": _text}
     environment.filters |= {"counts": counts_of, "state": state_of, "duration": _duration}
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
-    breakdown = break_down(archive, summary.run)
-    failing_count, failing = failing_now(archive, MAX_FAILING)
+    runs = list(map(history.with_counts, history.runs(~pc.field("dry_run"))))
+    breakdown = break_down(history, summary.run)
+    failing_count, failing = failing_now(history, MAX_FAILING)
     page = template.render(
         summary=summary,
         run=summary.run,
@@ -40,10 +42,10 @@ def render_page(archive: Archive, summary: RunSummary) -> bytes:
         breakdown=breakdown,
         hosts=breakdown.failing_by_host.most_common(_MAX_HOSTS),
         coverage=_coverage(breakdown),
-        runs=archive.real_runs,
-        recent=archive.real_runs[::-1][:_MAX_LISTED_RUNS],
-        days=_outcomes_per_day(archive.real_runs),
-        throughput=_throughput(archive.real_runs),
+        runs=runs,
+        recent=runs[::-1][:_MAX_LISTED_RUNS],
+        days=_outcomes_per_day(runs),
+        throughput=_throughput(runs),
         failing=failing,
         failing_count=failing_count,
         stack=stack,

@@ -1,13 +1,15 @@
-"""The report's two tables. Each column is declared once, with its type and description.
+"""The report's tables. Each column is declared once, with its type and description.
 
 Stored reports outlive releases: add columns freely, but never remove, rename or retype one.
 """
 
+import json
+import re
 from datetime import date, datetime
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
-SCHEMA_VERSION = 1
-STATUSES = ("converted", "unchanged", "duplicate", "rejected", "failed", "cancelled")
+SCHEMA_VERSION = 2
+STATUSES = ("converted", "unchanged", "duplicate", "rejected", "failed", "cancelled", "superseded")
 DONE = ("converted", "unchanged")
 FAILING = ("rejected", "failed")
 
@@ -17,12 +19,18 @@ def storable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
+def from_storable(text: str) -> str:
+    return re.sub(r"\\u(dc[89a-f][0-9a-f])", lambda escape: chr(int(escape[1], 16)), text)
+
+
 class FileRow(TypedDict, total=False):
     run_id: Annotated[str, "The run. Identifiers sort by start time"]
     manifest_line: Annotated[int, "The entry's line, or its position in a folder, array or table"]
     input_path: Annotated[str, "The article's absolute path or s3:// address"]
     output_path: Annotated[str, "The Markdown file; null unless converted or unchanged"]
-    status: Annotated[str, "converted, unchanged, duplicate, rejected, failed or cancelled"]
+    status: Annotated[
+        str, "converted, unchanged, duplicate, rejected, failed, cancelled or superseded"
+    ]
     stage: Annotated[str, "Where it stopped: load, validate, resolve, convert or write"]
     error_code: Annotated[str, "Why the file was rejected or failed"]
     error_message: Annotated[str, "The cause, and what to do"]
@@ -85,3 +93,58 @@ class RunRow(TypedDict, total=False):
     cancelled: Annotated[int, "Entries not finished when the run stopped"]
     dry_run: Annotated[bool, "True when the run wrote no Markdown"]
     schema_version: Annotated[int, "The version of this table's format"]
+    superseded: Annotated[int, "Entries that gave way to a newer crawl"]
+    removed: Annotated[int, "Documents deleted, or in a dry run to be deleted"]
+    errors: Annotated[dict[str, int], "Entries for each error code"]
+    warnings: Annotated[dict[str, int], "Entries for each warning code"]
+    sequence: Annotated[int, "The order of the runs, whatever the clock said"]
+    archive_id: Annotated[str, "The archive: an output folder, wherever it has been moved"]
+    input_root: Annotated[str, "The folder below which inputs are named"]
+    moved_from: Annotated[str, "The earlier input root, if this run found that it had moved"]
+    output_dir: Annotated[str, "The output folder's absolute address"]
+    report_dir: Annotated[str, "The report folder's absolute address"]
+
+
+class RemovalRow(TypedDict, total=False):
+    run_id: Annotated[str, "The run that deleted the document"]
+    archive_id: Annotated[str, "The archive that held it"]
+    input_name: Annotated[str, "Its input's path below the input root"]
+    input_path: Annotated[str, "Its input's absolute path or s3:// address"]
+    output_path: Annotated[str, "The Markdown file that was deleted"]
+    output_sha256: Annotated[str, "That file's digest"]
+    reason: Annotated[str, "input_gone or superseded"]
+    superseded_by: Annotated[str, "The input whose document stays for the same address"]
+    removed_at: Annotated[datetime, "When it was deleted"]
+    dry_run: Annotated[bool, "True when it was only listed"]
+    schema_version: Annotated[int, "The version of this table's format"]
+
+
+# The catalog has these columns, and those of FileRow that outlast a run.
+ONLY_OF_A_RUN = ("manifest_line", "attempts", "duration_ms", "processed_at", "dry_run")
+
+
+class CatalogRow(TypedDict, total=False):
+    archive_id: Annotated[str, "The archive"]
+    input_name: Annotated[str, "The path below the input root; for an input outside it, all of it"]
+    input_root: Annotated[str, "The input root where it was last seen"]
+    status: Annotated[str, "converted, rejected, failed, cancelled, superseded or gone"]
+    output_path: Annotated[str, "The document; after a failure the last good one; else null"]
+    run_id: Annotated[str, "The last run that changed its outcome, input or document"]
+    changed_at: Annotated[datetime, "When that run started"]
+    first_seen_at: Annotated[datetime, "When the first run that listed it started"]
+    first_seen_sequence: Annotated[int, "That run's sequence"]
+    first_seen_line: Annotated[int, "Its line in that run's manifest"]
+    document_changed_at: Annotated[datetime, "When the last run that changed the document started"]
+    document_sequence: Annotated[int, "That run's sequence"]
+    failing_since: Annotated[datetime, "When it began to be rejected or to fail; else null"]
+    unfinished: Annotated[bool, "True when the last run that took it was stopped first"]
+    input_fingerprint: Annotated[int, "A digest of the input's size, times and inode, or ETag"]
+    output_fingerprint: Annotated[int, "The same for the document"]
+
+
+def parameters_of(run: RunRow) -> dict[str, Any]:
+    try:
+        parameters = json.loads(run.get("parameters") or "{}")
+    except ValueError:
+        return {}
+    return parameters if isinstance(parameters, dict) else {}

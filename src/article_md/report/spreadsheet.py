@@ -6,7 +6,7 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from article_md.report.archive import Archive
+from article_md.report.history import History
 from article_md.report.rows import RunRow
 from article_md.report.schema import SCHEMAS
 
@@ -16,13 +16,13 @@ _MAX_CELL_UNITS = 32_767
 _ROWS_AT_ONCE = 5_000
 
 
-def render_csv(archive: Archive, run: RunRow) -> bytes:
+def render_csv(history: History, run: RunRow) -> bytes:
     schema = SCHEMAS["files"]
     output = io.BytesIO()
     text = io.TextIOWrapper(output, encoding="utf-8-sig", newline="")
     writer = csv.writer(text, dialect="excel")
     writer.writerow(schema.names)
-    if batches := list(archive.batches([run], schema.names)):
+    if batches := list(history.rows(run)):
         rows = pa.concat_tables(batches)
         batches.clear()
         rows = rows.sort_by("manifest_line")

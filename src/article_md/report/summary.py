@@ -1,16 +1,21 @@
 """What a person is told about a run, in the terminal or in the Prefect UI."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from article_md.errors import REMEDIES, RunError
-from article_md.report.rows import FAILING, STATUSES, FileRow, RunRow
-from article_md.report.store import ReportStore, read_columns
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md.errors import REMEDIES
+from article_md.report.history import History, counts_of
+from article_md.report.rows import FAILING, STATUSES, FileRow, RemovalRow, RunRow, parameters_of
 
 MAX_FAILURES = 50
+MAX_REMOVALS = 50
+_FAILURE_COLUMNS = ["manifest_line", "input_path", "status", "stage", "error_code", "error_message"]
+_EXAMPLES_PER_ERROR = 2
 _RUNS_SEARCHED = 50
 
 
@@ -24,19 +29,31 @@ class RunSummary:
     errors: Counter[str] = field(default_factory=Counter)
     warnings: Counter[str] = field(default_factory=Counter)
     failures: list[FileRow] = field(default_factory=list)
+    removed: Counter[str] = field(default_factory=Counter)  # by reason
+    removals: list[RemovalRow] = field(default_factory=list)
 
-    def count(self, row: FileRow) -> None:
-        self.counts[row["status"]] += 1
-        for code in row.get("warnings") or ():
-            self.warnings[code] += 1
-        if row["status"] in FAILING:
-            self.errors[row["error_code"]] += 1
-            if len(self.failures) < MAX_FAILURES:
-                self.failures.append(row)
+    def count(self, rows: pa.Table) -> None:
+        self.counts.update(_counts(rows["status"]))
+        self.warnings.update(_counts(pc.list_flatten(rows["warnings"])))
+        failing = rows.select(_FAILURE_COLUMNS).filter(pc.is_in(rows["status"], pa.array(FAILING)))
+        for code, count in _counts(failing["error_code"]).items():
+            wanted = max(MAX_FAILURES - len(self.failures), _EXAMPLES_PER_ERROR - self.errors[code])
+            examples = failing.filter(pc.equal(failing["error_code"], code)).sort_by(
+                "manifest_line"
+            )
+            self.failures += examples.slice(0, max(wanted, 0)).to_pylist()
+            self.errors[code] += count
+
+    def count_removals(self, removals: pa.Table) -> None:
+        self.removed.update(_counts(removals["reason"]))
+        self.removals += removals.slice(0, MAX_REMOVALS - len(self.removals)).to_pylist()
 
     def headline(self) -> str:
-        counts = ", ".join(f"{n:,} {status}" for status in STATUSES if (n := self.counts[status]))
-        return " ".join(filter(None, (counts and f"{counts}.", self.run.get("message"))))
+        counts = [f"{n:,} {status}" for status in STATUSES if (n := self.counts[status])]
+        if removed := self.removed.total():
+            counts.append(f"{removed:,} {'to delete' if self.run['dry_run'] else 'deleted'}")
+        sentences = (counts and f"{', '.join(counts)}.", self.run.get("message"))
+        return " ".join(sentence for sentence in sentences if sentence)
 
     def changes(self) -> dict[str, int]:
         """How each count differs from the previous run's."""
@@ -47,30 +64,43 @@ class RunSummary:
         return [(code, n, REMEDIES.get(code, "")) for code, n in self.errors.most_common(5)]
 
 
+def _counts(values: pa.ChunkedArray) -> dict[str, int]:
+    return {n["values"]: n["counts"] for n in values.drop_null().value_counts().to_pylist()}
+
+
+def summarise(history: History, run: RunRow) -> RunSummary:
+    """The summary that the run itself ended with, rebuilt from its report."""
+    summary = RunSummary(run, history.store.folder, previous=previous_run(history, run))
+    for rows in history.rows(run, columns=[*_FAILURE_COLUMNS, "warnings"]):
+        summary.count(rows)
+    for removals in history.rows(run, "removals"):
+        summary.count_removals(removals)
+    if run["finished_at"]:  # its own counts are whole even where its rows are not
+        summary.counts = Counter(counts_of(run))
+        summary.errors = Counter(run["errors"]) or summary.errors
+        summary.warnings = Counter(run["warnings"]) or summary.warnings
+    return summary
+
+
 def cause_of(row: FileRow) -> str:
     """The error's message without its remedy, for where that is shown once for all."""
-    return row["error_message"].removesuffix(REMEDIES.get(row["error_code"], "")).strip()
+    return (row["error_message"] or "").removesuffix(REMEDIES.get(row["error_code"], "")).strip()
 
 
-def previous_run(store: ReportStore, run: RunRow) -> RunRow | None:
+def previous_run(history: History, run: RunRow) -> RunRow | None:
     """The last real, whole run of the same manifest. Counts for a part compare with nothing."""
-    if not _is_whole(run):
+    if not is_whole(run) or not run.get("manifest"):
         return None
-    for searched, address in enumerate(store.newest_first("runs")):
-        if searched == _RUNS_SEARCHED:
-            break
-        try:
-            rows: list[RunRow] = read_columns(store.open(address), "runs").to_pylist()
-        except RunError:
-            continue
-        for row in rows:
-            is_comparable = row["manifest"] == run.get("manifest") and not row["dry_run"]
-            if is_comparable and _is_whole(row) and row["run_id"] < run["run_id"]:
-                return row
-    return None
+    sequence, run_id = pc.field("sequence"), pc.field("run_id")
+    is_earlier = (sequence < run["sequence"]) | (
+        (sequence == run["sequence"]) & (run_id < run["run_id"])
+    )
+    is_comparable = (pc.field("manifest") == run["manifest"]) & ~pc.field("dry_run")
+    earlier = history.runs(is_earlier & is_comparable & (run_id != run["run_id"]), _RUNS_SEARCHED)
+    return next(filter(is_whole, reversed(earlier)), None)
 
 
-def _is_whole(run: RunRow) -> bool:
-    asked = json.loads(run.get("parameters") or "{}")
-    is_part = asked.get("only_failed") or asked.get("limit") is not None
+def is_whole(run: RunRow) -> bool:
+    asked = parameters_of(run)
+    is_part = asked.get("only_failed") or asked.get("limit") is not None or asked.get("paths")
     return bool(run.get("finished_at") and run["files"] and not run["cancelled"] and not is_part)

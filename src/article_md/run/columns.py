@@ -39,12 +39,6 @@ def of_failure(line: int, input_path: str, stage: str, error: ArticleError) -> F
     return of_entry(line, input_path) | of_error(error) | {"stage": stage}
 
 
-def of_unchanged(previous: PreviousOutput) -> FileRow:
-    """The report's writer adds the other columns from the previous row."""
-    warnings = [code for code in previous.warnings if code != "replaced_other_source"]
-    return {"status": "unchanged", "warnings": warnings}
-
-
 def of_metadata(metadata: Metadata) -> FileRow:
     columns: dict[str, Any] = {name: getattr(metadata, name) for name in _COPIED}
     columns |= {"host": host_of(metadata.original_url), "field_sources": metadata.sources}
@@ -57,12 +51,20 @@ def of_metadata(metadata: Metadata) -> FileRow:
     return cast(FileRow, columns)
 
 
-def of_document(document: Document, written: Written) -> FileRow:
+def of_fingerprint(fingerprint: int | None) -> FileRow:
+    """For the catalog. An output that was not rewritten keeps the one that the plan saw."""
+    return cast(FileRow, {} if fingerprint is None else {"output_fingerprint": fingerprint})
+
+
+def of_document(document: Document, written: Written, previous: PreviousOutput | None) -> FileRow:
     body, converted = document.body, document.body.converted
     warnings = list(document.warnings)
     if written.replaced_other_source:
         warnings.append("replaced_other_source")
-    return {
+    ours = previous and previous.output_sha256
+    if ours and written.replaced_sha256 not in (None, ours):
+        warnings.append("replaced_edited_output")
+    return of_fingerprint(written.fingerprint) | {
         "status": "converted",
         "output_path": storable(written.path),
         "output_bytes": written.size,

@@ -3,14 +3,18 @@
 import os
 import posixpath
 from array import array
+from collections.abc import Sequence
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.manifest import read_lines, read_manifest
-from article_md.archive.naming import Naming, name_key
+from article_md.archive.naming import Naming, input_namer, name_key
 from article_md.errors import ArticleError, RunError
-from article_md.report.rows import FileRow
+from article_md.report.rows import FileRow, storable
 from article_md.run import columns
-from article_md.run.jobs import Job
 from article_md.run.parameters import RunParameters
 from article_md.run.stop import Stop, StoppedError
 
@@ -29,7 +33,10 @@ class Entries:
             base = self.manifest if is_folder else posixpath.dirname(self.manifest)
         else:
             base = root or os.getcwd()
-        self.naming = Naming(root or base, self.output_dir)
+        self.root = root or base
+        self.naming = Naming(self.root, self.output_dir)
+        self.is_listing = is_folder and not parameters.pasted_paths
+        self.is_read = False
 
         self._base, self._is_folder, self._pasted = base, is_folder, parameters.pasted_paths
         self.lines = array("q")
@@ -44,30 +51,45 @@ class Entries:
             entries = read_lines(self._pasted)
         else:
             entries = read_manifest(self.manifest or "", self._is_folder, self.unreadable_folders)
-        is_listing = self._is_folder and not self._pasted
+        is_listing = self.is_listing
         with stop.interruptible():
             for line, path in stop.until_requested(entries):
                 self.lines.append(line)
                 self.inputs.append(path if is_listing or not path else _locate(path, self._base))
         if stop.requested:
             raise StoppedError
+        self.is_read = True
+
+    @cached_property
+    def names(self) -> pa.Array:
+        """What the catalog calls each entry."""
+        name_of = input_namer(storable(self.root))
+        return pa.array(
+            map(name_of, map(storable, self.inputs)), pa.string(), size=len(self.inputs)
+        )
 
     def is_remote(self) -> bool:
-        return storage.is_remote(self.output_dir) or any(map(storage.is_remote, self.inputs))
+        inputs = [self._base] if self.is_listing else self.inputs
+        return storage.is_remote(self.output_dir) or any(map(storage.is_remote, inputs))
 
     def output_path(self, index: int) -> str:
         return self.naming.output_path(self.inputs[index])
 
-    def job(self, index: int) -> Job:
-        return Job(self.lines[index], self.inputs[index], self.output_path(index))
+    def settled_rows(self, selected: Sequence[int]) -> dict[int, FileRow]:
+        """The rows of the entries that get no output name."""
+        self._claim_names()
+        indexes = filter(self._rivals.__contains__, selected) if self._rivals else ()
+        return {index: self._settled_row(index) for index in indexes}
 
-    def claim_names(self, stop: Stop) -> None:
+    def _claim_names(self) -> None:
         """Give each output name to the first entry that wants it."""
+        if self._has_only_plain_names():
+            return
         inputs = (*self.inputs, self.manifest or "")
         protected = {_real_key(path) for path in inputs if path[-3:].lower() == ".md"}
         owners: dict[int, int] = {}
         losers: dict[str, int] = {}
-        for index, path in enumerate(stop.until_requested(self.inputs)):
+        for index, path in enumerate(self.inputs):
             output = self.naming.output_path(path)
             owner = owners.setdefault(hash(name_key(output)), index)
             if not path or (protected and _real_key(output) in protected):
@@ -76,10 +98,16 @@ class Entries:
                 first = index if path == self.inputs[owner] else losers.setdefault(path, index)
                 self._rivals[index] = owner if first == index else first
 
-    def is_settled(self, index: int) -> bool:
-        return index in self._rivals
+    def _has_only_plain_names(self) -> bool:
+        """The usual case, seen without a loop: distinct .json files below the root."""
+        names = pc.ascii_lower(self.names)
+        is_odd = pc.match_substring_regex(names, r"^[./]|/[./]|[^ -~]|\\")
+        is_plain = pc.and_(pc.ends_with(names, ".json"), pc.invert(is_odd))
+        if (self.manifest or "").lower().endswith(".md") or not pc.all(is_plain).as_py():
+            return False
+        return bool(pc.count_distinct(names).as_py() == len(names))
 
-    def settled_row(self, index: int) -> FileRow:
+    def _settled_row(self, index: int) -> FileRow:
         line, path, rival = self.lines[index], self.inputs[index], self._rivals[index]
         if not path:
             error = ArticleError("input_not_found", "The entry has no path")

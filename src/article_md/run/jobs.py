@@ -13,7 +13,10 @@ class Job(NamedTuple):
     line: int
     input_path: str
     output_path: str
-    previous: PreviousOutput | None = None
+    previous: PreviousOutput | None
+    # As the plan saw the two files. They go into the file's row.
+    input_fingerprint: int
+    output_fingerprint: int
 
 
 class JobSettings(NamedTuple):

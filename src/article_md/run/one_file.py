@@ -33,6 +33,10 @@ class Try(NamedTuple):
 
 def try_file(job: Job, settings: JobSettings, call_stage: CallStage) -> Try:
     learnt, started = columns.of_entry(job.line, job.input_path), time.monotonic()
+    fingerprints = {
+        name: getattr(job, name) for name in ("input_fingerprint", "output_fingerprint")
+    }
+    learnt.update(cast(FileRow, fingerprints))
     try:
         result = _run_stages(job, settings, call_stage, learnt)
     except ArticleError as error:
@@ -48,7 +52,7 @@ def _run_stages(job: Job, settings: JobSettings, call_stage: CallStage, learnt: 
     loaded = run(stages.load, job.input_path, job.previous)
     learnt.update(cast(FileRow, loaded.facts))
     if job.previous and loaded.unchanged:
-        return columns.of_unchanged(job.previous)
+        return {"status": "superseded" if job.previous.is_superseded else "unchanged"}
     article = run(stages.validate, loaded, settings.options)
     learnt["selected_extractor"] = article.selected
     del loaded  # the keys that we ignore may be most of it
@@ -56,4 +60,4 @@ def _run_stages(job: Job, settings: JobSettings, call_stage: CallStage, learnt: 
     learnt.update(columns.of_metadata(resolution.metadata))
     document = run(stages.convert, article, resolution, settings.options)
     written = run(stages.write, document, job.output_path, settings.output_dir, settings.dry_run)
-    return columns.of_document(document, written)
+    return columns.of_document(document, written, job.previous)

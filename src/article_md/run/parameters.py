@@ -84,6 +84,18 @@ class RunParameters:
     ] = False
     tidy: Annotated[bool, About("Remove the junk that an editor would.")] = False
     front_matter: Annotated[bool, About("Put the metadata above the document as YAML.")] = False
+    prune: Annotated[bool, About("Delete the documents of inputs that no longer exist.")] = False
+    max_prune_rate: Annotated[
+        float,
+        About("Delete nothing, and fail, if more than this share would be pruned.", "RATE", 0, 1),
+    ] = 0.1
+    newest_per_url: Annotated[
+        bool, About("Keep one document for each address: that of its newest sound crawl.")
+    ] = False
+    report_rows: Annotated[
+        Literal["all", "changed"],
+        About("changed leaves out the rows of entries whose outcome is the same as last time."),
+    ] = "all"
 
     def check(self) -> None:
         """Raise RunError for what no run could be made of."""

@@ -1,16 +1,21 @@
 """Planning a run: take its turn, list its entries, and find those that need work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from article_md import storage
-from article_md.archive.history import History
-from article_md.archive.turns import turn
+from article_md.archive.catalog import Catalog
+from article_md.archive.removal import mounts_seen
 from article_md.errors import RunError
+from article_md.report.rows import FAILING
 from article_md.run.entries import Entries
 from article_md.run.jobs import Job, JobSettings
 from article_md.run.record import Run
-from article_md.run.stop import StoppedError
+from article_md.run.rerun import Rerun
+from article_md.run.upkeep import Upkeep
 
 _INPUTS_SAMPLED = 20
 _FOLDERS_NAMED = 3
@@ -19,12 +24,12 @@ _FOLDERS_NAMED = 3
 class Plan:
     """The `count` jobs of a run, made as they are asked for."""
 
-    def __init__(
-        self, jobs: Iterator[Job], count: int, settings: JobSettings, inputs: list[str]
-    ) -> None:
-        self.jobs = jobs
-        self.count = count
+    def __init__(self, settings: JobSettings, inputs: list[str]) -> None:
         self.settings = settings
+        self.jobs: Iterator[Job] = iter(())
+        self.count = 0
+        # Called once those jobs are done. It gives the jobs that depend on their results.
+        self.then: Callable[[], None] | None = None
         self._inputs = inputs
 
     def readable_input(self) -> str | None:
@@ -35,79 +40,85 @@ class Plan:
 def plan_run(run: Run) -> Plan:
     parameters = run.parameters
     entries = Entries(parameters)
-    if not parameters.dry_run:
-        _wait_for_turn(run)
+    run.take_turn()
     try:
         entries.read(run.stop)
-    except StoppedError:
-        if not parameters.only_failed:
+    finally:  # a run that is stopped from here on still gives each entry a row
+        if not parameters.only_failed and (entries.is_read or run.stop.requested):
             run.expect(entries, range(len(entries.inputs))[: parameters.limit])
-        raise
-    history = History(run.store, entries, run.stop, run.row["run_id"])
-    selected = _select(run, entries, history)
+    catalog = run.open_catalog(entries.root)
+    selected = _select(run, entries, catalog)
     run.expect(entries, selected)
-    run.writer.write_run(run.row)
+    run.ledger.write_run()
     _check_output_dir(run)
 
-    entries.claim_names(run.stop)
-    to_do = []
-    for index in run.stop.until_requested(selected):
-        if entries.is_settled(index):
-            run.record([entries.settled_row(index)])
-        else:
-            to_do.append(index)
+    settled = entries.settled_rows(selected)
+    run.record(list(settled.values()))
+    others = [index for index in selected if index not in settled] if settled else selected
+    rerun = Rerun(run, entries, others, catalog)
+    upkeep = Upkeep(run, entries, catalog)
+    upkeep.find_gone(rerun.absent_inputs())
+    run.before_report = upkeep.finish
+    to_do = rerun.settle_unchanged()
+    catalog.head.mounts = mounts_seen(catalog.head.mounts, rerun.existing_inputs(to_do))
     run.show_progress()
-    if parameters.force:
-        jobs: Iterator[Job] = map(entries.job, to_do)
-    else:
-        jobs = history.jobs(to_do, run.writer.converter, run.writer.carried)
-    settings = JobSettings(
+
+    plan = Plan(_settings(run, entries), entries.inputs)
+    plan.jobs, plan.count = rerun.jobs(to_do, parameters.newest_per_url), len(to_do)
+
+    def after_new_crawls() -> None:
+        run.ledger.flush()
+        winners = rerun.settle_superseded({old["input_name"] for old, _ in upkeep.superseded()})
+        plan.jobs, plan.count, plan.then = rerun.jobs(winners, False), len(winners), None
+
+    if rerun.waiting_for_newest:
+        plan.then = after_new_crawls
+    return plan
+
+
+def _settings(run: Run, entries: Entries) -> JobSettings:
+    return JobSettings(
         output_dir=run.output_dir,
-        options=parameters.options,
-        retries=parameters.retries,
-        file_timeout=parameters.file_timeout,
-        dry_run=parameters.dry_run,
+        options=run.parameters.options,
+        retries=run.parameters.retries,
+        file_timeout=run.parameters.file_timeout,
+        dry_run=run.parameters.dry_run,
         is_remote=entries.is_remote(),
     )
-    return Plan(jobs, 0 if run.stop.requested else len(to_do), settings, entries.inputs)
 
 
-def _wait_for_turn(run: Run) -> None:
-    has_said_so = False
-
-    def wait() -> None:
-        nonlocal has_said_so
-        if not has_said_so:
-            run.watcher.note(f"Waiting for another run to finish with {run.output_dir}.")
-            has_said_so = True
-        run.stop.sleep(1)
-        if run.stop.requested:
-            raise StoppedError
-
-    run.held.enter_context(turn(run.output_dir, run.store.folder, wait))
-
-
-def _select(run: Run, entries: Entries, history: History) -> Sequence[int]:
+def _select(run: Run, entries: Entries, catalog: Catalog) -> Sequence[int]:
     """The entries that the run takes, with a warning for any that it surprisingly does not."""
     candidates: Sequence[int] = range(len(entries.inputs))
     never_tried = 0
     if run.parameters.only_failed:
-        candidates, never_tried = history.last_failed()
+        candidates, never_tried = _failed_last_time(entries, catalog)
     if folders := entries.unreadable_folders:
         named = ", ".join(folders[:_FOLDERS_NAMED])
-        run.warnings.append(f"{len(folders):,} of the folders could not be read, such as {named}")
+        run.warn(f"{len(folders):,} of the folders could not be read, such as {named}")
     if never_tried:
-        run.warnings.append(
+        run.warn(
             f"{never_tried:,} of the entries have no earlier row in {run.store.folder}, "
             "so they were left out. Run without --only-failed to convert them"
         )
     elif not entries.inputs:
-        run.warnings.append("the manifest is empty, or is a folder with no .json file below it")
+        run.warn("the manifest is empty, or is a folder with no .json file below it")
     elif run.parameters.limit == 0:
-        run.warnings.append("--limit is 0")
+        run.warn("--limit is 0")
     elif not candidates:
-        run.warnings.append("no entry failed last time")
+        run.warn("no entry failed last time")
     return candidates[: run.parameters.limit]
+
+
+def _failed_last_time(entries: Entries, catalog: Catalog) -> tuple[list[int], int]:
+    """Those entries, and the number of inputs that the catalog does not know."""
+    failed: list[int] = []
+    unknown = pc.count_distinct(entries.names.filter(pc.not_equal(entries.names, ""))).as_py()
+    for indexes, known in catalog.matches(entries.names, ["status", "unfinished"]):
+        unknown -= len(known)
+        has_failed = pc.or_(pc.is_in(known["status"], pa.array(FAILING)), known["unfinished"])
+        failed += indexes.filter(has_failed.combine_chunks()).to_pylist()
+    return sorted(failed), unknown
 
 
 def _check_output_dir(run: Run) -> None:

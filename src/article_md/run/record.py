@@ -3,25 +3,31 @@
 import json
 import os
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Self, cast
 
 from article_md import storage
+from article_md.archive.catalog import SHARD_ROWS, Catalog
+from article_md.archive.identity import catalog_for, moved_root
+from article_md.archive.turns import turn
 from article_md.errors import RunError
+from article_md.report.history import History
 from article_md.report.rows import FAILING, SCHEMA_VERSION, STATUSES, FileRow, RunRow, storable
 from article_md.report.store import ReportStore
 from article_md.report.summary import RunSummary, previous_run
-from article_md.report.writer import ReportWriter
 from article_md.run.entries import Entries
+from article_md.run.ledger import Ledger
 from article_md.run.parameters import RunParameters
-from article_md.run.stop import Stop
+from article_md.run.stop import Stop, StoppedError
 from article_md.run.watcher import Watcher
 from article_md.version import converter_version, library_versions
 
 _CANCELLED_PER_PART = 250_000
+_MOST_WARNINGS = 5
 
 
 class Run:
@@ -36,21 +42,24 @@ class Run:
         self.store = ReportStore(storage.place(parameters.report_dir))
         self.output_dir = storage.place(parameters.output_dir)
         self.row = origin | _first_row(parameters)
+        self.row |= {"output_dir": storable(self.output_dir)}
+        self.row |= {"report_dir": storable(self.store.folder)}
         self.summary = RunSummary(self.row, self.store.folder, self.output_dir)
-        self.writer = ReportWriter(self.store, self.row, str(parameters.options))
-        self.held = ExitStack()  # until the report is written
-        self.warnings: list[str] = []
+        self.ledger = Ledger(self.store, self.summary, parameters)
+        self.before_report: Callable[[], None] | None = None
+        self.fault = ""  # why a run that went on to its end has failed
+        self._held = ExitStack()  # until the report is written
+        self._warnings: list[str] = []
         self._entries: Entries | None = None
         self._selected: Sequence[int] = ()
-        self._is_reported = bytearray()  # by manifest line
 
     def __enter__(self) -> Self:
-        self.writer.write_run(self.row)
-        self.held.enter_context(self.stop.on_signals())
+        self.ledger.write_run()
+        self._held.enter_context(self.stop.on_signals())
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        with self.held:
+        with self._held:
             if error and not self.row.get("finished_at"):
                 self.stop.fail(error)
                 self.finish()
@@ -65,33 +74,64 @@ class Run:
             if not isinstance(error, RunError):
                 self.watcher.note(traceback.format_exc())
 
+    def warn(self, text: str) -> None:
+        if text not in self._warnings:
+            self._warnings.append(text)
+
+    def take_turn(self) -> None:
+        has_said_so = False
+
+        def wait() -> None:
+            nonlocal has_said_so
+            if not has_said_so:
+                self.watcher.note(f"Waiting for another run to finish with {self.output_dir}.")
+                has_said_so = True
+            self.stop.sleep(1)
+            if self.stop.requested:
+                raise StoppedError
+
+        if not self.parameters.dry_run:
+            self._held.enter_context(turn(self.output_dir, self.store.folder, wait))
+
+    def open_catalog(self, input_root: str) -> Catalog:
+        turns = None if self.parameters.dry_run else self._held
+        catalog = catalog_for(self._history, self.output_dir, turns)
+        self.row["sequence"] = max(self._history.next_sequence(), catalog.head.sequence + 1)
+        self.row |= {"archive_id": catalog.archive_id, "input_root": storable(input_root)}
+        if old_root := moved_root(catalog, input_root):
+            self.row["moved_from"] = old_root
+        self.ledger.write_run()  # first, so that a replay makes the same moves
+        catalog.follow_move(self.row)
+        self.ledger.catalog = catalog
+        return catalog
+
+    @cached_property
+    def _history(self) -> History:
+        return History(self.store, self.warn)
+
     def expect(self, entries: Entries, selected: Sequence[int]) -> None:
         """Name the entries that must each get a row."""
         self._entries, self._selected = entries, selected
-        self._is_reported = bytearray(max(entries.lines, default=0) + 1)
+        self.ledger.has_row = bytearray(max(entries.lines, default=0) + 1)
         self.row["files"] = len(selected)
 
     def record(self, rows: list[FileRow]) -> None:
-        for row in rows:
-            self._is_reported[row["manifest_line"]] = True
-            self.summary.count(row)
-        try:
-            self.writer.add(rows)
-        except RunError as error:
-            self.stop.fail(error)  # the rows stay with the writer, for one more try
+        with self.failing_on_errors():  # the rows stay in the ledger, for one more try
+            self.ledger.add(rows)
 
     def show_progress(self, unrecorded: int = 0) -> None:
-        self.watcher.progress(self.summary.counts.total() + unrecorded, len(self._selected))
+        self.watcher.progress(len(self.ledger) + unrecorded, len(self._selected))
 
     def finish(self) -> RunSummary:
         """Write the rest of the report."""
         self.show_progress()
         try:
-            self._cancel_the_rest()
-            self.writer.flush()
+            self._finish_rows()
+            if "sequence" not in self.row:
+                self.row["sequence"] = self._history.next_sequence()
             self._conclude()
-            self.writer.write_run(self.row)
-            self.summary.previous = previous_run(self.store, self.row)
+            self.ledger.write_run()
+            self.summary.previous = previous_run(self._history, self.row)
         except RunError as error:
             # What stopped the run is likely to be why its report cannot be written.
             is_second_fault = self.stop.state == "Failed"
@@ -103,43 +143,67 @@ class Run:
         self.watcher.finished(self.summary)
         return self.summary
 
-    def _cancel_the_rest(self) -> None:
-        if (entries := self._entries) is None:
+    def _finish_rows(self) -> None:
+        catalog = self.ledger.catalog
+        if len(self._selected) - len(self.ledger) > SHARD_ROWS:
+            self.ledger.flush()
+            self.ledger.catalog = catalog = None  # a stop must be quick; the next run catches up
+        self._cancel_the_rest()
+        self.ledger.flush(is_last=True)
+        if catalog is None:
             return
-        rest = [index for index in self._selected if not self._is_reported[entries.lines[index]]]
-        self.summary.counts["cancelled"] += len(rest)
-        shared: FileRow = {"status": "cancelled", "attempts": 0, "warnings": []}
-        shared["processed_at"] = datetime.now(UTC)
+        with self.failing_on_errors():
+            if self.before_report:
+                self.before_report()
+            if copies := catalog.forget_other_names(self.row):
+                self.warn(
+                    f"the input root {self.row['input_root']} is not this archive's, "
+                    f"{catalog.head.input_roots[0]}, so {copies:,} of the inputs have a second "
+                    "document under another name. Give --input-root"
+                )
+            catalog.commit(self.row)
+
+    def _cancel_the_rest(self) -> None:
+        if (entries := self._entries) is None or len(self.ledger) == len(self._selected):
+            return
+        rest = [index for index in self._selected if not self.ledger.has_row[entries.lines[index]]]
         for start in range(0, len(rest), _CANCELLED_PER_PART):
             part = rest[start : start + _CANCELLED_PER_PART]
             paths = [storable(entries.inputs[index]) for index in part]
-            self.writer.add_repeated([entries.lines[index] for index in part], paths, shared)
+            self.ledger.add_cancelled([entries.lines[index] for index in part], paths)
 
     def _conclude(self) -> None:
-        row, counts = self.row, self.summary.counts
+        row, summary, counts = self.row, self.summary, self.summary.counts
         row |= cast(RunRow, {status: counts[status] for status in STATUSES})
         row |= {"files": counts.total(), "finished_at": datetime.now(UTC)}
+        row |= {"errors": dict(summary.errors), "warnings": dict(summary.warnings)}
+        row["removed"] = summary.removed.total()
         failing = sum(counts[status] for status in FAILING)
         allowed = self.parameters.max_failure_rate
         if self.stop.requested:
-            row |= {"state": self.stop.state, "message": storable(self.stop.message)}
+            row["state"], reason = self.stop.state, self.stop.message
+        elif self.fault:
+            row["state"], reason = "Failed", self.fault
         elif failing and (rate := failing / row["files"]) > allowed:
             row["state"] = "Failed"
-            row["message"] = (
-                f"{rate:.1%} of the files were rejected or failed; the limit is {allowed:.1%}."
-            )
+            reason = f"{rate:.1%} of the files were rejected or failed; the limit is {allowed:.1%}."
         else:
-            row["state"] = "CompletedWithFailures" if failing else "Completed"
-            if self.warnings:
-                row["message"] = storable(" ".join(f"Warning: {text}." for text in self.warnings))
+            row["state"], reason = "CompletedWithFailures" if failing else "Completed", ""
+        warnings = [f"Warning: {text}." for text in self._warnings[:_MOST_WARNINGS]]
+        if len(self._warnings) > _MOST_WARNINGS:
+            warnings.append(f"There are {len(self._warnings) - _MOST_WARNINGS:,} more warnings.")
+        if message := " ".join(filter(None, [reason, *warnings])):
+            row["message"] = storable(message)
 
     def _clear_temporary_files(self) -> None:
-        folders = [self.store.folder]
-        if not self.parameters.dry_run:
-            folders.append(self.output_dir)
-        for folder in folders:
-            with suppress(RunError):
-                storage.at(folder).clear_abandoned(folder)
+        """A run over a small part of the archive leaves this walk to the next whole one."""
+        catalog = self.ledger.catalog
+        if catalog is None or self.parameters.dry_run:
+            return
+        if self.stop.requested or 2 * len(self._selected) >= len(catalog):
+            for folder in (self.store.folder, self.output_dir):
+                with suppress(RunError):
+                    storage.at(folder).clear_abandoned(folder)
 
 
 def _first_row(parameters: RunParameters) -> RunRow:

@@ -54,10 +54,11 @@ class Window:
         self._alone: Chunk | None = None
 
     def map(self, plan: Plan, run: Run) -> None:
-        self._remaining = plan.count
         try:
-            while self._fill(plan, run):
-                self._collect(run)
+            self._map_jobs(plan, run)
+            if plan.then and not run.stop.requested:
+                plan.then()
+                self._map_jobs(plan, run)
         except BaseException as error:
             run.stop.fail(error)
             raise
@@ -66,6 +67,11 @@ class Window:
                 self._collect(run)
             for chunk in self._suspects:
                 self._record_lost(chunk, _UNKNOWN, run)
+
+    def _map_jobs(self, plan: Plan, run: Run) -> None:
+        self._remaining = plan.count
+        while self._fill(plan, run):
+            self._collect(run)
 
     def _fill(self, plan: Plan, run: Run) -> bool:
         """Returns whether any chunk is in flight."""

@@ -16,6 +16,7 @@ from typing import Any
 
 from article_md import stages, storage
 from article_md.errors import ArticleError, RunError
+from article_md.run import columns
 from article_md.run.board import SLOTS, Board
 from article_md.run.jobs import Job, JobSettings
 from article_md.run.one_file import Try, try_file
@@ -131,10 +132,13 @@ class _Work:
             tried = tries[address]
             self._link.board.mark(0, tried.line, "write", time.monotonic() - tried.seconds)
 
-        errors = local.write_together(self._held, self._settings.output_dir, mark)
+        ends = local.write_together(self._held, self._settings.output_dir, mark)
         self._held.clear()
-        for address, error in errors.items():
-            tries[address] = tries[address]._replace(error=stages.write_error(address, error))
+        for address, end in ends.items():
+            if isinstance(end, OSError):
+                tries[address] = tries[address]._replace(error=stages.write_error(address, end))
+            else:
+                tries[address].learnt.update(columns.of_fingerprint(end))
         self._send(list(tries.values()), 0)
 
     def _send(self, tries: list[Try], slot: int) -> None:

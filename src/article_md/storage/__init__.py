@@ -12,6 +12,8 @@ from article_md.storage.faults import has_bad_credentials as has_bad_credentials
 from article_md.storage.faults import is_transient as is_transient
 from article_md.storage.faults import is_unavailable as is_unavailable
 from article_md.storage.faults import reason as reason
+from article_md.storage.fingerprint import ABSENT as ABSENT
+from article_md.storage.fingerprint import UNKNOWN as UNKNOWN
 
 _S3 = "s3://"
 _USER_INFO = re.compile(r"(?<=://)[^/@]*(?::[^@]*)?@")
@@ -33,8 +35,8 @@ class Backend(Protocol):
 
     def open_stream(self, address: str) -> BinaryIO: ...
 
-    def write(self, address: str, data: bytes, root: str | None = None) -> None:
-        """Write whole or not at all, keeping the mode of a file that is replaced.
+    def write(self, address: str, data: bytes, root: str | None = None) -> int:
+        """Write whole or not at all, and return the fingerprint. A replaced file keeps its mode.
 
         Below `root`, no symbolic link is followed, and a pipe or device is refused. With no
         `root`, a pipe or device is written into.
@@ -45,8 +47,14 @@ class Backend(Protocol):
 
     def is_folder(self, address: str) -> bool: ...
 
-    def names(self, folder: str) -> list[str]:
-        """What is directly in a folder, which need not exist."""
+    def fingerprints(self, addresses: list[str]) -> list[int]:
+        """Found out without opening any. One may be ABSENT or UNKNOWN."""
+
+    def is_absent(self, address: str) -> bool:
+        """Whether there is certainly no such file."""
+
+    def delete(self, address: str, root: str) -> None:
+        """Remove a file, and the folders below `root` that this leaves empty."""
 
     def walk(
         self, folder: str, hidden: bool = False, unreadable: list[str] | None = None
@@ -74,6 +82,18 @@ def at(address: str) -> Backend:
     with needing_extra("An s3:// address", "s3"):
         from article_md.storage import s3
     return s3
+
+
+def fingerprints(addresses: list[str]) -> list[int]:
+    """For addresses of either kind. Raises RunError if the storage does not answer."""
+    remote = [address for address in addresses if address.startswith(_S3)]
+    if not remote:
+        return local.fingerprints(addresses)
+    try:
+        listed = dict(zip(remote, at(_S3).fingerprints(remote), strict=True))
+    except OSError as error:
+        raise RunError(f"Cannot list the folder of {remote[0]}: {reason(error)}.") from None
+    return [listed[a] if a in listed else local.fingerprints([a])[0] for a in addresses]
 
 
 def is_remote(address: str) -> bool:

@@ -6,10 +6,12 @@ import os
 import re
 import stat
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from article_md.storage import fingerprint
 from article_md.storage.faults import is_transient
 from article_md.storage.local_lock import FileLock
 
@@ -54,13 +56,13 @@ def open_stream(address: str) -> BinaryIO:
     return open(address, "rb")
 
 
-def write(address: str, data: bytes, root: str | None = None) -> None:
+def write(address: str, data: bytes, root: str | None = None) -> int:
     if root is None and _is_stream(address):
         with open(address, "wb") as stream:
             stream.write(data)
-        return
-    for _ in _write_in_steps(address, data, root):
-        pass
+        return fingerprint.UNKNOWN
+    *_, written = _write_in_steps(address, data, root)
+    return written or fingerprint.UNKNOWN
 
 
 def _is_stream(address: str) -> bool:
@@ -71,26 +73,28 @@ def _is_stream(address: str) -> bool:
 
 def write_together(
     files: Mapping[str, bytes], root: str | None, before_step: Callable[[str], None]
-) -> dict[str, OSError]:
+) -> dict[str, int | OSError]:
     """Take each step for all the files before the next, so that they wait for the disk once.
 
-    `before_step` is told whose step is next. Returns the error of each file that failed.
+    `before_step` is told whose step is next. Returns each file's fingerprint, or its error.
     """
     writes = {address: _write_in_steps(address, data, root) for address, data in files.items()}
-    errors = {}
+    ends: dict[str, int | OSError] = {}
     while writes:
         for address, steps in list(writes.items()):
             before_step(address)
             try:
-                next(steps)
-            except (StopIteration, OSError) as end:
+                end: int | OSError | None = next(steps)
+            except OSError as error:
+                end = error
+            if end is not None:
+                ends[address] = end
                 del writes[address]
-                if isinstance(end, OSError):
-                    errors[address] = end
-    return errors
+    return ends
 
 
-def _write_in_steps(address: str, data: bytes, root: str | None) -> Iterator[None]:
+def _write_in_steps(address: str, data: bytes, root: str | None) -> Iterator[int | None]:
+    """Yields None between the steps, and at last the fingerprint."""
     folder, name = os.path.split(address)
     if root is not None:
         _refuse_links(folder, root)
@@ -102,13 +106,15 @@ def _write_in_steps(address: str, data: bytes, root: str | None) -> Iterator[Non
                 os.fchmod(file.fileno(), mode)
         file.write(data)
         file.flush()
-        yield
+        yield None
         if sys.platform == "linux":  # this starts the disk writing, and does not wait for it
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        yield
+        yield None
         os.fsync(file.fileno())
-        yield
+        yield None
         os.replace(path, address)
+        status = os.fstat(file.fileno())
+    yield fingerprint.of_status(status, None)
 
 
 def _mode_to_keep(address: str) -> int | None:
@@ -151,16 +157,46 @@ def _refuse_links(folder: str, root: str) -> None:
         folder = os.path.dirname(folder)
 
 
+def fingerprints(addresses: list[str]) -> list[int]:
+    found, now = [], time.time_ns()
+    for address in addresses:
+        try:
+            found.append(fingerprint.of_status(os.stat(address), now))
+        except (FileNotFoundError, NotADirectoryError):
+            found.append(fingerprint.ABSENT)
+        except (OSError, ValueError):
+            found.append(fingerprint.UNKNOWN)
+    return found
+
+
+def is_absent(address: str) -> bool:
+    """A link that leads nowhere may lead to a disk that is not there, so it proves nothing."""
+    try:
+        os.lstat(address)
+    except (FileNotFoundError, NotADirectoryError):
+        folder = os.path.dirname(address)
+        return os.path.exists(folder) or is_absent(folder)
+    except (OSError, ValueError):
+        pass
+    return False
+
+
+def delete(address: str, root: str) -> None:
+    folder = os.path.dirname(address)
+    _refuse_links(folder, root)
+    os.unlink(address)
+    with suppress(OSError):
+        while len(folder) > len(root):
+            os.rmdir(folder)
+            folder = os.path.dirname(folder)
+
+
 def is_readable_file(address: str) -> bool:
     return os.path.isfile(address) and os.access(address, os.R_OK)
 
 
 def is_folder(address: str) -> bool:
     return os.path.isdir(address)
-
-
-def names(folder: str) -> list[str]:
-    return os.listdir(folder) if os.path.isdir(folder) else []
 
 
 def walk(folder: str, hidden: bool = False, unreadable: list[str] | None = None) -> Iterator[str]:

@@ -6,10 +6,13 @@ report's file, is retried here.
 
 import errno
 import io
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
 from typing import Any, BinaryIO
 
+from article_md.storage import fingerprint
 from article_md.storage.faults import has_bad_credentials, is_transient
 from article_md.storage.s3_client import Reply, bucket_and_key, patient_request, request
 from article_md.storage.s3_lock import Lease
@@ -44,18 +47,58 @@ def open_stream(address: str) -> BinaryIO:
     return io.BufferedReader(ObjectStream(address))
 
 
-def write(address: str, data: bytes, root: str | None = None) -> None:
+def write(address: str, data: bytes, root: str | None = None) -> int:
     media_type = _MEDIA_TYPES.get(address.rpartition(".")[2], "application/octet-stream")
     send = request if address.endswith(".md") else patient_request
     try:
-        send("put_object", address, Body=data, ContentType=media_type)
+        reply = send("put_object", address, Body=data, ContentType=media_type)
     except (PermissionError, FileNotFoundError) as error:
         raise OSError(errno.EROFS, error.strerror) from None
+    return fingerprint.of_etag(reply.get("ETag"))
+
+
+def fingerprints(addresses: list[str]) -> list[int]:
+    """From listings, each of which starts at the next key that is wanted."""
+    found: dict[str, int] = {}
+    for bucket, group in groupby(sorted(addresses), lambda address: bucket_and_key(address)[0]):
+        keys = [bucket_and_key(address)[1] for address in group]
+        with suppress(PermissionError, FileNotFoundError):  # then their digests decide
+            found |= {f"s3://{bucket}/{key}": seen for key, seen in _listed(bucket, keys)}
+    return [found.get(address, fingerprint.UNKNOWN) for address in addresses]
+
+
+def _listed(bucket: str, keys: list[str]) -> Iterator[tuple[str, int]]:
+    prefix = keys[0]
+    while not keys[-1].startswith(prefix):
+        prefix = prefix[:-1]
+    at, last_listed = 0, ""
+    while at < len(keys):
+        after = max(keys[at][:-1], last_listed)
+        pages = _pages(f"s3://{bucket}", Prefix=prefix, StartAfter=after)
+        page = next((page for page in pages if page.get("Contents")), {})
+        etags = {item["Key"]: item.get("ETag") for item in page.get("Contents", ())}
+        last_listed = max(etags, default="")
+        end = bisect_right(keys, last_listed) if page.get("IsTruncated") else len(keys)
+        for key in keys[at:end]:
+            yield key, fingerprint.of_etag(etags[key]) if key in etags else fingerprint.ABSENT
+        at = max(at, end)
+
+
+def is_absent(address: str) -> bool:
+    try:
+        read(address, limit=0)
+    except OSError as error:
+        return error.errno == errno.ENOENT
+    return False
+
+
+def delete(address: str, root: str) -> None:
+    patient_request("delete_object", address)
 
 
 def _pages(folder: str, **parameters: Any) -> Iterator[Reply]:
     bucket, key = bucket_and_key(folder)
-    parameters["Prefix"] = key and f"{key}/"
+    parameters.setdefault("Prefix", key and f"{key}/")
     while True:
         page = patient_request("list_objects_v2", f"s3://{bucket}", **parameters)
         yield page
@@ -80,14 +123,6 @@ def is_folder(address: str) -> bool:
         return any(page.get("Contents") for page in _pages(address, MaxKeys=1))
     except PermissionError:  # one object may be readable where listing is not allowed
         return False
-
-
-def names(folder: str) -> list[str]:
-    found = []
-    for page in _pages(folder, Delimiter="/"):
-        found += [item["Key"] for item in page.get("Contents", ())]
-        found += [item["Prefix"][:-1] for item in page.get("CommonPrefixes", ())]
-    return [key.rpartition("/")[2] for key in found]
 
 
 def walk(folder: str, hidden: bool = False, unreadable: list[str] | None = None) -> Iterator[str]:

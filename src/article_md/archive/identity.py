@@ -1,0 +1,122 @@
+"""Which archive a run belongs to, also after its folders were moved or copied.
+
+An archive is an output folder with the history of what was written there. No marker is put in
+that folder, so a moved one is recognised by its documents.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from hashlib import sha256
+from posixpath import basename, relpath
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md import storage
+from article_md.archive.catalog import Catalog
+from article_md.archive.turns import turn_if_free
+from article_md.report.history import History
+from article_md.report.rows import from_storable, storable
+
+_SAMPLE = 8
+
+
+def all_catalogs(history: History) -> list[Catalog]:
+    """Unopened."""
+    names = history.store.names("catalog")
+    stored = (basename(name).removesuffix(".parquet").partition("-")[0] for name in names)
+    ids = dict.fromkeys([*history.archive_ids(), *(id for id in stored if _is_id(id))])
+    return [Catalog(history, archive_id, names) for archive_id in ids]
+
+
+def _is_id(text: str) -> bool:
+    return len(text) == 12 and not text.strip("0123456789abcdef")
+
+
+def current_catalogs(history: History) -> Iterator[Catalog]:
+    """Every archive's catalog for a reader. One that is behind is saved again if that can be."""
+    for catalog in all_catalogs(history):
+        with ExitStack() as held:
+            catalog.open(catalog.is_behind() and _take_turn(catalog, history, held))
+        yield catalog
+
+
+def catalog_for(history: History, output_dir: str, turns: ExitStack | None) -> Catalog:
+    """The opened catalog of the output folder, for a run that holds its turn among `turns`."""
+    catalogs = all_catalogs(history)
+    own = next((c for c in catalogs[::-1] if c.places()[0] == storable(output_dir)), None)
+    if own is not None:
+        own.open(may_write=turns is not None)
+    may_have_moved = own is None and _has_files(output_dir)
+    for other in catalogs[::-1]:
+        if other is own or not (may_have_moved or other.is_behind()):
+            continue
+        with ExitStack() as held:
+            if turns is not None and not _take_turn(other, history, held):
+                continue
+            other.open(may_write=turns is not None)
+            if own is None and _has_moved(other, output_dir, history.store.folder):
+                own, may_have_moved = other, False
+                if turns is not None:
+                    turns.enter_context(held.pop_all())
+    if own is None:
+        own = Catalog(history, os.urandom(6).hex(), [])
+        own.open(may_write=False)  # so that a run that never starts leaves no catalog
+        own.allow_writing(turns is not None)
+    return own
+
+
+def _take_turn(catalog: Catalog, history: History, held: ExitStack) -> bool:
+    return held.enter_context(turn_if_free(catalog.places()[0], history.store.folder))
+
+
+def _has_files(folder: str) -> bool:
+    try:
+        return storage.at(folder).is_folder(folder)
+    except OSError:
+        return False
+
+
+def _has_moved(catalog: Catalog, output_dir: str, report_dir: str) -> bool:
+    old_output, old_report = catalog.places()
+    is_report_moved = old_report not in ("", report_dir)
+    if is_report_moved and relpath(old_output, old_report) == relpath(output_dir, report_dir):
+        return True
+    parts = [part.drop_null() for part in catalog.shards(["output_path", "output_sha256"])]
+    sample = _sample(pa.concat_tables(parts)) if parts else []
+    found = [
+        digest_of(output_dir + from_storable(path[len(old_output) :])) == digest
+        for path, digest in sample
+    ]
+    return 2 * sum(found) >= len(found) > 0
+
+
+def moved_root(catalog: Catalog, root: str) -> str | None:
+    """The input root that this one was moved or copied from.
+
+    Another crawl may share the output folder, and some file names. So most of the old root's
+    inputs must be here, with their contents.
+    """
+    if storable(root) in catalog.head.input_roots or not len(catalog):
+        return None
+    rows = pa.concat_tables(catalog.shards(["input_root", "input_name", "input_sha256"]))
+    for old_root in catalog.head.input_roots:
+        known = rows.filter(pc.equal(rows["input_root"], old_root)).drop_columns("input_root")
+        known = known.drop_null()
+        paths = [(f"{root}/{from_storable(name)}", digest) for name, digest in _sample(known)]
+        if 2 * sum(digest_of(path) == digest for path, digest in paths) > len(paths):
+            return old_root
+    return None
+
+
+def _sample(rows: pa.Table) -> list[tuple[str, str]]:
+    spread = rows.take(pa.arange(0, len(rows), max(len(rows) // _SAMPLE, 1)))
+    return list(zip(spread[0].to_pylist(), spread[1].to_pylist(), strict=True))
+
+
+def digest_of(address: str) -> str | None:
+    try:
+        return sha256(storage.at(address).read(address)).hexdigest()
+    except OSError:
+        return None
