@@ -116,7 +116,10 @@ def merged(known: pa.Table, changes: pa.Table) -> pa.Table:
     rows = _with(rows, updates)
 
     is_same, is_same_document = same(known, rows, _SAMENESS), same(known, rows, ("output_sha256",))
-    dates = {"failing_since": pc.min_element_wise(known["failing_since"], changes["failing_since"])}
+    was_earlier = pc.less(known["failing_since"], changes["failing_since"]).fill_null(False)
+    dates = {
+        "failing_since": pc.if_else(was_earlier, known["failing_since"], changes["failing_since"])
+    }
     for name in ("changed_at", "run_id"):
         dates[name] = pc.if_else(is_same, known[name], changes[name])
     for name in ("document_changed_at", "document_sequence"):
