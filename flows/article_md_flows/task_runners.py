@@ -31,7 +31,7 @@ def _on_threads(plan: Plan, run: Run) -> Iterator[Window]:
         LocalWorkers(run.parameters.workers, run.stop) as workers,
         ThreadPoolTaskRunner[Any](max_workers=workers.lanes()) as runner,
     ):
-        if mode == "per-file" or (mode == "auto" and plan.count <= _MOST_PER_FILE):
+        if mode == "per-file" or (mode == "auto" and plan.count + plan.waiting <= _MOST_PER_FILE):
             yield Window(
                 workers,
                 lambda chunk: runner.submit(convert_file, {"chunk": chunk, "workers": workers}),

@@ -1,13 +1,19 @@
 import os
 import resource
 import signal
-import subprocess
-import sys
 
 import pytest
 
 from support.articles import article, last_run, outputs, read_table, save, save_many
-from support.cli import is_gone, run_here, start_run, wait_for_outputs, with_faults, workers_of
+from support.cli import (
+    is_gone,
+    on_small_disk,
+    run_here,
+    start_run,
+    wait_for_outputs,
+    with_faults,
+    workers_of,
+)
 from support.servers import clean_env, wait_for
 
 
@@ -152,16 +158,6 @@ def test_an_unreadable_subfolder_is_named_and_passed_over(tmp_path):
     done = run_here(tmp_path, env=with_faults())
     assert done.returncode == 0 and "could not be read, such as" in done.stderr
     assert "lost+found" in done.stderr and len(outputs(tmp_path / "markdown")) == 2
-
-
-def on_small_disk(folder, options):
-    """A command prefix that mounts a real file system there, for that command alone."""
-    folder.mkdir()
-    script = f'mount -t tmpfs -o {options} tmpfs "$0" && exec "$@"'
-    prefix = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(folder)]
-    if sys.platform != "linux" or subprocess.run([*prefix, "true"], env=clean_env()).returncode:
-        pytest.skip("this user cannot mount a file system in a private namespace")
-    return prefix
 
 
 @pytest.mark.parametrize(("options", "says"), [("size=40k", "No space"), ("ro", "Read-only")])

@@ -2,10 +2,12 @@
 
 import os
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import pytest
 
 from support.servers import BIN, background, clean_env, wait_for
 
@@ -59,3 +61,13 @@ def is_gone(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def on_small_disk(folder, options):
+    """A command prefix that mounts a real file system there, for that command alone."""
+    folder.mkdir()
+    script = f'mount -t tmpfs -o {options} tmpfs "$0" && exec "$@"'
+    prefix = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(folder)]
+    if sys.platform != "linux" or subprocess.run([*prefix, "true"], env=clean_env()).returncode:
+        pytest.skip("this user cannot mount a file system in a private namespace")
+    return prefix

@@ -5,6 +5,7 @@ It is a checkpoint over the reports: read it, then replay the runs that it lacks
 
 from collections.abc import Iterator
 from itertools import chain
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +17,9 @@ from article_md.report.rows import RunRow
 from article_md.report.schema import with_column
 from article_md.report.store import DamagedFileError
 
-SHARD_ROWS = 25_000
+SHARD_ROWS = 10_000  # changing a shard takes about ten times its size in memory
+
+Row = dict[str, Any]
 
 
 class Catalog:
@@ -99,6 +102,10 @@ class Catalog:
             named = rows.select(["input_name", "input_path"])
             self.add(named.append_column("status", pa.repeat(status, len(rows))), run)
 
+    def add_removals(self, removals: pa.Table, run: RunRow) -> None:
+        self.mark(removals.filter(pc.field("reason") == "superseded"), "superseded", run)
+        self.mark(removals, changes.DELETED, run)
+
     def follow_move(self, run: RunRow) -> None:
         """Give every row the paths that it has after the moves that this run found."""
         old_output, new_output = self.head.output_dir, run.get("output_dir") or ""
@@ -128,11 +135,13 @@ class Catalog:
         is_ours = pc.field("input_root") == run["input_root"]
         columns = ["input_name", "input_path", "input_root", "output_bytes", "failing_since"]
         rows = pa.concat_tables([EMPTY.select(columns), *self.shards(columns)])
-        twins = rows.filter(~is_ours & pc.is_in(pc.field("input_path"), rows.filter(is_ours)[1]))
+        ours = rows.filter(is_ours)
+        twins = rows.filter(~is_ours & pc.is_in(pc.field("input_path"), ours["input_path"]))
         failing = twins.filter(twins["failing_since"].is_valid())
-        names = rows.filter(is_ours & pc.is_in(pc.field("input_path"), failing["input_path"]))
+        names = ours.filter(pc.is_in(pc.field("input_path"), failing["input_path"]))
         for _, renamed in self.matches(names["input_name"].combine_chunks()):
-            since = failing["failing_since"].take(pc.index_in(renamed["input_path"], failing[1]))
+            places = pc.index_in(renamed["input_path"], failing["input_path"])
+            since = failing["failing_since"].take(places)
             self._pending.append(with_column(renamed, "failing_since", since))
         self.mark(twins.filter(twins["output_bytes"].is_null()), changes.GONE, run)
         is_own_root = run["input_root"] == self.head.input_roots[0]
@@ -171,9 +180,8 @@ class Catalog:
         for rows in self._history.rows(run):
             self.add(rows, run)
         for removals in self._history.rows(run, "removals"):
-            for reason, status in (("input_gone", changes.GONE), ("superseded", "superseded")):
-                self.mark(removals.filter(pc.equal(removals["reason"], reason)), status, run)
-            self.mark(removals, changes.DELETED, run)
+            self.mark(removals.filter(pc.field("reason") == "input_gone"), changes.GONE, run)
+            self.add_removals(removals, run)
         if is_new_root:
             self.forget_other_names(run)
         if run["sequence"]:

@@ -83,10 +83,21 @@ def has_same_outcome(known: pa.Table, rows: pa.Table) -> pa.Array:
     return same(known, rows, ("status", "error_code", "input_sha256"))
 
 
+def without_kept_document(known: pa.Table) -> pa.Table:
+    """The rows, but a failing input's says nothing of its last good document."""
+    has_kept = pc.and_(_is(known, *FAILING), known["output_sha256"].is_valid())
+    if not pc.any(has_kept).as_py():
+        return known
+    bare = conformed(columns_of(known.select(_OUTCOME)) | {"warnings": ()}, _SCHEMA, len(known))
+    return _either(pa.concat_tables([bare, known]), has_kept)
+
+
 def new_entries(changes: pa.Table) -> pa.Table:
     """The rows of inputs that the catalog does not know yet."""
     rows = changes.filter(pc.invert(_is(changes, GONE, DELETED)))
-    return _settled(rows, _is(rows, "cancelled"))
+    # One that is superseded already was first seen by a run whose rows have been deleted.
+    sequence = _null_where(_is(rows, "superseded"), rows["first_seen_sequence"])
+    return _settled(_with(rows, {"first_seen_sequence": sequence}), _is(rows, "cancelled"))
 
 
 def merged(known: pa.Table, changes: pa.Table) -> pa.Table:
@@ -102,10 +113,11 @@ def merged(known: pa.Table, changes: pa.Table) -> pa.Table:
     rows = _either(both, pc.or_(keeps_outcome, keeps_document))
     rows = _with(rows, columns_of(_either(both.select(_OUTCOME), keeps_outcome)))
 
-    is_superseded = _is(changes, "superseded")
+    # An input that is failing or gone stays so when its document gives way to a newer crawl.
+    is_superseded = pc.and_not(_is(changes, "superseded"), _is(known, GONE, *FAILING))
     updates = columns_of(known.select(_FIRST_SEEN))
     updates["status"] = pc.if_else(
-        _is(changes, "superseded", GONE), changes["status"], rows["status"]
+        pc.or_(is_superseded, _is(changes, GONE)), changes["status"], rows["status"]
     )
     updates["input_fingerprint"] = pc.if_else(
         pc.and_(is_superseded, changes["input_fingerprint"].is_valid()),

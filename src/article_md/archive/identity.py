@@ -7,7 +7,6 @@ that folder, so a moved one is recognised by its documents.
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
-from hashlib import sha256
 from posixpath import basename, relpath
 
 import pyarrow as pa
@@ -15,11 +14,13 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
+from article_md.archive.changes import GONE
+from article_md.archive.removal import digest_of
 from article_md.archive.turns import turn_if_free
 from article_md.report.history import History
 from article_md.report.rows import from_storable, storable
 
-_SAMPLE = 8
+_SAMPLE, _CANDIDATES = 8, 10_000
 
 
 def all_catalogs(history: History) -> list[Catalog]:
@@ -80,11 +81,11 @@ def _has_files(folder: str) -> bool:
 
 def _has_moved(catalog: Catalog, output_dir: str, report_dir: str) -> bool:
     old_output, old_report = catalog.places()
-    is_report_moved = old_report not in ("", report_dir)
-    if is_report_moved and relpath(old_output, old_report) == relpath(output_dir, report_dir):
+    new_output, new_report = storable(output_dir), storable(report_dir)
+    is_report_moved = old_report not in ("", new_report)
+    if is_report_moved and relpath(old_output, old_report) == relpath(new_output, new_report):
         return True
-    parts = [part.drop_null() for part in catalog.shards(["output_path", "output_sha256"])]
-    sample = _sample(pa.concat_tables(parts)) if parts else []
+    sample = _sample(catalog, "output_path", "output_sha256", pc.scalar(True))
     found = [
         digest_of(output_dir + from_storable(path[len(old_output) :])) == digest
         for path, digest in sample
@@ -100,23 +101,22 @@ def moved_root(catalog: Catalog, root: str) -> str | None:
     """
     if storable(root) in catalog.head.input_roots or not len(catalog):
         return None
-    rows = pa.concat_tables(catalog.shards(["input_root", "input_name", "input_sha256"]))
     for old_root in catalog.head.input_roots:
-        known = rows.filter(pc.equal(rows["input_root"], old_root)).drop_columns("input_root")
-        known = known.drop_null()
-        paths = [(f"{root}/{from_storable(name)}", digest) for name, digest in _sample(known)]
+        was_there = (pc.field("input_root") == old_root) & (pc.field("status") != GONE)
+        sample = _sample(catalog, "input_name", "input_sha256", was_there)
+        paths = [(f"{root}/{from_storable(name)}", digest) for name, digest in sample]
         if 2 * sum(digest_of(path) == digest for path, digest in paths) > len(paths):
             return old_root
     return None
 
 
-def _sample(rows: pa.Table) -> list[tuple[str, str]]:
-    spread = rows.take(pa.arange(0, len(rows), max(len(rows) // _SAMPLE, 1)))
-    return list(zip(spread[0].to_pylist(), spread[1].to_pylist(), strict=True))
-
-
-def digest_of(address: str) -> str | None:
-    try:
-        return sha256(storage.at(address).read(address)).hexdigest()
-    except OSError:
-        return None
+def _sample(
+    catalog: Catalog, path: str, digest: str, condition: pc.Expression
+) -> list[tuple[str, str]]:
+    """Paths with their digests, from all over the catalog."""
+    found: list[tuple[str, str]] = []
+    for part in catalog.shards([path, digest, "input_root", "status"]):
+        rows = part.filter(condition).drop_null()
+        rows = rows.take(pa.arange(0, len(rows), max(len(catalog) // _CANDIDATES, 1)))
+        found += zip(rows[path].to_pylist(), rows[digest].to_pylist(), strict=True)
+    return found[:: max(len(found) // _SAMPLE, 1)]

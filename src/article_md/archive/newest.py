@@ -7,18 +7,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.catalog import Catalog
+from article_md.archive.catalog import Catalog, Row
 from article_md.tracking import without_tracking
 
 _PARTS = re.compile(r"(?i)https?://(?:www\.)?([^/?#]*)([^?#]*)([^#]*)")
 _DOUBTS = {"short_body", "doubtful_body"}
-_AGE = ["first_seen_sequence", "first_seen_at", "first_seen_line"]
 _COLUMNS = [
     *("input_name", "input_path", "output_path", "output_sha256"),
-    *("original_url", "status", "warnings", *_AGE),
+    *("original_url", "status", "warnings"),
+    *("first_seen_sequence", "first_seen_at", "first_seen_line"),
 ]
-
-Row = dict[str, Any]
 
 
 def page_key(address: str) -> str:
@@ -30,7 +28,7 @@ def page_key(address: str) -> str:
 def superseded(catalog: Catalog, leaving: set[str]) -> list[tuple[Row, Row]]:
     """Each input that gives way, with the one that it gives way to.
 
-    The inputs named in `leaving` are about to be pruned, and take no part.
+    The inputs named in `leaving` are gone and keep no document, so they take no part.
     """
     takes_part = pc.field("output_sha256").is_valid() | (pc.field("status") == "superseded")
     seen: set[int] = set()
@@ -41,9 +39,8 @@ def superseded(catalog: Catalog, leaving: set[str]) -> list[tuple[Row, Row]]:
     crawls: dict[str, list[Row]] = defaultdict(list)
     for part in catalog.shards(_COLUMNS) if repeated else ():
         part = part.filter(takes_part)
-        for row in part.filter(
-            pa.array([key in repeated for key in _keys(part)], "bool")
-        ).to_pylist():
+        is_repeated = pa.array([key in repeated for key in _keys(part)], pa.bool_())
+        for row in part.filter(is_repeated).to_pylist():
             if row["input_name"] not in leaving and row["original_url"]:
                 crawls[page_key(row["original_url"])].append(row)
     ranked = (sorted(rows, key=_rank, reverse=True) for rows in crawls.values())
@@ -56,4 +53,6 @@ def _keys(rows: pa.Table) -> list[int]:
 
 def _rank(row: Row) -> tuple[Any, ...]:
     is_sound = _DOUBTS.isdisjoint(row["warnings"] or ())
-    return is_sound, *(row[name] or 0 for name in _AGE)
+    sequence = row["first_seen_sequence"]
+    age = -1 if sequence is None else sequence, row["first_seen_at"], row["first_seen_line"] or 0
+    return is_sound, age

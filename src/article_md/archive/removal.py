@@ -46,3 +46,10 @@ def is_gone(path: str, mounts: list[str]) -> bool:
         return False
     real = address if storage.is_remote(address) else os.path.realpath(address)
     return all(os.path.ismount(mount) for mount in mounts if real.startswith(f"{mount}/"))
+
+
+def digest_of(address: str) -> str | None:
+    try:
+        return sha256(storage.at(address).read(address)).hexdigest()
+    except OSError:
+        return None

@@ -17,6 +17,7 @@ class FirstFormat:
     def __init__(self, rows_of: Callable[[RunRow], Iterator[pa.Table]]) -> None:
         self._rows_of = rows_of
         self._folders: dict[tuple[object, ...], tuple[str, str]] = {}
+        self._ids: dict[str, str] = {}
 
     def completed(self, run: RunRow) -> RunRow:
         """Its sequence is 0, so that it comes before every later format's runs."""
@@ -27,13 +28,20 @@ class FirstFormat:
         if folders and run["manifest"]:
             self._folders[same_places] = folders
         root, folder = folders or (self._guessed_root(run), "")
-        # Two relative folders that end up in one report have been moved together.
-        identity = output_dir.rstrip("/")
-        if _is_absolute(output_dir) or _is_absolute(report_dir):
-            identity = folder or identity
-        archive_id = sha256(identity.encode(errors="replace")).hexdigest()[:12]
+        archive_id = self._archive_id(output_dir, report_dir, folder)
         known: RunRow = {"sequence": 0, "archive_id": archive_id, "input_root": root}
         return run | known | ({"output_dir": folder} if folder else {})
+
+    def _archive_id(self, output_dir: str, report_dir: str, folder: str) -> str:
+        """Runs share an archive if they wrote in one folder, however they spelt it."""
+        names = [folder or posixpath.normpath(output_dir)]
+        # Where the output lies as seen from the reports stays the same when both are moved.
+        if _start_of(output_dir) == _start_of(report_dir) and not report_dir.startswith(".."):
+            names.append(posixpath.relpath(output_dir or ".", report_dir or "."))
+        new_id = sha256(names[-1].encode(errors="replace")).hexdigest()[:12]
+        archive_id = next((self._ids[name] for name in names if name in self._ids), new_id)
+        self._ids |= dict.fromkeys(names, archive_id)
+        return archive_id
 
     def _from_documents(self, run: RunRow, output_dir: str) -> tuple[str, str] | None:
         """The input root and the output folder, from the name that input and output share."""
@@ -48,7 +56,7 @@ class FirstFormat:
 
     def _guessed_root(self, run: RunRow) -> str:
         root, manifest = parameters_of(run).get("input_root"), run["manifest"] or ""
-        if root and _is_absolute(root):
+        if root and _start_of(str(root)):
             return str(root).rstrip("/")
         paths = (path for part in self._rows_of(run) for path in part["input_path"].to_pylist())
         is_folder = next(paths, f"{manifest}/").startswith(f"{manifest}/")
@@ -65,5 +73,6 @@ def _split(input_path: str, output_path: str, ending: str) -> tuple[str, str] | 
             return found
 
 
-def _is_absolute(address: str) -> bool:
-    return address.startswith(("/", "~", "s3://"))
+def _start_of(address: str) -> str:
+    """Empty for a relative address."""
+    return next((start for start in ("/", "~", "s3://") if address.startswith(start)), "")

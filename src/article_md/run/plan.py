@@ -1,7 +1,8 @@
 """Planning a run: take its turn, list its entries, and find those that need work."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import filterfalse, islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,12 +25,13 @@ _FOLDERS_NAMED = 3
 class Plan:
     """The `count` jobs of a run, made as they are asked for."""
 
-    def __init__(self, settings: JobSettings, inputs: list[str]) -> None:
+    def __init__(self, settings: JobSettings, inputs: Iterable[str]) -> None:
         self.settings = settings
         self.jobs: Iterator[Job] = iter(())
         self.count = 0
-        # Called once those jobs are done. It gives the jobs that depend on their results.
+        # Called whenever the jobs are done, until it is None. It gives jobs that depend on them.
         self.then: Callable[[], None] | None = None
+        self.waiting = 0  # at most so many of them
         self._inputs = inputs
 
     def readable_input(self) -> str | None:
@@ -46,7 +48,8 @@ def plan_run(run: Run) -> Plan:
     finally:  # a run that is stopped from here on still gives each entry a row
         if not parameters.only_failed and (entries.is_read or run.stop.requested):
             run.expect(entries, range(len(entries.inputs))[: parameters.limit])
-    catalog = run.open_catalog(entries.root)
+    with run.stop.interruptible():  # it may have much to catch up on, and survives even a kill
+        catalog = run.open_catalog(entries.root)
     selected = _select(run, entries, catalog)
     run.expect(entries, selected)
     run.ledger.write_run()
@@ -54,7 +57,7 @@ def plan_run(run: Run) -> Plan:
 
     settled = entries.settled_rows(selected)
     run.record(list(settled.values()))
-    others = [index for index in selected if index not in settled] if settled else selected
+    others = array("q", filterfalse(settled.__contains__, selected)) if settled else selected
     rerun = Rerun(run, entries, others, catalog)
     upkeep = Upkeep(run, entries, catalog)
     upkeep.find_gone(rerun.absent_inputs())
@@ -64,15 +67,20 @@ def plan_run(run: Run) -> Plan:
     run.show_progress()
 
     plan = Plan(_settings(run, entries), entries.inputs)
-    plan.jobs, plan.count = rerun.jobs(to_do, parameters.newest_per_url), len(to_do)
+    plan.jobs, plan.count = rerun.jobs(to_do), len(to_do)
 
     def after_new_crawls() -> None:
         run.ledger.flush()
-        winners = rerun.settle_superseded({old["input_name"] for old, _ in upkeep.superseded()})
-        plan.jobs, plan.count, plan.then = rerun.jobs(winners, False), len(winners), None
+        if winners := rerun.take_winners({old["input_name"] for old, _ in upkeep.superseded()}):
+            # One may turn out to be broken, and then the next in line is needed.
+            plan.jobs, plan.count = rerun.jobs(winners), len(winners)
+        else:
+            touched = rerun.settle_superseded()
+            plan.jobs = rerun.jobs(touched, may_stay_superseded=True)
+            plan.count, plan.then = len(touched), None
 
     if rerun.waiting_for_newest:
-        plan.then = after_new_crawls
+        plan.then, plan.waiting = after_new_crawls, len(rerun.waiting_for_newest)
     return plan
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
-from article_md.archive.changes import GONE
+from article_md.archive.changes import GONE, without_kept_document
 from article_md.report.rows import SCHEMA_VERSION
 from article_md.run.entries import Entries
 from article_md.run.jobs import Job
@@ -20,6 +20,11 @@ _FILES_PER_LOOK = 20_000
 _PREVIOUS = [
     *("status", "error_code", "input_sha256", "output_sha256"),
     *("converter_version", "options", "schema_version"),
+]
+_COMPARED = [
+    *_PREVIOUS,
+    *("stage", "input_root", "unfinished"),
+    *("input_fingerprint", "output_fingerprint"),
 ]
 
 
@@ -55,7 +60,7 @@ class Rerun:
         present = (at for at in positions if self._inputs[at] != storage.ABSENT)
         return (self._entries.inputs[self._indexes[at]] for at in present)
 
-    def settle_unchanged(self) -> list[int]:
+    def settle_unchanged(self) -> Sequence[int]:
         """Give a row to each entry whose outcome still stands, and return the others."""
         parameters = self._run.parameters
         settled = [pa.array([], pa.int32())]
@@ -71,19 +76,28 @@ class Rerun:
             settled.append(positions.filter(pc.or_(stands, waits)))
         everything = pa.arange(0, len(self._indexes))
         is_settled = pc.is_in(everything, pa.concat_arrays(settled))
-        others: list[int] = everything.filter(pc.invert(is_settled)).to_pylist()
-        return others
+        return array("q", everything.filter(pc.invert(is_settled)).to_pylist())
 
-    def settle_superseded(self, losers: set[str]) -> list[int]:
-        """Of the entries that waited for the newest crawls, return those that need a document."""
-        names = self._names.take(pa.array(self.waiting_for_newest, pa.int64())).to_pylist()
-        has_lost = dict(zip(self.waiting_for_newest, (n in losers for n in names), strict=True))
-        lost = pa.array([at for at, loses in has_lost.items() if loses], pa.int64())
-        for positions, known in self._catalog.matches(self._names.take(lost)):
-            self._run.ledger.repeat(known, self._lines.take(lost.take(positions)), "superseded")
-        return [at for at, loses in has_lost.items() if not loses]
+    def take_winners(self, losers: set[str]) -> list[int]:
+        """Of the entries that wait for the newest crawls, those that need a document."""
+        waiting = self.waiting_for_newest
+        names = self._names.take(pa.array(waiting, pa.int64())).to_pylist()
+        has_lost = dict(zip(waiting, (name in losers for name in names), strict=True))
+        self.waiting_for_newest = [at for at in waiting if has_lost[at]]
+        return [at for at in waiting if not has_lost[at]]
 
-    def jobs(self, positions: list[int], may_stay_superseded: bool) -> Iterator[Job]:
+    def settle_superseded(self) -> list[int]:
+        """Give a row to each entry that still waits. Returns those whose digest must decide."""
+        lost, touched = pa.array(self.waiting_for_newest, pa.int64()), []
+        for found, known in self._catalog.matches(self._names.take(lost)):
+            positions = lost.take(found)
+            is_same = _mask(self._with_fingerprints(known, positions), self._has_same_input())
+            lines = self._lines.take(positions.filter(is_same))
+            self._run.ledger.repeat(known.filter(is_same), lines, "superseded")
+            touched += positions.filter(pc.invert(is_same)).to_pylist()
+        return touched
+
+    def jobs(self, positions: Sequence[int], may_stay_superseded: bool = False) -> Iterator[Job]:
         """Known inputs come first, shard by shard, so that few of their rows are in memory."""
         is_given = bytearray(len(positions))
         names = self._names.take(pa.array(positions, pa.int64()))
@@ -121,12 +135,13 @@ class Rerun:
         )
 
     def _with_fingerprints(self, known: pa.Table, positions: pa.Array) -> pa.Table:
+        known = known.select(_COMPARED)
         known = known.append_column("input_now", _arrow(self._inputs).take(positions))
         return known.append_column("output_now", _arrow(self._outputs).take(positions))
 
     def _repeat(self, positions: pa.Array, known: pa.Table) -> None:
         if len(positions):
-            self._run.ledger.repeat(known, self._lines.take(positions))
+            self._run.ledger.repeat(without_kept_document(known), self._lines.take(positions))
 
     def _is_current(self) -> pc.Expression:
         """A row of an older format lacks columns, which only a conversion can fill."""
@@ -144,9 +159,12 @@ class Rerun:
         status = pc.field("status")
         stands = (status == "converted") & _has_same("output")
         if not self._run.parameters.only_failed:
-            # A row that keeps an older document has that one's metadata, so it cannot be repeated.
+            # A row that keeps an older document has that one's metadata. It can be repeated only
+            # if the input was rejected before it had any of its own.
             is_own_fault = (status == "rejected") & (pc.field("error_code") != "output_collision")
-            stands |= is_own_fault & pc.field("output_sha256").is_null()
+            stands |= is_own_fault & (
+                pc.field("output_sha256").is_null() | (pc.field("stage") != "convert")
+            )
         return stands & self._has_same_input() & self._is_current()
 
     def _waits_for_newest(self) -> pc.Expression:
@@ -154,8 +172,9 @@ class Rerun:
         if not self._run.parameters.newest_per_url:
             return pc.scalar(False)
         status = pc.field("status")
-        lacks_document = (status == "superseded") | ((status == "converted") & ~_has_same("output"))
-        return lacks_document & self._has_same_input()
+        is_superseded = (status == "superseded") & (pc.field("input_now") != storage.ABSENT)
+        lacks_document = (status == "converted") & ~_has_same("output") & self._has_same_input()
+        return is_superseded | lacks_document
 
 
 def _has_same(side: str) -> pc.Expression:

@@ -56,7 +56,7 @@ class Window:
     def map(self, plan: Plan, run: Run) -> None:
         try:
             self._map_jobs(plan, run)
-            if plan.then and not run.stop.requested:
+            while plan.then and not run.stop.requested:
                 plan.then()
                 self._map_jobs(plan, run)
         except BaseException as error:

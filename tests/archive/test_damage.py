@@ -1,0 +1,71 @@
+"""Damage to any one stored file costs a warning, and at most a reconversion.
+
+For more flips, set DAMAGE_TRIES.
+"""
+
+import os
+import shutil
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from article_md_cli.main import main
+from support.archive import damage, message
+from support.articles import outputs
+
+TRIES = int(os.environ.get("DAMAGE_TRIES", 25))
+FLAGS = {"prune": True, "newest_per_url": True, "max_failure_rate": 1}
+FIRST_FORMAT = Path(__file__).parents[1] / "report/schema-v1"
+FACTS = ("status", "title", "original_url", "input_path", "input_sha256", "output_sha256")
+
+
+def facts(archive):
+    return {name: [row[fact] for fact in FACTS] for name, row in archive.catalog().items()}
+
+
+def damaged_copies(sound, reports, table):
+    """Each time, `reports` is the sound folder again, but for one file of the table."""
+    random = Random(table)
+    for number in range(TRIES):
+        shutil.rmtree(reports, ignore_errors=True)
+        shutil.copytree(sound, reports)
+        path = random.choice(sorted(reports.glob(f"{table}/**/*.parquet")))
+        damage(path, random)
+        yield number, path
+
+
+def report(archive, capsys, form="csv"):
+    main(["report", str(archive.reports), f"--{form}", str(archive.reports.with_name("saved"))])
+    return capsys.readouterr().err
+
+
+@pytest.mark.parametrize("table", ["catalog", "runs", "files", "removals"])
+def test_a_damaged_file_is_named_and_nothing_wrong_is_kept(archive, tmp_path, capsys, table):
+    (archive.fill(11).inputs / "bad.json").write_text("{")
+    archive.run(**FLAGS)
+    archive.add("recrawl", "00")
+    archive.remove("01")
+    archive.run(**FLAGS)
+    documents, known = outputs(archive.output), facts(archive)
+    sound = shutil.copytree(archive.reports, tmp_path / "sound")
+    if table != "catalog":  # or old rows are never read
+        shutil.rmtree(sound / "catalog")
+
+    for number, path in damaged_copies(sound, archive.reports, table):
+        said = report(archive, capsys) if number % 2 else ""
+        summary = archive.run(**FLAGS)
+        assert f"{path} is damaged" in (said or message(summary))
+        assert summary.run["state"] == "CompletedWithFailures"
+        assert (outputs(archive.output), facts(archive)) == (documents, known)
+
+
+@pytest.mark.parametrize("table", ["runs", "files"])
+def test_damage_to_the_first_format_which_has_no_checksums_stops_nothing(archive, capsys, table):
+    archive.fill(2)
+    warned = 0
+    for number, path in damaged_copies(FIRST_FORMAT, archive.reports, table):
+        form = "csv" if number % 20 else "html"  # a page is slow
+        warned += f"{path} is damaged" in report(archive, capsys, form)
+        assert archive.run(**FLAGS).run["state"] == "Completed"
+    assert warned

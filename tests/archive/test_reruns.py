@@ -1,0 +1,161 @@
+"""What a later run opens, writes and recognises."""
+
+import os
+import shutil
+from datetime import datetime, timedelta
+
+import duckdb
+import pandas
+import polars
+import pytest
+
+from support.archive import Archive, counts, message
+from support.articles import article, comparable, outputs, save
+from support.cli import article_md, run_here
+from support.servers import clean_env
+
+LOG_OPENS = """
+import os, sys
+log = os.open(os.environ["OPENS"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+def note(event, arguments):
+    if event == "open" and str(arguments[0]).endswith((".json", ".md")):
+        os.write(log, os.fsencode(arguments[0]) + b"\\n")
+sys.addaudithook(note)
+"""
+
+
+def rows_of(archive, summary):
+    rows = (row for row in archive.table("files") if row["run_id"] == summary.run["run_id"])
+    return sorted(rows, key=lambda row: row["manifest_line"])
+
+
+def test_only_what_changed_is_opened(archive, tmp_path):
+    archive.fill(6).add("recrawl", "00")
+    save(archive.inputs / "no-body.json", article(""))
+    archive.run(newest_per_url=True)
+    (archive.inputs / "01.json").write_text("{")
+    archive.run(newest_per_url=True)
+    (archive.inputs / "02.json").touch()
+
+    (tmp_path / "sitecustomize.py").write_text(LOG_OPENS)
+    log, data = tmp_path / "opens", archive.inputs.parent
+    path = os.pathsep.join(filter(None, [str(tmp_path), clean_env().get("PYTHONPATH")]))
+    for expected in ({"in/02.json", "markdown/02.md"}, set()):
+        log.write_text("")
+        run_here(data, "--newest-per-url", "--prune", env=clean_env(PYTHONPATH=path, OPENS=log))
+        opened = (line for line in log.read_text().splitlines() if line.startswith(str(data)))
+        assert {os.path.relpath(line, data) for line in opened} == expected
+
+
+@pytest.mark.parametrize("broken", ["{", {}, article(title=""), article("")])
+@pytest.mark.parametrize("had_document", [True, False])
+def test_a_repeated_rejection_has_the_row_of_a_fresh_one(archive, broken, had_document):
+    if had_document:
+        archive.fill(1).run()
+    path = save(archive.inputs / "00.json", broken)
+    if broken == "{":
+        path.write_text(broken)
+    first, second = archive.run(), archive.run()
+    assert comparable(rows_of(archive, second)) == comparable(rows_of(archive, first))
+    assert rows_of(archive, second)[0]["output_path"] is None
+
+
+def test_an_edited_output_is_rebuilt_with_a_warning_for_that_run_alone(archive):
+    archive.fill(3).run()
+    before = outputs(archive.output)
+    (archive.output / "00.md").write_bytes(before["00.md"] + b"A note.\n")
+    archive.add("01", None, "Corrigida")
+    assert archive.run().warnings == {"replaced_edited_output": 1}
+    assert outputs(archive.output)["00.md"] == before["00.md"]
+    assert not archive.run().warnings
+
+
+def test_changed_rows_alone_leave_the_counts_whole_and_rebuild_the_catalog(archive):
+    flags = {"report_rows": "changed", "newest_per_url": True}
+    archive.fill(5).add("recrawl", "00")
+    (archive.inputs / "bad.json").write_text("{")
+    assert len(rows_of(archive, archive.run(**flags))) == 7
+    archive.add("01", None, "Corrigida")
+    for name in ("00", "02", "bad"):
+        (archive.inputs / f"{name}.json").touch()
+    summary = archive.run(**flags)
+    assert counts(summary) == {"converted": 1, "unchanged": 4, "rejected": 1, "superseded": 1}
+    assert [row["status"] for row in rows_of(archive, summary)] == ["converted"]
+    shown = article_md("report", archive.reports, cwd=archive.inputs).stdout
+    assert "7 files" in shown and "invalid_json" in shown
+
+    before = archive.statuses()
+    shutil.rmtree(archive.reports / "catalog")
+    assert archive.failing() == ["bad"] and archive.statuses() == before
+
+
+@pytest.mark.parametrize("carry", [shutil.move, shutil.copytree])
+@pytest.mark.parametrize("parts", ["inputs", "output", "reports", "inputs output reports"])
+def test_a_move_or_copy_converts_nothing_and_counts_nothing_twice(archive, tmp_path, carry, parts):
+    (archive.fill(10).inputs / "bad.json").write_text("{")
+    first = archive.run()
+    for part in parts.split():
+        setattr(archive, part, carry(getattr(archive, part), tmp_path / f"new-{part}"))
+    archive.remove("00")
+    summary = archive.run(prune=True)
+    assert counts(summary) == {"unchanged": 9, "rejected": 1} and not message(summary)
+    assert summary.run["removed"] == 1 and archive.failing() == ["bad"]
+    assert {row["first_seen_at"] for row in archive.catalog().values()} == {first.run["started_at"]}
+    if carry is shutil.copytree and "output" in parts:
+        assert (tmp_path / "data/markdown/00.md").exists()
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+@pytest.mark.parametrize("root", ["..", "deep"])
+def test_a_root_that_makes_second_copies_is_named(archive, root, dry_run):
+    archive.fill(3, "deep/").run()
+    flags = {"input_root": str(archive.inputs / root), "dry_run": dry_run, "prune": True}
+    said = message(archive.run(archive.inputs / "deep", **flags))
+    assert f"is not this archive's, {archive.inputs}, so 3 of the inputs" in said
+    assert not message(archive.run(prune=True))
+
+
+def test_another_crawl_earns_no_warning(archive, tmp_path):
+    archive.fill(3).run()
+    assert not message(Archive(tmp_path / "data", "other").fill(3, "other-").run())
+
+
+def test_old_rows_can_be_deleted(archive):
+    archive.fill(10).run()
+    shutil.rmtree(archive.reports / "files")
+    assert counts(archive.run()) == {"unchanged": 10}
+
+
+@pytest.mark.parametrize("keeps_catalog", [True, False])
+def test_a_clock_a_year_ahead_misleads_nobody(archive, monkeypatch, keeps_catalog):
+    class Ahead(datetime):
+        @classmethod
+        def now(cls, zone):
+            return datetime.now(zone) + timedelta(days=365)
+
+    (archive.fill(3).inputs / "00.json").write_text("{")
+    with monkeypatch.context() as patch:
+        patch.setattr("article_md.run.record.datetime", Ahead)
+        ahead = archive.run()
+    archive.add("00")
+    (archive.inputs / "01.json").write_text("{")
+    latest = archive.run()
+    assert ahead.run["run_id"] > latest.run["run_id"]
+    if not keeps_catalog:
+        shutil.rmtree(archive.reports / "catalog")
+    assert archive.history().find(None)["run_id"] == latest.run["run_id"]
+    assert archive.failing() == ["01"]
+    [row] = rows_of(archive, archive.run(only_failed=True))
+    assert row["input_path"].endswith("01.json")
+
+
+def test_other_programs_read_the_catalog_with_one_call(archive):
+    archive.fill(20).run()
+    folder = archive.reports / "catalog"
+    tables = (
+        duckdb.sql(f"FROM '{folder}/*.parquet'").pl(),
+        pandas.read_parquet(folder),
+        polars.read_parquet(folder),
+    )
+    for table in tables:
+        assert sorted(table["input_name"]) == [f"{number:02d}.json" for number in range(20)]

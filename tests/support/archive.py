@@ -1,0 +1,134 @@
+"""An archive in a folder, run in this process."""
+
+import os
+import time
+from contextlib import contextmanager
+from hashlib import sha256
+from unittest.mock import patch
+
+import pyarrow.dataset
+
+from article_md.report.analysis import failing_now
+from article_md.report.history import History
+from article_md.report.store import ReportStore
+from article_md.run.parameters import RunParameters
+from article_md.run.plain import run_without_prefect
+from article_md.run.watcher import Watcher
+from article_md.storage import local
+from support.articles import article, outputs, save
+
+SITE = "https://example.org"
+
+
+def crawl(page, text="Primeira versão", is_short=False):
+    """An article at an address, or at a page of the site."""
+    url = page if "://" in str(page) else f"{SITE}/{page}"
+    data = article(f"<p>{text} do boletim.</p>") | {"crawled_url": url}
+    if is_short:
+        data["trafilatura"] = {"markdown": "A obra da ponte segue no prazo previsto. " * 60}
+    return data
+
+
+class Archive:
+    def __init__(self, folder, inputs="in", output="markdown", reports="reports"):
+        self.inputs, self.output, self.reports = folder / inputs, folder / output, folder / reports
+
+    def add(self, name, page=None, *arguments, **keywords):
+        return save(self.inputs / f"{name}.json", crawl(page or name, *arguments, **keywords))
+
+    def fill(self, count, prefix="", text="Primeira versão"):
+        for number in range(count):
+            self.add(f"{prefix}{number:02d}", None, text)
+        return self
+
+    def remove(self, *names):
+        for name in names:
+            (self.inputs / f"{name}.json").unlink()
+
+    def run(self, manifest=None, **parameters):
+        time.sleep(0.025)  # a file that was written within a clock tick has no fingerprint yet
+        places = map(str, (manifest or self.inputs, self.output, self.reports))
+        notes = _Notes()
+        summary = run_without_prefect(RunParameters(*places, workers=1, **parameters), notes)
+        assert not notes.tracebacks, notes.tracebacks[0]
+        return summary
+
+    def documents(self):
+        """Their names, without `.md`."""
+        return {name.removesuffix(".md") for name in outputs(self.output)}
+
+    def table(self, name):
+        if not (self.reports / name).exists():
+            return []
+        return pyarrow.dataset.dataset(self.reports / name).to_table().to_pylist()
+
+    def catalog(self):
+        rows = self.table("catalog")
+        by_name = {row["input_name"].removesuffix(".json"): row for row in rows}
+        assert len(by_name) == len(rows)
+        return by_name
+
+    def statuses(self):
+        return {name: row["status"] for name, row in self.catalog().items()}
+
+    def history(self, warn=print):
+        return History(ReportStore(str(self.reports)), warn)
+
+    def failing(self):
+        _, files = failing_now(self.history(), 1000)
+        return sorted(os.path.basename(file.input_path).removesuffix(".json") for file in files)
+
+
+class _Notes(Watcher):
+    def __init__(self):
+        self.tracebacks = []
+
+    def note(self, message):
+        if "Traceback" in message:
+            self.tracebacks.append(message)
+
+
+def counts(summary):
+    return dict(+summary.counts)
+
+
+def message(summary):
+    return summary.run.get("message", "")
+
+
+def digest(path):
+    return sha256(path.read_bytes()).hexdigest()
+
+
+def damage(path, random):
+    """Flip one bit, or cut the file short."""
+    data = bytearray(path.read_bytes())
+    at = random.randrange(len(data))
+    if random.random() < 0.15:
+        del data[at:]
+    else:
+        data[at] ^= 1 << random.randrange(8)
+    path.write_bytes(data)
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def killed_after(steps):
+    """After so many writes and deletions by this process, none takes place any more."""
+    left = steps
+
+    def mortal(function):
+        def step(*arguments):
+            nonlocal left
+            left -= 1
+            if left < 0:
+                raise Killed
+            return function(*arguments)
+
+        return step
+
+    with patch.multiple(local, write=mortal(local.write), delete=mortal(local.delete)):
+        yield
