@@ -19,6 +19,7 @@ from article_md.report.store import DamagedFileError, ReportStore, encoded
 _INDEX = ".runs-index"
 _MOST_UNINDEXED = 20
 _RUNS_SUGGESTED = 3
+_MOST_ROWS = 10_000  # at a time, though a stopped run writes far larger parts
 
 Warn = Callable[[str], None]
 
@@ -83,7 +84,9 @@ class History:
                 self.warn(f"{damage}, so its rows are left out")
                 continue
             is_own = pc.equal(rows["run_id"], run["run_id"])
-            yield rows if pc.all(is_own).as_py() else rows.filter(is_own)
+            rows = rows if pc.all(is_own).as_py() else rows.filter(is_own)
+            for start in range(0, len(rows), _MOST_ROWS):
+                yield rows.slice(start, _MOST_ROWS)
 
     def with_counts(self, run: RunRow) -> RunRow:
         """A run's own row gets its counts only when the run ends."""

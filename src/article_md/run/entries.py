@@ -2,19 +2,20 @@
 
 import os
 import posixpath
+import sys
 from array import array
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.manifest import read_lines, read_manifest
-from article_md.archive.naming import Naming, input_namer, name_key
+from article_md.archive.naming import Naming, name_key
 from article_md.errors import ArticleError, RunError
 from article_md.report.rows import FileRow, storable
 from article_md.run import columns
+from article_md.run.input_paths import InputPaths
 from article_md.run.parameters import RunParameters
 from article_md.run.stop import Stop, StoppedError
 
@@ -40,7 +41,7 @@ class Entries:
 
         self._base, self._is_folder, self._pasted = base, is_folder, parameters.pasted_paths
         self.lines = array("q")
-        self.inputs: list[str] = []
+        self.inputs = InputPaths(self.root)
         self.unreadable_folders: list[str] = []
         # For an entry that loses its output name, the entry that has it, or None for an input.
         self._rivals: dict[int, int | None] = {}
@@ -60,13 +61,10 @@ class Entries:
             raise StoppedError
         self.is_read = True
 
-    @cached_property
+    @property
     def names(self) -> pa.Array:
         """What the catalog calls each entry."""
-        name_of = input_namer(storable(self.root))
-        return pa.array(
-            map(name_of, map(storable, self.inputs)), pa.string(), size=len(self.inputs)
-        )
+        return self.inputs.names()
 
     def is_remote(self) -> bool:
         inputs = [self._base] if self.is_listing else self.inputs
@@ -83,29 +81,36 @@ class Entries:
 
     def _claim_names(self) -> None:
         """Give each output name to the first entry that wants it."""
-        if self._has_only_plain_names():
-            return
-        inputs = (*self.inputs, self.manifest or "")
-        protected = {_real_key(path) for path in inputs if path[-3:].lower() == ".md"}
-        owners: dict[int, int] = {}
+        keys = self._output_keys()
+        owners = pc.index_in(keys, keys)
         losers: dict[str, int] = {}
-        for index, path in enumerate(self.inputs):
-            output = self.naming.output_path(path)
-            owner = owners.setdefault(hash(name_key(output)), index)
-            if not path or (protected and _real_key(output) in protected):
-                self._rivals[index] = None
-            elif owner != index and name_key(self.output_path(owner)) == name_key(output):
-                first = index if path == self.inputs[owner] else losers.setdefault(path, index)
-                self._rivals[index] = owner if first == index else first
+        for index in _indexes_where(pc.not_equal(owners, pa.arange(0, len(keys)))):
+            path, owner = self.inputs[index], owners[index].as_py()
+            first = index if path == self.inputs[owner] else losers.setdefault(path, index)
+            self._rivals[index] = owner if first == index else first
+        self._rivals |= dict.fromkeys(_indexes_where(pc.equal(self.names, "")))
+        documents = self._paths_where(pc.ends_with(pc.ascii_lower(self.names), ".md"))
+        inputs = (*documents, self.manifest or "")
+        if protected := {_real_key(path) for path in inputs if path[-3:].lower() == ".md"}:
+            for index, path in enumerate(self.inputs):
+                if _real_key(self.naming.output_path(path)) in protected:
+                    self._rivals[index] = None
 
-    def _has_only_plain_names(self) -> bool:
-        """The usual case, seen without a loop: distinct .json files below the root."""
+    def _output_keys(self) -> pa.Array:
+        """Each output's `name_key`. Those of ASCII .json files below the root need no loop."""
         names = pc.ascii_lower(self.names)
         is_odd = pc.match_substring_regex(names, r"^[./]|/[./]|[^ -~]|\\")
-        is_plain = pc.and_(pc.ends_with(names, ".json"), pc.invert(is_odd))
-        if (self.manifest or "").lower().endswith(".md") or not pc.all(is_plain).as_py():
-            return False
-        return bool(pc.count_distinct(names).as_py() == len(names))
+        is_odd = pc.or_(is_odd, pc.invert(pc.ends_with(names, ".json")))
+        start = len(self.output_dir.rstrip("/")) + 1
+        outputs = map(self.naming.output_path, self._paths_where(is_odd))
+        odd_keys = (storable(name_key(output[start:])) for output in outputs)
+        plain_keys = pc.utf8_replace_slice(names, -len(".json"), sys.maxsize, ".md")
+        return pc.replace_with_mask(
+            plain_keys, is_odd, pa.array(odd_keys, pa.string(), size=is_odd.true_count)
+        )
+
+    def _paths_where(self, condition: pa.Array) -> Iterable[str]:
+        return (self.inputs[index] for index in _indexes_where(condition))
 
     def _settled_row(self, index: int) -> FileRow:
         line, path, rival = self.lines[index], self.inputs[index], self._rivals[index]
@@ -119,6 +124,10 @@ class Entries:
         else:
             cause = f"Its output name is taken by {self.inputs[rival]} (letter case aside)"
         return columns.of_failure(line, path, "write", ArticleError("output_collision", cause))
+
+
+def _indexes_where(condition: pa.Array) -> Sequence[int]:
+    return array("q", pc.indices_nonzero(condition).to_pylist())
 
 
 def _is_folder(address: str | None) -> bool:

@@ -17,7 +17,7 @@ from article_md.report.store import ReportStore, encoded
 from article_md.report.summary import RunSummary
 from article_md.run.parameters import RunParameters
 
-_PART_ROWS = 10_000
+_PART_ROWS = 5_000
 # Parts come often at first, then more rarely, so that a long run leaves few files.
 _MIN_SECONDS, _MAX_SECONDS = 1.0, 60.0
 _FINGERPRINTS = ("input_fingerprint", "output_fingerprint")

@@ -40,6 +40,8 @@ class Plan:
 
 
 def plan_run(run: Run) -> Plan:
+    # Arrow's own allocator keeps what one step has freed, where Python cannot use it for the next.
+    pa.set_memory_pool(pa.system_memory_pool())
     parameters = run.parameters
     entries = Entries(parameters)
     run.take_turn()

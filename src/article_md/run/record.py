@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import islice
 from typing import Self, cast
 
 from article_md import storage
@@ -26,7 +27,7 @@ from article_md.run.stop import Stop, StoppedError
 from article_md.run.watcher import Watcher
 from article_md.version import converter_version, library_versions
 
-_CANCELLED_PER_PART = 250_000
+_CANCELLED_PER_PART = 100_000
 _MOST_WARNINGS = 5
 
 
@@ -166,9 +167,8 @@ class Run:
     def _cancel_the_rest(self) -> None:
         if (entries := self._entries) is None or len(self.ledger) == len(self._selected):
             return
-        rest = [index for index in self._selected if not self.ledger.has_row[entries.lines[index]]]
-        for start in range(0, len(rest), _CANCELLED_PER_PART):
-            part = rest[start : start + _CANCELLED_PER_PART]
+        rest = (index for index in self._selected if not self.ledger.has_row[entries.lines[index]])
+        while part := list(islice(rest, _CANCELLED_PER_PART)):
             paths = [storable(entries.inputs[index]) for index in part]
             self.ledger.add_cancelled([entries.lines[index] for index in part], paths)
 

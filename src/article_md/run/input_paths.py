@@ -1,0 +1,48 @@
+"""A run's input paths, packed: as Python strings, a million of them would take 140 MB."""
+
+import sys
+from array import array
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from article_md.archive.naming import input_namer
+from article_md.report.rows import storable
+
+
+class InputPaths:
+    """Each path is kept as its name in the catalog, and the root that stands before that."""
+
+    def __init__(self, input_root: str) -> None:
+        self._name_of = input_namer(input_root)
+        self._roots: list[str] = []
+        self._names = bytearray()
+        self._offsets = array("i", [0])
+        self._not_utf8: dict[int, str] = {}
+
+    def append(self, path: str) -> None:
+        name = self._name_of(path)
+        self._roots.append(sys.intern(path.removesuffix(name)))
+        try:
+            self._names += name.encode()
+        except UnicodeEncodeError:
+            self._not_utf8[len(self)] = path
+            self._names += storable(name).encode()
+        self._offsets.append(len(self._names))
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __getitem__(self, index: int) -> str:
+        if index in self._not_utf8:
+            return self._not_utf8[index]
+        name = self._names[self._offsets[index] : self._offsets[index + 1]]
+        return self._roots[index] + name.decode()
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))
+
+    def names(self) -> pa.Array:
+        """No copy is made, so nothing can be appended afterwards."""
+        buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(self._names)]
+        return pa.Array.from_buffers(pa.string(), len(self), buffers)
