@@ -10,7 +10,8 @@ import pytest
 
 from article_md.errors import REMEDIES
 from article_md.report.schema import SCHEMAS
-from support.articles import ROOT
+from support.articles import ROOT, article, save, save_many
+from support.cli import article_md, run_here
 
 REPORTS = (ROOT / "docs/reports.md").read_text("utf-8")
 SECTIONS = dict(re.findall(r"^#+ ([^\n]*)\n(.*?)(?=^#|\Z)", REPORTS, re.DOTALL | re.MULTILINE))
@@ -20,6 +21,8 @@ SQL = {
     if (found := re.search(r"```sql\n(.*?)```", text, re.DOTALL))
 }
 VIEWS = SQL.pop("Queries")
+DELETED = "What was deleted, and why"
+CHANGED = "Outputs that changed, and why"
 IN = "/srv/news/articles"
 TWINS = [f"{IN}/faro-copia.json", f"{IN}/faro.json"]
 
@@ -49,7 +52,7 @@ EXPECTED = {
     ),
     "Missing fields": (8, [("authors", 3), ("publish_date", 1)]),
     "Suspiciously short bodies": (1, [(f"{IN}/ponte.json", 13, ["newspaper4k"])]),
-    "Outputs that changed, and why": (1, [("/srv/news/markdown/ponte.md", day(2), "input")]),
+    CHANGED: (1, [("/srv/news/markdown/ponte.md", day(2), "input")]),
     "Duplicate URLs and bodies": (2, [("body_sha256", TWINS), ("original_url", TWINS)]),
     "Articles per site, language and publication day": (
         11,
@@ -63,21 +66,70 @@ EXPECTED = {
 
 
 @pytest.fixture
-def query(kept, monkeypatch):
-    monkeypatch.chdir(kept.parent)
+def query(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     return lambda heading: duckdb.connect().execute(VIEWS).execute(SQL[heading]).fetchall()
 
 
-@pytest.mark.parametrize("heading", SQL)
+@pytest.fixture
+def kept(kept):
+    """With the catalog that `report` builds."""
+    assert article_md("report", cwd=kept.parent).returncode == 0
+    return kept
+
+
 @pytest.mark.parametrize("gained_a_column", [False, True])
-def test_each_query_gives_the_right_answer(kept, query, heading, gained_a_column):
+def test_each_query_gives_the_right_answer(kept, query, gained_a_column):
     for part in kept.glob("*/run_date=2026-09-10/*") if gained_a_column else ():
         table = pq.ParquetFile(part).read()
         pq.write_table(table.append_column("newer", pa.repeat(1, len(table))), part)
-    count, among = EXPECTED[heading]
-    rows = query(heading)
-    assert len(rows) == count
-    assert [row for row in among if row not in rows] == []
+    assert SQL.keys() == {*EXPECTED, DELETED}
+    for heading, (count, among) in EXPECTED.items():
+        rows = query(heading)
+        assert (len(rows), [row for row in among if row not in rows]) == (count, []), heading
+
+
+def test_queries_about_now_follow_a_move_and_a_takedown(query, tmp_path):
+    for name in ("kept", "taken-down"):
+        save(tmp_path / f"in/{name}.json", article())
+    for name in ("broken", "vanishing"):
+        (tmp_path / f"in/{name}.json").write_text("{")
+    run_here(tmp_path)
+    moved = (tmp_path / "in").rename(tmp_path / "moved")
+    run_here(tmp_path, manifest="moved")
+    (moved / "taken-down.json").unlink()
+    (moved / "vanishing.json").unlink()
+    run_here(tmp_path, "--prune", "--max-prune-rate", 1, manifest="moved")
+
+    [failing] = query("What still fails, and since when")
+    assert failing[:2] == (str(moved / "broken.json"), "invalid_json")
+    assert [row[-1] for row in query("Articles per site, language and publication day")] == [1]
+    assert query(DELETED) == [(str(tmp_path / "markdown/taken-down.md"), "input_gone", None)]
+
+
+def test_history_is_in_the_order_of_the_runs_whatever_the_clock_said(query, tmp_path):
+    for text in ("Primeira", "Segunda"):
+        save(tmp_path / "in/a.json", article(f"<p>{text}</p>"))
+        run_here(tmp_path)
+    run_here(tmp_path, "--front-matter")
+    first = min(tmp_path.glob("reports/runs/*/*.parquet")).stem
+    for part in tmp_path.glob(f"reports/*/*/{first}*"):
+        table = pq.ParquetFile(part).read()
+        pq.write_table(table.set_column(0, "run_id", [["29990101T000000Z"]]), part)
+    assert [row[-1] for row in query(CHANGED)] == ["input", "options"]
+
+
+def test_pandas_and_polars_read_a_folder_that_mixes_versions(kept, monkeypatch):
+    monkeypatch.chdir(kept.parent)
+    save_many(kept.parent / "in", 2)
+    run_here(kept.parent)
+    example = {}
+    exec(re.search(r"```python\n(.*?)```", SECTIONS["pandas and Polars"], re.DOTALL)[1], example)
+    for library, frame in (("pd", example["in_pandas"]), ("pl", example["in_polars"])):
+        assert list(frame["schema_version"]) == [1] * 6 + [2]
+        assert list(frame["sequence"])[-1] == 1
+        assert len(example[library].read_parquet("reports/files")) == 70
+        assert len(example[library].read_parquet("reports/catalog")) == 29
 
 
 @pytest.mark.parametrize(
@@ -89,18 +141,27 @@ def test_a_changed_output_is_traced_to_its_cause(kept, query, column, cause):
     row = next(row for row in table.to_pylist() if row["status"] == "converted")
     row |= {"run_id": "20260910T235959", "output_sha256": "other", column: "other"}
     pq.write_table(pa.Table.from_pylist([row], table.schema), part.with_name("later.parquet"))
-    assert query("Outputs that changed, and why")[-1] == (row["output_path"], day(10), cause)
+    assert query(CHANGED)[-1] == (row["output_path"], day(10), cause)
+
+
+def declared(table):
+    types = {"string": "text", "int64": "integer", "double": "float", "bool": "boolean"}
+    types |= {"date32": "date", "timestamp": "time", "list": "list", "map": "map"}
+    return [
+        (f.name, types[re.match(r"\w+", str(f.type))[0]], f.metadata[b"description"].decode())
+        for f in SCHEMAS[table]
+    ]
 
 
 @pytest.mark.parametrize("table", SCHEMAS)
 def test_the_data_dictionary_is_the_schema(table):
-    types = {"string": "text", "int64": "integer", "double": "float", "bool": "boolean"}
-    types |= {"date32": "date", "timestamp": "time", "list": "list", "map": "map"}
-    declared = [
-        (f.name, types[re.match(r"\w+", str(f.type))[0]], f.metadata[b"description"].decode())
-        for f in SCHEMAS[table]
-    ]
-    assert re.findall(r"\| `(\w+)` \| (\w+) \| (.*) \|", SECTIONS[table]) == declared
+    shared = [] if table == "files" else [c for c in declared(table) if c in declared("files")]
+    own = [column for column in declared(table) if column not in shared]
+    assert re.findall(r"\| `(\w+)` \| (\w+) \| (.*) \|", SECTIONS[table]) == own
+
+    named = set(re.findall(r"`(\w+)`", SECTIONS[table].partition("|")[0])) - {"files"}
+    lacking = set(SCHEMAS["files"].names) - set(SCHEMAS[table].names)
+    assert named == (lacking if table == "catalog" else {name for name, _, _ in shared})
 
 
 def test_every_error_code_is_explained():
