@@ -7,6 +7,7 @@ import re
 import pytest
 
 from support.archive import crawl
+from support.articles import read_table
 from support.bucket import Bucket
 from support.cli import run_here
 from support.servers import clean_env, s3_server, s3_settings
@@ -31,10 +32,12 @@ def bucket(settings, tmp_path):
 
 def run(bucket, folder, *flags, data="data", refuse=lambda method, path: None):
     top = f"{bucket.url}/{data}"
-    places = ["--output-dir", f"{top}/markdown", "--report-dir", f"{top}/reports", "--json"]
+    places = ["--output-dir", f"{top}/markdown", "--report-dir", f"{top}/reports"]
     with bucket.proxy(refuse) as port:
         env = clean_env(**s3_settings(port))
-        return json.loads(run_here(folder, *places, *flags, manifest=f"{top}/in", env=env).stdout)
+        run_here(folder, *places, *flags, manifest=f"{top}/in", env=env)
+    bucket.download(f"{data}/reports/runs", folder / "copy/runs")
+    return read_table(folder / "copy", "runs")[-1]
 
 
 def test_a_moved_archive_is_pruned_and_no_unchanged_file_is_fetched(bucket, tmp_path):

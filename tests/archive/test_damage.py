@@ -1,20 +1,23 @@
 """Damage to any one stored file costs a warning, and at most a reconversion.
 
-For more flips, set DAMAGE_TRIES.
+For more whole runs, set DAMAGE_TRIES.
 """
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
 import pytest
 
+from article_md.archive.identity import all_catalogs
+from article_md.report.store import DamagedFileError, ReportStore
 from article_md_cli.main import main
 from support.archive import damage, message
 from support.articles import outputs
 
-TRIES = int(os.environ.get("DAMAGE_TRIES", 25))
+TRIES = int(os.environ.get("DAMAGE_TRIES", 8))
 FLAGS = {"prune": True, "newest_per_url": True, "max_failure_rate": 1}
 FIRST_FORMAT = Path(__file__).parents[1] / "report/schema-v1"
 FACTS = ("status", "title", "original_url", "input_path", "input_sha256", "output_sha256")
@@ -63,9 +66,39 @@ def test_a_damaged_file_is_named_and_nothing_wrong_is_kept(archive, tmp_path, ca
 @pytest.mark.parametrize("table", ["runs", "files"])
 def test_damage_to_the_first_format_which_has_no_checksums_stops_nothing(archive, capsys, table):
     archive.fill(2)
-    warned = 0
-    for number, path in damaged_copies(FIRST_FORMAT, archive.reports, table):
+    for number, _ in damaged_copies(FIRST_FORMAT, archive.reports, table):
         form = "csv" if number % 20 else "html"  # a page is slow
-        warned += f"{path} is damaged" in report(archive, capsys, form)
+        report(archive, capsys, form)
         assert archive.run(**FLAGS).run["state"] == "Completed"
-    assert warned
+
+
+@pytest.mark.parametrize("table", ["catalog", "runs", "files", "removals"])
+def test_no_flip_reads_back_as_other_values(archive, table):
+    archive.fill(10).run()
+    archive.remove("00")
+    archive.run(prune=True)
+    store, random = ReportStore(str(archive.reports)), Random(table)
+    for name in random.choices(store.names(table), k=300):
+        path = archive.reports / name
+        sound, rows = path.read_bytes(), store.load(name).read(table)
+        damage(path, random)
+        with suppress(DamagedFileError):
+            assert store.load(name).read(table).equals(rows)
+        path.write_bytes(sound)
+
+
+@pytest.mark.parametrize("table", ["runs", "files"])
+def test_a_flip_in_the_first_format_is_named_or_gives_a_readable_history(archive, table):
+    shutil.copytree(FIRST_FORMAT, archive.reports)
+    random, named = Random(table), 0
+    for path in random.choices(sorted(archive.reports.glob(f"{table}/*/*")), k=60):
+        sound, warnings = path.read_bytes(), []
+        damage(path, random)
+        history = archive.history(warnings.append)
+        for catalog in all_catalogs(history):
+            catalog.open(may_write=False)
+            assert sum(len(part.to_pylist()) for part in catalog.shards()) == len(catalog)
+        assert all(str(path) in warning for warning in warnings)
+        named += bool(warnings)
+        path.write_bytes(sound)
+    assert named

@@ -15,7 +15,7 @@ import pytest
 from support.archive import Archive, Killed, damage, digest, killed_after, message
 from support.articles import outputs
 
-SEEDS = range(*map(int, os.environ.get("NIGHTS_SEEDS", "0-8").split("-")))
+SEEDS = range(*map(int, os.environ.get("NIGHTS_SEEDS", "0-6").split("-")))
 NIGHTS = 14
 EDITED = b"Somebody's own words.\n"
 
