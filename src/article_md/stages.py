@@ -83,7 +83,7 @@ def validate(loaded: Loaded, options: Options = DEFAULTS) -> Article:
         error = no_body(
             "missing_block", f"'{article.selected}' is absent or not an object", article
         )
-        if not (options.fallback_extractor and error.facts["usable_extractors"]):
+        if not (options.falls_back and error.facts["usable_extractors"]):
             raise error
     return article
 
@@ -99,7 +99,7 @@ def resolve(article: Article, options: Options = DEFAULTS) -> Resolution:
 def convert(article: Article, resolution: Resolution, options: Options = DEFAULTS) -> Document:
     metadata = resolution.metadata
     titles = tuple({metadata.title, resolution.untidied_title})
-    page = Page(metadata.original_url, titles, metadata.top_image, options.tidy)
+    page = Page(metadata.original_url, titles, metadata.top_image, options.tidies)
     body = choose_body(article, page, options)
     warnings = dict.fromkeys((*article.warnings, *resolution.warnings, *body.warnings))
     markdown = lay_out(metadata, body.converted.markdown, options)

@@ -43,7 +43,7 @@ def choose_body(article: Article, page: Page, options: Options) -> Body:
         found = _convert(article, extractor, replace(page, tidy=False))
     others = _other_texts(article, page, skip=extractor)
     warnings = []
-    if not found and options.fallback_extractor:
+    if not found and options.falls_back:
         rescues = {name: body for name in others if (body := _try_convert(article, name, page))}
         if rescues:
             extractor = max(rescues, key=lambda name: _size(rescues[name][1].text))

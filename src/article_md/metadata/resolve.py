@@ -91,7 +91,7 @@ class _Resolver:
         value = RULES[name].clean(raw)
         if name == "title":
             self.untidied_title = str(value)
-        if self.options.tidy:
+        if self.options.tidies:
             value, warning = tidy(name, value, self.fields)
             self.warnings += filter(None, [warning])
         if name == "subtitle" and self._is_title(str(value)):

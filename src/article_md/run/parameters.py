@@ -84,6 +84,9 @@ class RunParameters:
     ] = False
     tidy: Annotated[bool, About("Remove the junk that an editor would.")] = False
     front_matter: Annotated[bool, About("Put the metadata above the document as YAML.")] = False
+    curate: Annotated[
+        bool, About("Make the best article of all three extractions, and tidy it.")
+    ] = False
 
     def check(self) -> None:
         """Raise RunError for what no run could be made of."""
