@@ -1,9 +1,14 @@
 """The image, link and title rules that every route follows, and what a route returns."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from article_md.addresses import link_target, web_address
 from article_md.text import count_words, title_key
+
+if TYPE_CHECKING:
+    from article_md.editing.tidy import Tidier
 
 
 @dataclass(frozen=True)
@@ -40,12 +45,17 @@ class Rules:
     base: str | None = None  # from the page's <base>, set before any link is resolved
     _targets: dict[str, str | None] = field(default_factory=dict)
 
+    @cached_property
+    def tidier(self) -> "Tidier":
+        """The edits of `--tidy`, which a faithful conversion never imports."""
+        from article_md.editing.tidy import Tidier
+
+        return Tidier(self)
+
     def keep_image(self, source: str) -> str | None:
         """The address to show, or None for an image that goes."""
-        address = web_address(source)
-        if address and self.page.tidy and address == self.page.top_image:
-            self.warnings.append("tidy_top_image_repeat")
-        elif address and address not in self.images:
+        address = self.tidier.pictures.address(source) if self.page.tidy else web_address(source)
+        if address and address not in self.images:
             self.images.add(address)
             return address
         self.images_dropped += 1

@@ -28,6 +28,8 @@ def clean(body: LexborNode, rules: Rules) -> None:
         rules.warnings.append("plain_conversion")
     adopt_base(body, rules)
     body.strip_tags([tag for tag in _NEVER_SHOWN if tag in present])
+    if rules.page.tidy:
+        rules.tidier.edit_html(body)
     if "button" in present:
         _keep_only_pictures_of_buttons(body)
     if "a" in present:

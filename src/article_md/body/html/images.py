@@ -1,7 +1,7 @@
 """The real address of an image that may be loaded lazily."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -22,14 +22,17 @@ _IMAGE_FILE = re.compile(r"(?i)\.(?:avif|gif|jpe?g|png|svg|webp)(?:[?#]|$)")
 # An address may hold commas, so only whitespace ends it.
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|\s+(\d+(?:\.\d+)?)[wx])?")
 
+# Gives something true for an address that can be shown.
+Usable = Callable[[str], object]
 
-def image_source(image: LexborNode) -> str:
+
+def image_source(image: LexborNode, usable: Usable = web_address) -> str:
     """`src`, unless that only stands in for an address that a script would load."""
     attributes = image.attributes
     source = attributes.get("src") or ""
     lazy = [attributes.get(name) or "" for name in _LAZY_SOURCES]
     # Beside data-src, any src is a stand-in. Beside srcset, it is usually a real image.
-    if not any(map(web_address, filter(None, lazy))) and _is_real(source):
+    if not any(map(usable, filter(None, lazy))) and is_real(source):
         return source
     holders = [attributes]
     if image.parent and image.parent.tag == "picture":
@@ -38,11 +41,11 @@ def image_source(image: LexborNode) -> str:
         if any(node.mem_id == image.mem_id for node in near) or image.next is None:
             holders += [node.attributes for node in near if node.tag == "source"]
     for holder in holders:
-        lazy += [_largest(holder.get(name) or "") for name in _SOURCE_SETS]
-    return next(filter(web_address, lazy), None) or next(_guesses(attributes), source)
+        lazy += [_largest(holder.get(name) or "", usable) for name in _SOURCE_SETS]
+    return next(filter(usable, lazy), None) or next(_guesses(attributes), source)
 
 
-def _is_real(source: str) -> bool:
+def is_real(source: str) -> bool:
     return bool(web_address(source)) and not _PLACEHOLDER.search(source.rpartition("/")[2])
 
 
@@ -53,10 +56,10 @@ def _guesses(attributes: dict[str, str | None]) -> Iterator[str]:
             continue
         address = _largest(value) if name.endswith("set") else value.strip()
         is_image = _IMAGE_NAME.search(name) or _IMAGE_FILE.search(address)
-        if is_image and _is_real(address) and "{" not in address:  # braces mark a template
+        if is_image and is_real(address) and "{" not in address:  # braces mark a template
             yield address
 
 
-def _largest(source_set: str) -> str:
+def _largest(source_set: str, usable: Usable = web_address) -> str:
     sized = [(float(size or 1), address) for address, size in _CANDIDATE.findall(source_set)]
-    return str(max((pair for pair in sized if web_address(pair[1])), default=(0, ""))[1])
+    return str(max((pair for pair in sized if usable(pair[1])), default=(0, ""))[1])

@@ -1,0 +1,44 @@
+"""What only HTML says of a picture: its declared size, and the addresses that a script loads."""
+
+from selectolax.lexbor import LexborNode
+
+from article_md.addresses import web_address
+from article_md.body.html.images import image_source
+from article_md.body.rules import Rules
+from article_md.editing.tidy.styles import style_of
+
+_NO_SIZE = ("0", "1", "0px", "1px")
+
+
+def tidy_pictures(body: LexborNode, rules: Rules) -> None:
+    for image in body.css("img, amp-img"):
+        written = image.attrs.sget("src")
+        source = image_source(image)
+        if source == written or not web_address(source):
+            source = _resolve(image, source, rules)
+        # A stand-in is often one pixel large, and the picture that replaces it is not.
+        if source == written and _is_pixel(image):
+            image.attrs["src"] = ""  # so that it is counted as dropped
+            rules.warnings.append("tidy_tracking_pixel")
+
+
+def _resolve(image: LexborNode, source: str, rules: Rules) -> str:
+    """Make a relative address the image's `src`, if it is better than the `source` found."""
+    pictures = rules.tidier.pictures
+    relative = image_source(
+        image, lambda address: web_address(address) or pictures.resolved(address)
+    )
+    if relative == source or not (address := pictures.resolved(relative)):
+        return source
+    image.attrs["src"] = address
+    rules.warnings.append("tidy_image_address")
+    return address
+
+
+def _is_pixel(image: LexborNode) -> bool:
+    style = style_of(image)
+    sides = [style.get(side) or image.attrs.sget(side).strip() for side in ("width", "height")]
+    # Some frameworks declare no size for a real picture, which then has a text or other sizes.
+    if image.attrs.sget("srcset") or (image.attrs.sget("alt") and sides == ["0", "0"]):
+        return False
+    return any(sides) and all(side in _NO_SIZE for side in sides if side)
