@@ -3,7 +3,7 @@
 import errno
 import marshal
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -92,18 +92,37 @@ def resolve(article: Article, options: Options = DEFAULTS) -> Resolution:
     try:
         return resolve_fields(article, options)
     except ArticleError:
-        choose_body(article, Page(), options)  # with no body either, that is the fault to report
+        _body(article, Page(), options)  # with no body either, that is the fault to report
         raise
 
 
 def convert(article: Article, resolution: Resolution, options: Options = DEFAULTS) -> Document:
     metadata = resolution.metadata
     titles = tuple({metadata.title, resolution.untidied_title})
-    page = Page(metadata.original_url, titles, metadata.top_image, options.tidies)
-    body = choose_body(article, page, options)
+    byline = tuple(metadata.authors), metadata.publish_date or ""
+    page = Page(metadata.original_url, titles, metadata.top_image, options.tidies, *byline)
+    body = _body(article, page, options)
     warnings = dict.fromkeys((*article.warnings, *resolution.warnings, *body.warnings))
+    if options.tidies and _subtitle_repeats(metadata, body):
+        sources = {name: source for name, source in metadata.sources.items() if name != "subtitle"}
+        metadata = replace(metadata, subtitle=None, sources=sources)
+        warnings["tidy_subtitle_repeat"] = None
     markdown = lay_out(metadata, body.converted.markdown, options)
     return Document(markdown, metadata, tuple(warnings), body)
+
+
+def _body(article: Article, page: Page, options: Options) -> Body:
+    if not options.curate:
+        return choose_body(article, page, options)
+    from article_md.editing.curate.body import curate_body
+
+    return curate_body(article, page, options)
+
+
+def _subtitle_repeats(metadata: Metadata, body: Body) -> bool:
+    from article_md.editing.tidy.header import repeats_opening
+
+    return repeats_opening(metadata.subtitle or "", metadata.title, body.converted.text)
 
 
 def write(

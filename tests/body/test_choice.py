@@ -77,6 +77,6 @@ def test_tidy_drops_echoes_of_the_title_and_top_image(extractor, source, image_f
     assert set(tidy.warnings) == {"tidy_title_heading", "tidy_top_image_repeat"}
 
 
-@pytest.mark.parametrize("source", ["<p>um</p><h2>Ponte reaberta</h2>", "<h2>Ponte reaberta</h2>"])
-def test_tidy_keeps_a_later_heading_and_a_whole_body(source):
+def test_tidy_keeps_a_body_that_is_only_the_headline():
+    source = "<h2>Ponte reaberta</h2>"
     assert convert(source, tidy=True).markdown == convert(source).markdown

@@ -19,6 +19,8 @@ class Page:
     titles: tuple[str, ...] = ()
     top_image: str | None = None
     tidy: bool = False
+    authors: tuple[str, ...] = ()
+    published: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,14 +72,9 @@ class Rules:
         titles = self.page.titles
         return heading in titles or title_key(heading) in map(title_key, titles)
 
-    def is_echo(self, heading: str) -> bool:
-        """For an H2 to H6 that opens the body: whether `--tidy` removes it."""
-        repeats = self.page.tidy and self.is_title(heading)
-        if repeats:
-            self.warnings.append("tidy_title_heading")
-        return repeats
-
     def result(self, markdown: str, text: str, retention: float) -> Converted:
+        if self.page.tidy:
+            markdown, text = self.tidier.edit_markdown(markdown, text)
         warnings = (*self.warnings, "text_lost") if retention < 1 else tuple(self.warnings)
         images = len(self.images), self.images_dropped
         return Converted(markdown, text, count_words(text), retention, *images, warnings)

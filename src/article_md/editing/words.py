@@ -79,6 +79,28 @@ PUBLISHED = _phrases("""
     publicado, publicada, postado, em, às, el, a, las, de, published, posted, on, at, date
     veröffentlicht, am, um, uhr, publié, le, pubblicato, il, alle, pm, h
 """)
+WEEKDAYS = _phrases("""
+    segunda, terça, quarta, quinta, sexta, feira, sábado, domingo
+    lunes, martes, miércoles, jueves, viernes
+    monday, tuesday, wednesday, thursday, friday, saturday, sunday
+    montag, dienstag, mittwoch, donnerstag, freitag, samstag, sonntag
+    lundi, mardi, mercredi, jeudi, vendredi, samedi, dimanche
+    lunedì, martedì, mercoledì, giovedì, venerdì, sabato, domenica
+""")
+MONTHS = (
+    _phrases("janeiro, enero, january, januar, janvier, gennaio, jan, ene"),
+    _phrases("fevereiro, febrero, february, februar, février, febbraio, fev, feb"),
+    _phrases("março, marzo, march, märz, mars, mar"),
+    _phrases("abril, april, avril, aprile, abr, apr"),
+    _phrases("maio, mayo, may, mai, maggio"),
+    _phrases("junho, junio, june, juni, juin, giugno, jun"),
+    _phrases("julho, julio, july, juli, juillet, luglio, jul"),
+    _phrases("agosto, august, août, ago, aug"),
+    _phrases("setembro, septiembre, september, septembre, settembre, set, sep, sept"),
+    _phrases("outubro, octubre, october, oktober, octobre, ottobre, out, oct, okt"),
+    _phrases("novembro, noviembre, november, novembre, nov"),
+    _phrases("dezembro, diciembre, december, dezember, décembre, dicembre, dez, dic, dec"),
+)
 
 _ADVERTISEMENT_WORDS = _phrases("publicidade, anúncio, publicidad, advertisement, ad, publicité")
 _ADVERTISEMENT_WORDS |= _phrases("anzeige, werbung, pubblicità")

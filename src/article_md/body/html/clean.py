@@ -9,7 +9,6 @@ from article_md.body.html.links import adopt_base, limit_links
 from article_md.body.html.model import MAX_NUMBER, whole_number
 from article_md.body.html.parse import SIMPLIFIED
 from article_md.body.html.players import PLAYERS, link_players
-from article_md.body.html.tags import HEADINGS
 from article_md.body.rules import Rules
 from article_md.text import is_visible
 
@@ -29,7 +28,7 @@ def clean(body: LexborNode, rules: Rules) -> None:
     adopt_base(body, rules)
     body.strip_tags([tag for tag in _NEVER_SHOWN if tag in present])
     if rules.page.tidy:
-        rules.tidier.edit_html(body)
+        rules.tidier.edit_html(body, present)
     if "button" in present:
         _keep_only_pictures_of_buttons(body)
     if "a" in present:
@@ -48,8 +47,6 @@ def clean(body: LexborNode, rules: Rules) -> None:
         _spell_out_quotes(body)
     if "h1" in present:
         _drop_title(body, rules)
-    if rules.page.tidy:
-        _drop_leading_echo(body, rules)
 
 
 def _keep_only_pictures_of_buttons(body: LexborNode) -> None:
@@ -127,15 +124,6 @@ def _drop_title(body: LexborNode, rules: Rules) -> None:
                 _keep_only_images(heading)
             return
         blank.update(inner.mem_id for inner in heading.css("h1"))
-
-
-def _drop_leading_echo(body: LexborNode, rules: Rules) -> None:
-    nodes = body.traverse(include_text=True)
-    node = next((n for n in nodes if n.is_text_node and is_visible(n.text_content or "")), None)
-    while node and node.tag not in HEADINGS:
-        node = node.parent
-    if node and node.tag != "h1" and rules.is_echo(node.text()):
-        _keep_only_images(node)
 
 
 def _keep_only_images(heading: LexborNode) -> None:

@@ -1,5 +1,6 @@
 """The image and link rules, applied where the parser finds an image or a link."""
 
+import html
 import re
 from collections.abc import Iterator
 
@@ -50,7 +51,7 @@ def apply_link_rules(source: Source, rules: Rules) -> Source:
     if b"]" not in source.data and b"<" not in source.data:
         return source
     images = _IMAGE_SOURCE.findall(source.page)
-    if _follows_the_rules(source, images) and not rules.page.tidy:
+    if _follows_the_rules(source, images) and not _need_tidying(images, rules):
         rules.images.update(images)
         return source
     source.budget.spend(_STEPS_PER_LINK * len(source.find("Link", "Image")))
@@ -64,6 +65,12 @@ def apply_link_rules(source: Source, rules: Rules) -> Source:
     # Every link is inline now.
     definitions = [(start, end, b"") for start, end, is_used in _definitions(source) if is_used]
     return source.edited([*removals, *editor.edits, *definitions])
+
+
+def _need_tidying(images: list[str], rules: Rules) -> bool:
+    if not images or not rules.page.tidy:
+        return False
+    return not rules.tidier.pictures.all_stay(list(map(html.unescape, images)))
 
 
 def _follows_the_rules(source: Source, images: list[str]) -> bool:

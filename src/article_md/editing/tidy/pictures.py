@@ -1,6 +1,7 @@
 """Which pictures a tidy body shows, and at what address."""
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -58,9 +59,19 @@ class Pictures:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._top = identity(rules.page.top_image) if rules.page.top_image else None
         self._shown: set[Identity] = set()
         self._characters_left = _MAX_RESOLVED_CHARACTERS
+
+    @cached_property
+    def _top(self) -> Identity | None:
+        top_image = self._rules.page.top_image
+        return identity(top_image) if top_image else None
+
+    def all_stay(self, addresses: list[str]) -> bool:
+        """Whether a body with just these whole addresses needs no edit."""
+        pictures = set(map(identity, addresses))
+        is_distinct = len(pictures) == len(addresses) and self._top not in pictures
+        return is_distinct and not any(map(_PIXEL.search, addresses))
 
     def resolved(self, source: str) -> str | None:
         """The whole address of a relative one, unless it is an icon's or a stand-in's."""

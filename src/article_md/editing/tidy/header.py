@@ -1,0 +1,72 @@
+"""Lines that only say again what the document's header says."""
+
+import re
+
+from article_md.body.rules import Page
+from article_md.editing import words
+from article_md.editing.words import plain_words
+from article_md.text import count_words
+
+_TIME = re.compile(r"(?i)\b\d{1,2}[:h]\d\d(?::\d\d|min)?(?: ?[ap]\.?m\b)?")
+_NUMBER_OR_WORD = re.compile(r"(\d+)(?:st|nd|rd|th|er|o)?\b|(\w+)")
+_FILLERS = words.BYLINE | words.AND | words.PUBLISHED | words.WEEKDAYS
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_CUT = re.compile(r"…|\.\.\.| \| ")
+_MAX_TAIL_WORDS = 3
+_MIN_SUBTITLE_WORDS = 5
+# How far into the body a subtitle may start: past a kicker, a caption or a dateline.
+_OPENING_CHARACTERS = 500
+_MAX_AUTHORS = 20
+
+
+def is_byline(line: str, page: Page) -> bool:
+    """Whether the line names the authors, the day of publication or both, and nothing more."""
+    if "T" in page.published:  # otherwise the line's time is news
+        line = _TIME.sub(" ", line)
+    rest = whole = f" {plain_words(line)} "
+    for author in page.authors[:_MAX_AUTHORS]:
+        rest = rest.replace(f" {plain_words(author)} ", " ")
+    tokens = [
+        number.lstrip("0") or word
+        for number, word in _NUMBER_OR_WORD.findall(rest)
+        if word not in _FILLERS
+    ]
+    return _is_day(tokens, page.published) if tokens else rest != whole
+
+
+def _is_day(tokens: list[str], published: str) -> bool:
+    if not published:
+        return False
+    figures = [part.lstrip("0") for part in published[:10].split("-")]
+    month = figures[1]
+    names = words.MONTHS[int(month) - 1]
+    return sorted(month if token in names else token for token in tokens) == sorted(figures)
+
+
+def repeats_opening(subtitle: str, title: str, text: str) -> bool:
+    """Whether the subtitle is a copy, whole or cut short, of how the body's text opens."""
+    is_cut = _CUT.search(subtitle) is not None
+    subtitle = _without_tail(subtitle)
+    copy = _letters(subtitle)
+    copy = copy.removeprefix(_letters(title)) or copy
+    opening = text[: _OPENING_CHARACTERS + len(subtitle)].strip()
+    if count_words(subtitle) < _MIN_SUBTITLE_WORDS:  # a few words turn up anywhere by chance
+        first_line = _letters(opening.partition("\n")[0])
+        return bool(copy) and (first_line.startswith(copy) if is_cut else first_line == copy)
+    return bool(copy) and copy in _letters(opening)
+
+
+def _without_tail(subtitle: str) -> str:
+    """Without what a site appends to an excerpt: a prompt to read on, or its own name."""
+    *excerpt, tail = _CUT.split(subtitle)
+    if excerpt:
+        tail = plain_words(tail)
+        if count_words(tail) <= _MAX_TAIL_WORDS or tail.startswith(tuple(words.READ_MORE)):
+            return " ".join(excerpt)
+    start, *last_words = subtitle.rsplit(" ", 2)
+    return start if plain_words(" ".join(last_words)) in words.READ_MORE else subtitle
+
+
+def _letters(text: str) -> str:
+    """A description often joins paragraphs with no space, and ends in the middle of a word."""
+    return _NOT_LETTERS.sub("", text.casefold().replace(" ", ""))
