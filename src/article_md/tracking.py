@@ -3,7 +3,8 @@
 import re
 
 _TRACKING = re.compile(
-    r"(?i)(?:utm_\w+|mc_[ce]id|(?:fb|g|d|ms|tw|tt|y)clid|[gw]braid|igshid|mkt_tok|_ga|_gl|_hs\w+"
+    r"(?i)(?:utm_\w+|mc_[ce]id|(?:fb|g|d|tw|tt|y)clid|[gw]braid|igshid|mkt_tok|_ga|_gl|_hs\w+"
+    r"|msclkid|srsltid|gad_source|mtm_\w+|pk_(?:campaign|medium|source)|ref_src|[in]cid"
     r"|at_(?:medium|campaign)|xtor|ocid|cmpid|smid|wt[._](?:mc|zmc)\w*)(?:=|$)"
 )
 

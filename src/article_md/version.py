@@ -5,7 +5,10 @@ from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
-_SHAPE_THE_OUTPUT = ("beautifulsoup4", "comrak", "markdownify", "pyromark", "pyyaml", "selectolax")
+_SHAPE_THE_OUTPUT = (
+    *("beautifulsoup4", "comrak", "markdownify", "pyromark", "pyyaml", "selectolax"),
+    *("ftfy", "langcodes", "langdetect-rs"),
+)
 _ONLY_MOVE_FILES = {"archive", "run", "report", "storage"}
 
 

@@ -1,5 +1,6 @@
 """Walking the priority table for one article."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -9,7 +10,6 @@ from article_md.article import Article, Value
 from article_md.errors import ArticleError
 from article_md.metadata.cleaners import InvalidError
 from article_md.metadata.priority import RULES, URL_HOST
-from article_md.metadata.tidy import tidy
 from article_md.options import Options
 
 
@@ -47,7 +47,7 @@ def _sources(name: str, extractor: str) -> list[str]:
 
 
 def resolve_fields(article: Article, options: Options) -> Resolution:
-    resolver = _Resolver(article, options)
+    resolver = _resolver_for(article, options)
     for name in RULES:
         resolver.resolve(name)
     fields = resolver.fields
@@ -59,10 +59,20 @@ def resolve_fields(article: Article, options: Options) -> Resolution:
     return Resolution(metadata, resolver.untidied_title, resolver.losers, tuple(resolver.warnings))
 
 
-class _Resolver:
-    def __init__(self, article: Article, options: Options) -> None:
+def _resolver_for(article: Article, options: Options) -> "Resolver":
+    if not options.tidies:
+        return Resolver(article)
+    # Imported late, so that a plain conversion does not load the editing libraries.
+    from article_md.editing.metadata.resolver import EditingResolver
+
+    return EditingResolver(article, options.curate)
+
+
+class Resolver:
+    """Gives each field its first valid source, and records why those before it lost."""
+
+    def __init__(self, article: Article) -> None:
         self.article = article
-        self.options = options
         self.fields: dict[str, Any] = {}
         self.winners: dict[str, str] = {}
         self.losers: list[tuple[str, str, str]] = []
@@ -70,6 +80,18 @@ class _Resolver:
         self.untidied_title = ""
 
     def resolve(self, name: str) -> None:
+        for source, value in self.valid_values(name):
+            self.accept(name, source, value, value)
+            return
+
+    def accept(self, name: str, source: str, value: Value, untidied: Value) -> None:
+        self.fields[name] = value
+        self.winners[name] = source
+        if name == "title":
+            self.untidied_title = str(untidied)
+
+    def valid_values(self, name: str) -> Iterator[tuple[str, Value]]:
+        """Each valid source and its value, in order. The invalid ones passed become losers."""
         for source in _sources(name, self.article.selected):
             raw = self.article.values.get(source)
             if source == URL_HOST:
@@ -78,26 +100,17 @@ class _Resolver:
                 self.losers.append((name, source, "absent"))
                 continue
             try:
-                self.fields[name] = self._cleaned(name, raw)
+                value = RULES[name].clean(raw)
+                self.refuse_repeated_title(name, value)
             except InvalidError as invalid:
                 self.losers.append((name, source, str(invalid)))
                 if invalid.warning:
                     self.warnings.append(invalid.warning)
             else:
-                self.winners[name] = source
-                return
+                yield source, value
 
-    def _cleaned(self, name: str, raw: Value) -> Any:
-        value = RULES[name].clean(raw)
-        if name == "title":
-            self.untidied_title = str(value)
-        if self.options.tidies:
-            value, warning = tidy(name, value, self.fields)
-            self.warnings += filter(None, [warning])
-        if name == "subtitle" and self._is_title(str(value)):
-            raise InvalidError("the same as the title")
-        return value
-
-    def _is_title(self, text: str) -> bool:
-        titles = (self.untidied_title, self.fields.get("title", ""))
-        return text.casefold() in map(str.casefold, titles)
+    def refuse_repeated_title(self, name: str, value: Value) -> None:
+        if name == "subtitle":
+            titles = (self.untidied_title, self.fields.get("title", ""))
+            if str(value).casefold() in map(str.casefold, titles):
+                raise InvalidError("the same as the title")

@@ -1,0 +1,1 @@
+"""Metadata under `--tidy`, which cleans each value, and `--curate`, which weighs them all."""

@@ -1,0 +1,192 @@
+"""Choosing the authors."""
+
+import re
+from dataclasses import replace
+
+from article_md.editing.metadata.byline_words import (
+    CALENDAR,
+    DESKS,
+    NAME_PARTICLES,
+    NOBODY,
+    PAGE_FURNITURE,
+    ROLE_QUALIFIERS,
+    ROLES,
+    WEEKDAYS,
+)
+from article_md.editing.metadata.bylines import LONGEST_BYLINE, POSSIBLE_BYLINE, tidy_authors
+from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
+from article_md.editing.metadata.site import Site
+from article_md.editing.metadata.words import letters, words
+
+# trafilatura reads the byline but respells it. newspaper4k keeps the spelling, but gathers every
+# name on the page. readability has the page's author tag.
+_BYLINE, _GATHERED, _TAG = "trafilatura.author", "newspaper4k.authors", "readability.author"
+_BRACKETS = re.compile(r" ?\([^()]*\)")
+_BETWEEN_PARTS = re.compile(r", ?(?!(?:Jr|Sr|I{2,3})\b)| [-–—/|•·] |(?<=[a-z]{3})\. ")
+_CONJUNCTION = re.compile(r" (?:[Aa]nd|AND|e|y|[Uu]nd|et|og|och|&) ")
+_AFFILIATION = re.compile(r" (?:for|para|für|pour|in|em|is|ist|é) ", re.IGNORECASE)
+_STRAY_MARKS = " '\"•·|–—-,:/"
+_MOST_NAME_WORDS = 6
+_MOST_UNCONFIRMED = 4
+
+# Names by their letters, in the order of the source.
+Names = dict[str, str]
+
+
+def choose_authors(candidates: list[Candidate], evidence: Evidence) -> Choice:
+    """The people of the byline or, with none, its desk or agency."""
+    site = evidence.site
+    names = {candidate.source: _names(candidate.value, site) for candidate in candidates}
+    people = {source: _people(found, site) for source, found in names.items()}
+    wanted = _credited_people(people, names) or _credited_body(names, site)
+    if wanted:
+        wanted |= _own_credits(candidates, site) & names.get(_BYLINE, {}).keys()
+    offers = [
+        replace(candidate, value=[name for key, name in found.items() if key in wanted])
+        for candidate in candidates
+        if wanted and wanted <= (found := names[candidate.source]).keys()
+    ]
+    why = "not the names of the byline, or not as well spelled"
+    return Choice(max(offers, key=_spelling, default=None), why)
+
+
+def _own_credits(candidates: list[Candidate], site: Site) -> set[str]:
+    """Desks and agencies with a credit of their own, as against one that follows a name."""
+    gathered = [candidate.value for candidate in candidates if candidate.source == _GATHERED]
+    return {
+        letters(name)
+        for names in gathered
+        for name in names
+        if _is_desk(name) and not site.is_called(name)
+    }
+
+
+def _spelling(candidate: Candidate) -> tuple[bool, bool]:
+    is_mixed_case = not any(" " in name and name.isupper() for name in candidate.value)
+    return is_mixed_case, candidate.source != _BYLINE
+
+
+def _credited_people(people: dict[str, list[str]], names: dict[str, Names]) -> set[str]:
+    byline, gathered, tag = (people.get(source, []) for source in (_BYLINE, _GATHERED, _TAG))
+    if not byline:
+        is_crowd = len(gathered) > _MOST_UNCONFIRMED and bool(tag or names.get(_BYLINE))
+        return set(tag if is_crowd else gathered or tag)
+    # An author tag that trails the page's other names holds the publisher.
+    if len(byline) > 1 and tag == byline[:1] == gathered[-1:] and byline[1] == gathered[0]:
+        return set(byline[1:])
+    # trafilatura reads only one of several author tags. A longer list is of other articles.
+    if len(gathered) == 2 and set(byline) < set(gathered):
+        return set(gathered)
+    return set(byline)
+
+
+def _credited_body(names: dict[str, Names], site: Site) -> set[str]:
+    """The desk, agency or outlet that most sources give, or else the pen name."""
+    sources = [_GATHERED, _BYLINE, _TAG]
+    if len(names.get(_GATHERED, {})) > _MOST_UNCONFIRMED:
+        sources.remove(_GATHERED)
+    offered = [pair for source in sources for pair in names.get(source, {}).items()]
+
+    def rank(pair: tuple[str, str]) -> tuple[bool, int]:
+        key, name = pair
+        return _is_desk(name) or site.is_called(name), sum(key in found for found in names.values())
+
+    return {max(offered, key=rank)[0]} if offered else set()
+
+
+def _names(authors: list[str], site: Site) -> Names:
+    """Each name of a source on its own, without roles, dates and what is no name at all."""
+    parts = [
+        _without_role(name.strip(_STRAY_MARKS))
+        for author in authors
+        if len(author) <= LONGEST_BYLINE
+        for name in _split(author, site)
+    ]
+    if all(map(POSSIBLE_BYLINE.match, parts)):
+        parts = list(map(_without_lower_case_byline, parts))
+    names: Names = {}
+    for name in tidy_authors([part for part in parts if _may_be_name(part)], site):
+        names.setdefault(letters(name), name)
+    return names
+
+
+def _split(author: str, site: Site) -> list[str]:
+    if site.is_called(author):
+        return [author]
+    parts = _BETWEEN_PARTS.split(_BRACKETS.sub("", author))
+    if (
+        len(parts) == 2
+        and ", " in author
+        and " " not in parts[0]
+        and _is_given_name(parts[1], site)
+    ):
+        return [author]  # surname first
+    names = []
+    for part in parts:
+        joined = _CONJUNCTION.split(part)
+        # "Ortega y Gasset" is one surname.
+        names += joined if all(" " in name for name in joined) else [part]
+    return list(map(_without_affiliation, names))
+
+
+def _is_given_name(text: str, site: Site) -> bool:
+    return " " not in text and _is_person(f"{text} {text}", site) and not site.is_called(text)
+
+
+def _without_affiliation(name: str) -> str:
+    before = _AFFILIATION.split(name, maxsplit=1)[0]
+    return before if " " in before else name
+
+
+def _without_lower_case_byline(name: str) -> str:
+    return name.partition(" ")[2] if name[0].islower() else name
+
+
+def _without_role(name: str) -> str:
+    """Cut a job title or weekday from the end. With under two words left, it was all title."""
+    parts = name.split()
+    keys = list(map(letters, parts))
+    end = next((at for at, key in enumerate(keys) if key in ROLES or key in WEEKDAYS), None)
+    if end is None or (keys[end] in WEEKDAYS and end < 2):
+        return name
+    if end == 0 and len(parts) > 2 and all(map(str.istitle, parts[1:])):
+        return " ".join(parts[1:])
+    while end and keys[end - 1] in ROLE_QUALIFIERS:
+        end -= 1
+    return " ".join(parts[:end]) if end > 1 and DESKS.isdisjoint(keys[:end]) else ""
+
+
+def _may_be_name(text: str) -> bool:
+    parts = words(text)
+    if not any(map(str.isalpha, text)) or len(text.split()) > _MOST_NAME_WORDS:
+        return False
+    is_label = " ".join(parts) in NOBODY or ROLE_QUALIFIERS.issuperset(parts)
+    is_month = len(parts) == 1 and parts[0] in CALENDAR and len(parts[0]) > 6
+    is_address = "@" in text or "www" in parts or "https" in parts
+    return not (is_label or is_month or is_address) and PAGE_FURNITURE.isdisjoint(parts)
+
+
+def _people(names: Names, site: Site) -> list[str]:
+    people = {key: name.split() for key, name in names.items() if _is_person(name, site)}
+    # "Ana Lima" beside "Ana M. Lima" is the same person.
+    with_initial = {
+        letters(parts[0] + parts[2])
+        for parts in people.values()
+        if len(parts) == 3 and len(letters(parts[1])) == 1
+    }
+    return [key for key in people if key not in with_initial]
+
+
+def _is_person(name: str, site: Site) -> bool:
+    """Two or more capitalised words, or any in a script with no capitals, that name no outlet."""
+    parts = name.split()
+    has_case = name.lower() != name.upper()
+    if has_case and (len(parts) < 2 or name[0].islower()):
+        return False
+    if any(part.islower() and letters(part) not in NAME_PARTICLES for part in parts):
+        return False
+    return not (any(map(str.isdigit, name)) or _is_desk(name) or site.is_called(name))
+
+
+def _is_desk(name: str) -> bool:
+    return not DESKS.isdisjoint(words(name))

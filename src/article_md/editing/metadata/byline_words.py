@@ -1,0 +1,55 @@
+"""Words that share a byline with names: Portuguese, Spanish, English, German, French, Italian."""
+
+from article_md.editing.metadata.words import word_set
+
+DATE_LABELS = word_set(
+    """atualizado atualizada atualização publicado publicada postado actualizado actualizada
+    actualización updated published posted modified aktualisiert veröffentlicht publié modifié
+    aggiornato pubblicato"""
+)
+WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
+# Many of these are also names, so they count only beside a number.
+CALENDAR = WEEKDAYS | word_set(
+    """janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro
+    enero febrero marzo mayo junio julio septiembre octubre noviembre diciembre
+    january february march april may june july august september october november december
+    januar februar märz mai juni juli oktober dezember
+    janvier février mars avril juin juillet août septembre octobre décembre
+    gennaio febbraio aprile maggio giugno luglio settembre ottobre dicembre
+    jan feb fev mar apr abr jun jul aug sep sept set oct out okt nov dec dez dic
+    há hace ago vor fa min mins ontem ayer yesterday gestern ieri uhr"""
+)
+ROLES = word_set(
+    """repórter jornalista colunista correspondente editor editora redator redatora colaborador
+    colaboradora estagiário estagiária enviado enviada fotógrafo fotógrafa
+    periodista reportero reportera corresponsal columnista redactor redactora
+    reporter journalist correspondent columnist writer contributor critic producer photographer
+    redakteur redakteurin reporterin korrespondent korrespondentin journalistin autorin
+    volontär volontärin journaliste correspondant correspondante rédacteur rédactrice envoyé
+    giornalista corrispondente inviato inviata redattore phd msc"""
+)
+# What may stand before a role, as in "Senior Political Reporter".
+ROLE_QUALIFIERS = word_set(
+    """senior chief deputy assistant associate managing executive contributing staff special
+    national political foreign news sports business science health freelance guest"""
+)
+DESKS = word_set(
+    """redação equipe agência assessoria redacción equipo agencia agencias staff newsroom newsdesk
+    desk team editorial editors agency agencies press news notícias redaktion agentur rédaction
+    agence redazione agenzia media gmbh ltd inc ltda verlag
+    jornal diário folha gazeta revista rádio tv periódico times tribune herald gazette magazine
+    zeitung journal giornale
+    reuters afp ap efe dpa ansa lusa apa"""
+)
+PAGE_FURNITURE = word_set(
+    """foto fotos photo photos imagem imagen image getty crédito credit copyright
+    facebook twitter instagram whatsapp linkedin mailto email follow share subscribe profile
+    comments compartilhe compartilhar siga comentários compartir teilen kommentare partager"""
+)
+NOBODY = word_set(
+    """admin administrator administrador webmaster name nome nombre author autor autora auteur
+    anonymous anônimo anonym"""
+)
+NAME_PARTICLES = word_set(
+    "da das de del della den der di do dos du e el al bin ben i la las le los ten ter van von y zu"
+)

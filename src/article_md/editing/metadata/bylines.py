@@ -1,0 +1,118 @@
+"""Tidying a list of authors."""
+
+import re
+from itertools import takewhile
+
+from article_md.editing.metadata.byline_words import (
+    CALENDAR,
+    DATE_LABELS,
+    DESKS,
+    ROLE_QUALIFIERS,
+    ROLES,
+)
+from article_md.editing.metadata.site import Site
+from article_md.editing.metadata.words import letters, words
+from article_md.metadata.cleaners import unique
+
+_EMAIL = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
+_DOMAIN_OR_FILE = re.compile(
+    r"(?:[\w-]+\.)*[\w-]{3,}\.(?:com?\.)?"
+    r"(?:[a-z]{2}|com|org|net|info|edu|gov|news|txt|html?|php|aspx?|xml|pdf|jpe?g|png|gif)"
+    r"|\w{3,} Com"  # how trafilatura spells a domain that it takes for an author
+)
+_BYLINE = re.compile(
+    r"(?:(?:escrito |texto |publicado |postado |written |posted |published )?(?:por|by)"
+    r"|autora?|author|auteur):? +|(?:von|par|di|texto?): *",
+    re.IGNORECASE,
+)
+# These also begin real names, so they count only before a name that is listed anyway.
+POSSIBLE_BYLINE = re.compile(r"(?:von|par|di|de|av|door) +", re.IGNORECASE)
+_DATE_OR_TIME = re.compile(r"\b\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b|\b\d\d?[:h]\d\d\b|(?i:il y a) \d")
+_BEFORE_A_REMARK = re.compile(r"(?<=\w\w)\. |, (?!Jr|Sr|II)| ?[(|] ?| [-–—/•·] ")
+_LINKS = {"da", "do", "de", "para", "em", "en", "for", "of", "the", "fur", "pour"}
+LONGEST_BYLINE = 300
+
+
+def tidy_authors(authors: list[str], site: Site) -> list[str]:
+    names = [_said_once(_without_byline(name)) for name in authors if not _is_address(name)]
+    names = unique(filter(None, map(_without_date, names)))
+    listed = {letters(name) for name in names if " " in name}
+    return [name for name in names if not _is_repeat(name, listed, site)]
+
+
+def _is_address(name: str) -> bool:
+    if len(name) > LONGEST_BYLINE:
+        return False
+    return bool(_EMAIL.fullmatch(name) or _DOMAIN_OR_FILE.fullmatch(name))
+
+
+def _without_byline(name: str) -> str:
+    byline = _BYLINE.match(name)
+    return name[byline.end() :] if byline and name[byline.end() :][:1].isupper() else name
+
+
+def _said_once(name: str) -> str:
+    """A single word said twice may be a name, so that stays."""
+    parts = name.split()
+    half = len(parts) // 2
+    return " ".join(parts[:half]) if half > 1 and parts[:half] == parts[half:] else name
+
+
+def _without_date(name: str) -> str:
+    """The name that stands before a date line, which is often none."""
+    if not _is_date_line(name):
+        return name
+    before = list(takewhile(_may_be_in_name, name.split()))
+    while before and _leads_up_to_date(before[-1]):
+        before.pop()
+    return " ".join(before).rstrip(",") if len(before) > 1 else ""
+
+
+def _may_be_in_name(word: str) -> bool:
+    return not word[0].isdigit() and letters(word) not in DATE_LABELS
+
+
+def _leads_up_to_date(word: str) -> bool:
+    return word.islower() or not letters(word) or letters(word) in CALENDAR
+
+
+def _is_date_line(text: str) -> bool:
+    parts = words(text)
+    if not DATE_LABELS.isdisjoint(parts) or _DATE_OR_TIME.search(text):
+        return True
+    numbers = [part for part in parts if part[0].isdigit()]
+    if not numbers or CALENDAR.isdisjoint(parts):
+        return False
+    # With no year, a day after other words may be a name, as in "Rádio 9 de Julho".
+    return parts[0] in CALENDAR or parts[0] in numbers or any(len(part) == 4 for part in numbers)
+
+
+def _is_repeat(name: str, listed: set[str], site: Site) -> bool:
+    """Whether this is a listed name again: as a slug, after "von", or before a role or outlet."""
+    if " " not in name:
+        return letters(name) in listed
+    if (byline := POSSIBLE_BYLINE.match(name)) and letters(name[byline.end() :]) in listed:
+        return True
+    if len(name) > LONGEST_BYLINE:
+        return False
+    before, *remark = _BEFORE_A_REMARK.split(name, maxsplit=1)
+    if remark and letters(before) in listed and letters(remark[0]):
+        return _is_remark(remark[0], name[len(before) :], listed, site)
+    parts = words(name)
+    return any(
+        "".join(parts[:count]) in listed and _is_role_or_outlet(parts[count:], site)
+        for count in range(2, len(parts))
+    )
+
+
+def _is_remark(remark: str, with_separator: str, listed: set[str], site: Site) -> bool:
+    """After a comma there may be a second author, who must not be lost."""
+    if not with_separator.startswith((",", " /")) or " " not in remark:
+        return True
+    return letters(remark) in listed or _is_role_or_outlet(words(remark), site)
+
+
+def _is_role_or_outlet(parts: list[str], site: Site) -> bool:
+    outlet = " ".join(parts[1:] if parts and parts[0] in _LINKS else parts)
+    is_role = any(part in ROLES or part in DESKS or part in ROLE_QUALIFIERS for part in parts)
+    return is_role or site.is_called(outlet)

@@ -1,0 +1,41 @@
+"""The heading with which an extraction opens, as a witness to the title."""
+
+import re
+from typing import NamedTuple
+
+import pyromark
+from selectolax.lexbor import LexborHTMLParser
+
+from article_md.article import Article
+from article_md.text import one_line
+
+BODIES = ("trafilatura.markdown", "newspaper4k.article_html", "readability.cleaned_html")
+_OPENING = 2000
+_MARKDOWN_HEADING = re.compile(r"^#{1,2} .*\n", re.MULTILINE)
+_HTML_HEADING = re.compile(r"<h[12][\s>]")
+
+
+class Heading(NamedTuple):
+    source: str
+    text: str
+    is_h1: bool
+
+
+def opening_headings(article: Article) -> list[Heading]:
+    """Each extraction's first H1 or H2, if it is near the top."""
+    headings = []
+    for source in BODIES:
+        html = _first_heading(source, article.text(source)[:_OPENING])
+        node = LexborHTMLParser(html.replace("<br", " <br")).css_first("h1, h2") if html else None
+        if node and (text := one_line(node.text())):
+            headings.append(Heading(source, text, node.tag == "h1"))
+    return headings
+
+
+def _first_heading(source: str, opening: str) -> str:
+    if source.endswith("markdown"):
+        line = _MARKDOWN_HEADING.search(opening)
+        return pyromark.html(line[0]) if line else ""
+    tag = _HTML_HEADING.search(opening)
+    end = opening.find(f"</{tag[0][1:3]}>", tag.start()) if tag else -1
+    return opening[tag.start() : end] if tag and end > 0 else ""

@@ -1,0 +1,105 @@
+"""Choosing the language: a declared tag in its standard form, unless the text contradicts it."""
+
+import re
+from dataclasses import replace
+from functools import cache, lru_cache
+
+from langcodes import standardize_tag, tag_is_valid
+from langdetect_rs import DetectorFactory, LangDetectException
+from langdetect_rs.detector_factory import PROFILES_DIRECTORY
+
+from article_md.article import Article
+from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
+from article_md.editing.metadata.headings import BODIES
+
+_PLAIN_TEXTS = ("trafilatura.text", "newspaper4k.text", "readability.cleaned_text")
+_MARKUP = re.compile(r"<[^<>]*>|&#?\w+;|\]\([^()\s]*\)")
+_FIRST_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,4}\b")
+_NO_LANGUAGE = {"und", "mul", "mis", "zxx"}
+_MARKUP_READ = 20_000
+_SAMPLE = 300
+# A short text may name a missing language, but it cannot overrule a declared one.
+_SHORTEST_TO_DETECT = 60
+_SHORTEST_TO_OVERRULE = 150
+_SURE = 0.99
+
+
+def choose_language(candidates: list[Candidate], evidence: Evidence) -> Choice:
+    declared = [
+        replace(candidate, value=tag)
+        for candidate in candidates
+        if (tag := _standard_tag(candidate.value))
+    ]
+    source, text = _prose(evidence.article)
+    middle = _language_at(text, 1 / 2)
+    if matching := [candidate for candidate in declared if _primary(candidate.value) == middle]:
+        return Choice(_most_exact(matching), "less exact, or not the language of the text")
+    if middle and _may_detect(text, declared) and _is_all_in(middle, text):
+        return Choice(Candidate(source, middle, middle), "not the language of the text")
+    return Choice(_most_exact(declared) if declared else None, "less exact, or not a language tag")
+
+
+def _standard_tag(text: str) -> str | None:
+    tag = _FIRST_TAG.match(text)
+    return _standardised(tag[0]) if tag else None
+
+
+@lru_cache(maxsize=256)
+def _standardised(tag: str) -> str | None:
+    for attempt in (tag, _primary(tag.replace("_", "-"))):
+        if tag_is_valid(attempt) and attempt.lower() not in _NO_LANGUAGE:
+            return standardize_tag(attempt)
+    return None
+
+
+def _primary(tag: str) -> str:
+    return tag.partition("-")[0]
+
+
+def _most_exact(candidates: list[Candidate]) -> Candidate:
+    """The first one's language, with a region or script if any source gives it one."""
+    language = _primary(candidates[0].value)
+    same = [candidate for candidate in candidates if _primary(candidate.value) == language]
+    return max(same, key=lambda candidate: "-" in candidate.value)
+
+
+def _prose(article: Article) -> tuple[str, str]:
+    """The longest plain text, else a body without its markup, and the source's name."""
+    source = max(_PLAIN_TEXTS, key=lambda name: len(article.text(name)))
+    if len(article.text(source)) >= _SHORTEST_TO_DETECT:
+        return source, article.text(source)
+    source = max(BODIES, key=lambda name: len(article.text(name)))
+    return source, " ".join(_MARKUP.sub(" ", article.text(source)[:_MARKUP_READ]).split())
+
+
+def _may_detect(text: str, declared: list[Candidate]) -> bool:
+    """The detector takes a language that it lacks, such as Galician, for a neighbour."""
+    if not declared:
+        return len(text) >= _SHORTEST_TO_DETECT
+    known = set(map(_primary, _detectors().get_lang_list()))
+    are_known = all(_primary(candidate.value) in known for candidate in declared)
+    return are_known and len(text) >= _SHORTEST_TO_OVERRULE
+
+
+def _is_all_in(language: str, text: str) -> bool:
+    """One passage may be a quotation, a table or code."""
+    return _language_at(text, 1 / 6) == language or _language_at(text, 5 / 6) == language
+
+
+def _language_at(text: str, position: float) -> str | None:
+    start = max(0, int((len(text) - _SAMPLE) * position))
+    detector = _detectors().create()
+    detector.append(text[start : start + _SAMPLE])
+    try:
+        guesses = detector.get_probabilities()
+    except LangDetectException:  # no letter of a script that it knows
+        return None
+    return _primary(guesses[0].lang) if guesses and guesses[0].prob >= _SURE else None
+
+
+@cache
+def _detectors() -> DetectorFactory:
+    factory = DetectorFactory()
+    factory.load_profile(PROFILES_DIRECTORY)
+    factory.set_seed(0)  # it samples at random
+    return factory

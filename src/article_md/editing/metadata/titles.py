@@ -1,0 +1,119 @@
+"""Choosing the title."""
+
+from collections.abc import Set
+from dataclasses import replace
+from urllib.parse import unquote
+
+from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
+from article_md.editing.metadata.garbling import has_lost_characters, repaired
+from article_md.editing.metadata.headings import Heading, opening_headings
+from article_md.editing.metadata.site import LONGEST_AFFIX, SEPARATOR
+from article_md.editing.metadata.words import letters, topic_words
+
+# Between equals, a headline written for readers beats one written for search engines.
+_PREFERENCE = ("trafilatura.title", "input_meta.titulo", "newspaper4k.title", "page_title")
+# These cut the page's <title> short, often at a hyphen, so with it they are a single witness.
+_CUTTERS = ("newspaper4k.title", "readability.title")
+_DESCRIPTIONS = ("trafilatura.description", "newspaper4k.meta_description")
+_MOST_LABEL_WORDS = 6
+_WHY = "another title has better support"
+
+
+def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
+    """The title that most independent witnesses give, the body's own heading among them."""
+    headings = opening_headings(evidence.article)
+    texts = {candidate.value for candidate in candidates}
+    if not candidates:
+        return Choice(None, _WHY)
+    slug = topic_words(unquote(evidence.address.split("/", 3)[-1].partition("?")[0]))
+    whole = set(map(letters, texts))
+    shown = {letters(heading.text) for heading in headings}
+    titles = [
+        replace(candidate, value=_without_labels(candidate.value, whole, shown, slug, evidence))
+        for candidate in sorted(candidates, key=_place_in_preference)
+    ]
+    titles = _headlines_among(headings, titles, evidence) + titles
+    keys = {title.source: letters(title.value) for title in titles}
+    subjects = {text: topic_words(text) for text in {title.value for title in titles}}
+    witnesses: list[Set[str | None]] = [
+        shown,
+        {keys.get("trafilatura.title")},
+        {keys.get("input_meta.titulo")} - {keys.get("page_title")},
+        {keys.get(source) for source in ("page_title", *_CUTTERS)},
+    ]
+    topic = slug | topic_words(" ".join(map(evidence.article.text, _DESCRIPTIONS)))
+    spells_slug = any(len(slug & subject) > 1 for subject in subjects.values())
+
+    def rank(title: Candidate) -> tuple[int, ...]:
+        key = keys[title.source]
+        is_on_topic = not topic.isdisjoint(subjects[title.value])
+        is_label = spells_slug and not is_on_topic and len(title.value.split()) <= _MOST_LABEL_WORDS
+        is_part = any(key in other and key != other for other in keys.values())
+        return (
+            not title.flaw,
+            not (is_part and _is_cut_short(title.value, titles)),
+            not is_label,
+            sum(key in witness for witness in witnesses),
+            not (is_part and title.source in _CUTTERS),
+            is_on_topic,
+        )
+
+    return Choice(max(titles, key=rank), _WHY)
+
+
+def _place_in_preference(candidate: Candidate) -> int:
+    source = candidate.source
+    return _PREFERENCE.index(source) if source in _PREFERENCE else len(_PREFERENCE)
+
+
+def _is_cut_short(text: str, titles: list[Candidate]) -> bool:
+    """By an ellipsis, or by a quotation mark that ended the attribute which held it."""
+    if text.endswith(("...", "…")):
+        return True
+    return any(title.value.startswith((f'{text} "', f"{text}'")) for title in titles)
+
+
+def _headlines_among(
+    headings: list[Heading], titles: list[Candidate], evidence: Evidence
+) -> list[Candidate]:
+    """Each H1 that no source gives, but that shares their words. Another may head a sidebar."""
+    given = {letters(text) for text in {title.value for title in titles}}
+    headlines = []
+    for heading in headings:
+        text = evidence.site.cut_from(str(repaired(heading.text)))
+        key = letters(text)
+        if not heading.is_h1 or any(key in other for other in given):
+            continue
+        if has_lost_characters(text) or evidence.site.is_called(text):
+            continue
+        own = topic_words(text)
+        shared = own & topic_words(" ".join(title.value for title in titles))
+        is_repeated = sum(other.text == heading.text for other in headings) > 1
+        if titles[0].flaw or len(shared) > (0 if is_repeated else len(own) / 2):
+            headlines.append(Candidate(heading.source, text, heading.text))
+    return headlines
+
+
+def _without_labels(
+    title: str, whole: set[str], shown: set[str], slug: set[str], evidence: Evidence
+) -> str:
+    """Cut a section or slogan from the end, where the rest is known to stand alone."""
+    separators = list(SEPARATOR.finditer(title, max(1, len(title) - LONGEST_AFFIX)))
+    if not separators or letters(title) in shown:
+        return title
+    for separator in separators:
+        head = title[: separator.start()]
+        label = SEPARATOR.split(title[separator.end() :])[0]
+        if letters(head) in shown:
+            return head
+        if len(label.split()) > _MOST_LABEL_WORDS or len(label) >= len(head):
+            continue
+        if "|" in separator[0] and (letters(head) in whole or len(label.split()) <= 2):
+            return head
+        # A dash also joins the halves of a headline, so what follows must look like a name.
+        is_name = label.istitle() or label.isupper()
+        is_outside_slug = bool(slug & topic_words(head)) and not slug & topic_words(label)
+        is_site = evidence.site.is_mentioned_in(label) or (is_name and is_outside_slug)
+        if is_site and letters(head) in whole:
+            return head
+    return title
