@@ -28,12 +28,26 @@ _SHORT_SHARE = 0.25
 
 
 @dataclass(frozen=True)
+class BlockChange:
+    """A block that curating dropped or added, with the `text` that it shows."""
+
+    added: bool
+    extractor: str
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Body:
     extractor: str
     field: str
     converted: Converted
     usable_extractors: list[str]
     warnings: tuple[str, ...]
+    blocks_dropped: int = 0
+    blocks_added: int = 0
+    changes: tuple[BlockChange, ...] = ()
+    doubt: str | None = None  # why a curated body may not be the article
 
 
 def choose_body(article: Article, page: Page, options: Options) -> Body:
@@ -44,7 +58,7 @@ def choose_body(article: Article, page: Page, options: Options) -> Body:
     others = _other_texts(article, page, skip=extractor)
     warnings = []
     if not found and options.falls_back:
-        rescues = {name: body for name in others if (body := _try_convert(article, name, page))}
+        rescues = {name: body for name in others if (body := try_convert(article, name, page))}
         if rescues:
             extractor = max(rescues, key=lambda name: _size(rescues[name][1].text))
             found = rescues[extractor]
@@ -60,6 +74,11 @@ def choose_body(article: Article, page: Page, options: Options) -> Body:
         warnings.append("short_body")
     usable: list[str] = [name for name in EXTRACTORS if name == extractor or name in others]
     return Body(extractor, field, converted, usable, (*warnings, *converted.warnings))
+
+
+def fields_of(extractor: str) -> list[str]:
+    """The names of its primary field and of its plain-text one."""
+    return [field for field, _ in _FIELDS[extractor]]
 
 
 def no_body(code: str, cause: str, article: Article) -> ArticleError:
@@ -84,7 +103,7 @@ def _convert(article: Article, extractor: str, page: Page) -> tuple[str, Convert
     return only_images
 
 
-def _try_convert(article: Article, extractor: str, page: Page) -> tuple[str, Converted] | None:
+def try_convert(article: Article, extractor: str, page: Page) -> tuple[str, Converted] | None:
     """An extractor that was not selected may be past a limit without harming the article."""
     try:
         return _convert(article, extractor, page)
@@ -111,6 +130,6 @@ def _other_texts(article: Article, page: Page, skip: str) -> dict[str, str]:
         text = article.text(f"{name}.{_FIELDS[name][1][0]}")
         if is_visible(without_unwanted(text.lstrip()[:80])):
             texts[name] = text
-        elif found := _try_convert(article, name, page):
+        elif found := try_convert(article, name, page):
             texts[name] = found[1].text
     return texts

@@ -11,6 +11,8 @@ _GITHUB.table = _GITHUB.strikethrough = _GITHUB.tasklist = True
 _GITHUB.autolink = _GITHUB.footnotes = True
 _KEEP_HTML = comrak.RenderOptions()
 _KEEP_HTML.unsafe_ = True
+_POSITIONS = comrak.RenderOptions()
+_POSITIONS.unsafe_ = _POSITIONS.sourcepos = True
 _TAG = re.compile(r"<[^>]*+>")
 _ENTITIES = (("&quot;", '"'), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))  # all that it writes
 
@@ -18,6 +20,13 @@ _ENTITIES = (("&quot;", '"'), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))  # a
 def render(markdown: str) -> str:
     return comrak.render_markdown(
         markdown, extension_options=_EXTENSIONS, render_options=_KEEP_HTML
+    )
+
+
+def render_with_positions(markdown: str) -> str:
+    """Each element has a `data-sourcepos`, which starts with its line in the Markdown."""
+    return comrak.render_markdown(
+        markdown, extension_options=_EXTENSIONS, render_options=_POSITIONS
     )
 
 

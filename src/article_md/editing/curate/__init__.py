@@ -1,0 +1,1 @@
+"""Curating the body: one article out of three extractions."""

@@ -1,0 +1,116 @@
+"""The blocks that the starting extraction lacks, each put after the text that it follows.
+
+These are candidates: they face the same review as the others.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import accumulate
+
+from article_md.editing.curate.blocks import Block
+from article_md.editing.curate.evidence import Evidence
+from article_md.editing.curate.extraction import Extraction
+from article_md.editing.curate.pictures import picture_key
+from article_md.editing.curate.reasons import Add
+from article_md.editing.curate.witness import PROBE, Witness, fingerprint
+
+# It often puts a page's furniture among the text, so its word alone is not enough.
+_NEEDS_SECONDING = "newspaper4k"
+_OVERLAP = 0.3
+_SHORTEST_LINE = 12
+
+
+def with_additions(evidence: Evidence) -> tuple[list[Block], dict[Block, Add]]:
+    """The starting blocks with others among them, and why each of those is there."""
+    reasons: dict[Block, Add] = {}
+    draft = _Draft(evidence.base.blocks, evidence.page.top_image)
+    for donor in sorted(evidence.jury, key=lambda one: one.name == _NEEDS_SECONDING):
+        if _has_more(donor, draft, evidence) and (taken := _take(donor, draft, evidence)):
+            reasons |= taken
+            draft = _Draft(draft.merged(), evidence.page.top_image)
+    return draft.blocks, reasons
+
+
+class _Draft:
+    """The blocks so far, and those that are to go after each. The place -1 is the start."""
+
+    def __init__(self, blocks: list[Block], top_image: str | None) -> None:
+        self.blocks = blocks
+        self.witness = Witness(b"".join(block.key for block in blocks))
+        self.pictures = {picture_key(top_image): -1} if top_image else {}
+        for place, block in enumerate(blocks):
+            self.pictures.update((picture_key(address), place) for address in block.pictures)
+        self.additions: defaultdict[int, list[Block]] = defaultdict(list)
+        self._ends = list(accumulate(block.size for block in blocks))
+        self._keys = {block.key for block in blocks}
+
+    def place_of(self, block: Block, last: int) -> int | None:
+        """Where the draft has another extraction's block, given where it has the one before."""
+        if not block.key:
+            places = (self.pictures.get(picture_key(address)) for address in block.pictures)
+            return next((max(place, last) for place in places if place is not None), None)
+        if block.size < 2 * PROBE:
+            for place in range(max(last, 0), min(last + 4, len(self.blocks))):
+                if block.key in self.blocks[place].key:
+                    return place
+            if block.size < PROBE:  # too short to say where it is
+                return last if block.key in self._keys or self._is_part(block) else None
+        if self.witness.share_of(block.key) < _OVERLAP:
+            return None
+        return bisect_right(self._ends, self.witness.last_end - 1)
+
+    def _is_part(self, block: Block) -> bool:
+        return block.kind != "heading" and self.witness.has(block.key)
+
+    def has_picture_after(self, place: int) -> bool:
+        return any(block.pictures for block in self.blocks[max(place, 0) : place + 3])
+
+    def merged(self) -> list[Block]:
+        merged = list(self.additions[-1])
+        for place, block in enumerate(self.blocks):
+            merged += (block, *self.additions.get(place, ()))
+        return merged
+
+
+def _has_more(donor: Extraction, draft: _Draft, evidence: Evidence) -> bool:
+    """A look at the unconverted fields, which often saves a conversion."""
+    if any(picture_key(address) not in draft.pictures for address in donor.picture_sources()):
+        return True
+    seconders = [one.witness for one in evidence.jury if one is not donor]
+    for line in donor.text.split("\n"):
+        if len(line) < _SHORTEST_LINE:
+            continue
+        key = fingerprint(line)
+        if draft.witness.share_of(key) >= _OVERLAP or evidence.was_tidied_away(key):
+            continue
+        if donor.name != _NEEDS_SECONDING or any(one.has(key) for one in seconders):
+            return True
+    return False
+
+
+def _take(donor: Extraction, draft: _Draft, evidence: Evidence) -> dict[Block, Add]:
+    reasons = {}
+    place = -1
+    for block in donor.blocks:
+        found = draft.place_of(block, place)
+        if found is not None:
+            place = found
+        elif reason := _reason_for(block, place, draft, evidence):
+            reasons[block] = reason
+            draft.additions[place].append(block)
+    return reasons
+
+
+def _reason_for(block: Block, place: int, draft: _Draft, evidence: Evidence) -> Add | None:
+    if any(picture_key(address) in draft.pictures for address in block.pictures):
+        return None
+    if block.kind == "picture":
+        # One in the same spot is the same picture at another address.
+        return None if draft.has_picture_after(place) else Add.PICTURE
+    if not block.key or (block.size >= _SHORTEST_LINE and evidence.was_tidied_away(block.key)):
+        return None
+    if evidence.is_caption(block):
+        return Add.CAPTION
+    if evidence.votes(block) and len(evidence.jury) == 2:
+        return Add.CONFIRMED
+    return None if block.extractor == _NEEDS_SECONDING else Add.CONTINUES

@@ -1,0 +1,108 @@
+"""The steps of curating: favour one extraction, add to it, drop from it, and judge the result."""
+
+from dataclasses import replace
+
+from article_md.article import Article
+from article_md.body.choose import BlockChange, Body, choose_body, fields_of
+from article_md.body.rules import Converted, Page
+from article_md.editing.curate.add import with_additions
+from article_md.editing.curate.assemble import assemble
+from article_md.editing.curate.blocks import Block
+from article_md.editing.curate.boxes import drop_boxes, drop_strays
+from article_md.editing.curate.doubt import find_doubt
+from article_md.editing.curate.edges import drop_edges
+from article_md.editing.curate.evidence import Evidence
+from article_md.editing.curate.extraction import Extraction
+from article_md.editing.curate.favour import Agreement, ranked
+from article_md.editing.curate.junk import drop_junk
+from article_md.editing.curate.leftovers import (
+    drop_bare_headings,
+    drop_repeats,
+    drop_stray_captions,
+    drop_stray_pictures,
+)
+from article_md.editing.curate.markup import Markup
+from article_md.editing.curate.proof import Proof
+from article_md.editing.curate.reasons import Add
+from article_md.editing.curate.topic import Topic
+from article_md.options import EXTRACTORS, Options
+
+# In this order, since each reads the drops before it.
+_REVIEWS = (
+    drop_junk,
+    drop_boxes,
+    drop_edges,
+    drop_strays,
+    drop_repeats,
+    drop_stray_pictures,
+    drop_stray_captions,
+    drop_bare_headings,
+)
+
+
+def curate_body(article: Article, page: Page, options: Options) -> Body:
+    extractions = {str(name): Extraction(article, name, page) for name in EXTRACTORS}
+    agreement = Agreement([one for one in extractions.values() if one.size])
+    summary = article.text("trafilatura.description") or article.text(
+        "newspaper4k.meta_description"
+    )
+    topic = Topic(page.titles, summary)
+    candidates = ranked(agreement, topic)
+    candidates.sort(key=lambda one: one.name != options.extractor)
+    base = next((one for one in candidates if one.blocks), None)
+    if base is None:  # there are only pictures, or there is an error to report
+        body = choose_body(article, page, options)
+        return replace(body, doubt="it has no text", warnings=(*body.warnings, "doubtful_body"))
+
+    markup = Markup(extractions["readability"].source)
+    evidence = Evidence(base, agreement.jury(base), markup, topic, page)
+    blocks, additions = with_additions(evidence)
+    proof = Proof(blocks, evidence)
+    for review in _REVIEWS:
+        review(proof)
+
+    edited = _edited(proof.kept(), base, extractions)
+    changes = _changes(proof, additions) if edited else []
+    doubt = find_doubt(proof.kept(), list(proof.drops), topic)
+    added = sum(change.added for change in changes)
+    converted = edited or base.converted
+    warnings = {
+        "fallback_extractor": not extractions[article.selected].size,
+        "curate_extractor": base.name != article.selected,
+        "fallback_body": base.field != fields_of(base.name)[0],
+        "curate_blocks_dropped": len(changes) > added,
+        "curate_blocks_added": added > 0,
+        "doubtful_body": doubt is not None,
+    }
+    return Body(
+        base.name,
+        base.field,
+        converted,
+        [one.name for one in agreement.extractions],
+        (*(code for code, found in warnings.items() if found), *converted.warnings),
+        blocks_dropped=len(changes) - added,
+        blocks_added=added,
+        changes=tuple(changes),
+        doubt=doubt,
+    )
+
+
+def _edited(
+    kept: list[Block], base: Extraction, extractions: dict[str, Extraction]
+) -> Converted | None:
+    """The kept blocks as a body, or None where the starting extraction stands as it is."""
+    if kept == base.blocks or not any(block.key for block in kept):
+        return None
+    donors = sorted({block.extractor for block in kept} - {base.name})
+    return assemble(kept, base, [extractions[name] for name in donors])
+
+
+def _changes(proof: Proof, additions: dict[Block, Add]) -> list[BlockChange]:
+    """A candidate that was turned down is no change."""
+    changes = []
+    for block in proof.blocks:
+        added, dropped = additions.get(block), proof.drops.get(block)
+        if (reason := added or dropped) and not (added and dropped):
+            text = block.text or " ".join(block.pictures) or block.markdown
+            changes.append(BlockChange(added is not None, block.extractor, text, reason.value))
+    return changes

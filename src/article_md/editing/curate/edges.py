@@ -1,0 +1,133 @@
+"""Where the article starts and ends."""
+
+from itertools import groupby
+
+from article_md.editing.curate import phrases
+from article_md.editing.curate.blocks import Block
+from article_md.editing.curate.proof import Proof
+from article_md.editing.curate.reasons import Drop
+from article_md.editing.curate.witness import fingerprint
+from article_md.editing.curate.wording import appeal_strength, ends_sentence, has_date, opens_with
+from article_md.editing.words import BYLINE
+
+_LINE = 60
+_PASSAGE = 300
+_LONGEST_APPEAL = 800
+_SECOND_HALF = 1500  # so much prose after the agreed end means that the others stopped early
+_TEASERS_AHEAD = 8  # blocks
+
+
+def drop_edges(proof: Proof) -> None:
+    blocks = proof.blocks
+    substance = [place for place, block in enumerate(blocks) if proof.is_substance(block)]
+    confirmed = [place for place in substance if proof.votes[blocks[place]]] or substance
+    if not confirmed:
+        return
+    agreed = [place for place in confirmed if not proof.is_disputed(blocks[place])] or confirmed
+    _drop_head(blocks[: substance[0]], proof)
+    _drop_after_closer(blocks[agreed[-1] + 1 :], proof)
+    _drop_tail(blocks[: confirmed[-1] + 1], blocks[confirmed[-1] + 1 :], proof)
+    _drop_last_appeals(blocks[confirmed[0] + 1 :], proof)
+
+
+def _drop_head(head: list[Block], proof: Proof) -> None:
+    """Kickers, bylines, dates and other forms of the headline."""
+    titles = [fingerprint(title.lower()) for title in proof.evidence.page.titles]
+    for block in head:
+        if not block.key or block in proof.captions:
+            continue
+        key = fingerprint(block.text.lower())
+        is_headline = any(len(title) > len(key) / 2 and title in key for title in titles)
+        is_lone = proof.is_unconfirmed(block) and block is not head[-1]
+        if block.kind == "heading" and block.tag != "h1" and block.size < _LINE:
+            is_junk = is_lone or (proof.is_unconfirmed(block) and block.size < 12)
+        else:
+            is_junk = proof.is_unconfirmed(block) or _is_byline(block)
+        if is_junk or is_headline or (block.tag == "h1" and block.size > _LINE / 2):
+            proof.drop([block], Drop.BEFORE)
+
+
+def _is_byline(block: Block) -> bool:
+    if block.size > _LINE or block.kind == "heading":
+        return False
+    if has_date(block.text):
+        return not ends_sentence(block.text) or sum(map(str.isdigit, block.text)) > 7
+    return opens_with(block.words, BYLINE) and not ends_sentence(block.text.replace(":", "."))
+
+
+def _drop_after_closer(rest: list[Block], proof: Proof) -> None:
+    """Nothing of the article follows the title of the comments, or of a row of teasers."""
+    for place, block in enumerate(rest):
+        reason = proof.drops.get(block)
+        ahead = [proof.drops.get(other) for other in rest[place : place + _TEASERS_AHEAD]]
+        opens_teasers = reason == Drop.POINTER and ahead.count(Drop.LINKS) > 1
+        is_end = reason == Drop.CLOSER and not block.links
+        if is_end or (
+            opens_teasers and block.kind == "heading" and _is_little(rest[place:], proof)
+        ):
+            proof.drop(rest[place:], Drop.AFTER)
+            return
+
+
+def _is_little(blocks: list[Block], proof: Proof) -> bool:
+    return not any(block.size > _PASSAGE and proof.is_substance(block) for block in blocks)
+
+
+def _drop_tail(article: list[Block], tail: list[Block], proof: Proof) -> None:
+    """Of what follows the last confirmed prose, keep what carries the article on."""
+    levels = {
+        block.tag for block in article if block.kind == "heading" and block not in proof.drops
+    }
+    prose = sum(block.size for block in tail if proof.is_substance(block))
+    is_cut_off = False
+    for is_dropped, group in groupby(tail, proof.drops.__contains__):
+        stretch = list(group)
+        if is_dropped:
+            is_cut_off = True
+            continue
+        end = 0
+        if prose > _SECOND_HALF or _is_sequel(stretch, is_cut_off, levels, proof):
+            end = _end_of([proof.is_substance(block) for block in stretch])
+        if not is_cut_off:
+            end = max(end, _end_of([b.size > 0 and not proof.is_unconfirmed(b) for b in stretch]))
+            while end < len(stretch) and _is_figure(stretch[end], proof):
+                end += 1
+        rest = stretch[end:]
+        proof.drop((b for b in rest if not b.key or not proof.is_unanimous(b)), Drop.AFTER)
+
+
+def _is_sequel(stretch: list[Block], is_cut_off: bool, levels: set[str], proof: Proof) -> bool:
+    """Whether it starts as the article's own parts do, and is worth a look past any junk."""
+    if is_cut_off and sum(b.size for b in stretch if proof.is_substance(b)) < _PASSAGE:
+        return False
+    texts = [block for block in stretch if block.key and block not in proof.captions]
+    if not texts or not proof.evidence.jury:
+        return True
+    if any(block.kind in ("table", "code") for block in texts[:2]):
+        return True
+    return proof.is_substance(texts[0]) or texts[0].tag in levels
+
+
+def _end_of(belongs: list[bool]) -> int:
+    """The place after the last block that belongs."""
+    return max((place + 1 for place, one in enumerate(belongs) if one), default=0)
+
+
+def _is_figure(block: Block, proof: Proof) -> bool:
+    return block.kind == "picture" or block in proof.captions
+
+
+def _drop_last_appeals(blocks: list[Block], proof: Proof) -> None:
+    """At the very end, less is needed to tell that the page is talking about itself."""
+    for block in reversed(blocks):
+        if block in proof.drops or block.kind in ("heading", "picture", "rule"):
+            continue
+        is_agreed = not proof.is_disputed(block)
+        if block.kind not in ("paragraph", "list") or block.size > (
+            _PASSAGE if is_agreed else _LONGEST_APPEAL
+        ):
+            return
+        is_appeal = appeal_strength(block.text, block.words) >= (2 if is_agreed else 1)
+        if not is_appeal and not opens_with(block.words, phrases.CALLS):
+            return
+        proof.drop([block], Drop.NOTICE)

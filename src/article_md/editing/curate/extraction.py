@@ -1,0 +1,50 @@
+"""One extractor's version of the article, converted only if its blocks are wanted."""
+
+import html
+import re
+from functools import cached_property
+
+from article_md.article import Article
+from article_md.body.choose import fields_of, try_convert
+from article_md.body.rules import Converted, Page
+from article_md.editing.curate.blocks import Block, split_blocks
+from article_md.editing.curate.witness import Witness, fingerprint
+
+_PICTURE = re.compile(r"!\[[^\[\]]*+\]\(([^)\s]++)|<img [^<>]*?src=\"([^\"<>]*+)")
+_STUB = 200  # characters
+_NOTHING = Converted("", "", 0, 1.0)
+
+
+class Extraction:
+    """`source` is the primary field as it came, and `text` the plain text."""
+
+    def __init__(self, article: Article, name: str, page: Page) -> None:
+        self.name = name
+        self._article = article
+        self._page = page
+        self.source, self.text = (article.text(f"{name}.{field}") for field in fields_of(name))
+        if len(self.text.strip()) < _STUB:  # it may be missing, or stand for a longer primary field
+            self.text = self.converted.text
+        key = fingerprint(self.text)
+        self.witness = Witness(key)
+        self.size = len(key)
+
+    @cached_property
+    def _conversion(self) -> tuple[str, Converted]:
+        return try_convert(self._article, self.name, self._page) or ("", _NOTHING)
+
+    @property
+    def field(self) -> str:
+        return self._conversion[0]
+
+    @property
+    def converted(self) -> Converted:
+        return self._conversion[1]
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return split_blocks(self.converted.markdown, self.name)
+
+    def picture_sources(self) -> list[str]:
+        """Roughly, and with no conversion."""
+        return [inline or html.unescape(tag) for inline, tag in _PICTURE.findall(self.source)]

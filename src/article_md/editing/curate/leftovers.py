@@ -1,0 +1,81 @@
+"""Repeats, and what makes no sense once its neighbours have gone."""
+
+import re
+
+from article_md.editing.curate.blocks import Block
+from article_md.editing.curate.proof import Proof
+from article_md.editing.curate.reasons import Drop
+
+_ICON = re.compile(
+    r"(?i)(?<![a-z])(?:(?:gr)?avatars?|icons?|logos?|emojis?|sprites?|buttons?|badges?|spinner"
+    r"|authors?)(?![a-z])"
+)
+_CAPTIONED = ("table", "code", "quote")  # these have captions too, above or below
+_SENTENCE = 40
+_REFRAIN = 100  # what everyone repeats may be meant, up to this size
+_LONGEST_HEADING = 150  # a longer one is a paragraph in large type
+
+
+def drop_repeats(proof: Proof) -> None:
+    seen = set()
+    for block in proof.kept():
+        if block.kind not in ("paragraph", "list") or block.pictures or block in proof.captions:
+            continue
+        if block.key in seen and block.size >= (
+            _SENTENCE if proof.is_disputed(block) else _REFRAIN
+        ):
+            proof.drop([block], Drop.REPEAT)
+        seen.add(block.key)
+
+
+def drop_stray_pictures(proof: Proof) -> None:
+    for block, below in zip(proof.blocks, [*proof.blocks[1:], None], strict=False):
+        if block.kind != "picture" or below in proof.captions:
+            continue
+        if all(_ICON.search(address) for address in block.pictures):
+            proof.drop([block], Drop.ICON)
+        elif below and _is_teaser(below, proof):
+            proof.drop([block], Drop.THUMBNAIL)
+
+
+def _is_teaser(block: Block, proof: Proof) -> bool:
+    is_link = proof.drops.get(block) == Drop.LINKS and block.kind != "list"
+    return is_link and proof.is_unconfirmed(block)
+
+
+def drop_stray_captions(proof: Proof) -> None:
+    kept = proof.kept()
+    shown: set[bytes] = set()  # the captions of the picture above, if there is one
+    has_picture = False
+    for place, block in enumerate(kept):
+        if block.pictures or block not in proof.captions:
+            has_picture, shown = bool(block.pictures), set()
+        elif block.key in shown:
+            proof.drop([block], Drop.REPEAT)
+        elif has_picture or any(
+            one.kind in _CAPTIONED for one in kept[max(place - 1, 0) : place + 2]
+        ):
+            shown.add(block.key)
+        else:
+            proof.drop([block], Drop.CAPTION)
+
+
+def drop_bare_headings(proof: Proof) -> None:
+    """Also rules with nothing on one side."""
+    below: str | None = "h1"  # the heading that comes next, or None if content does
+    for block in reversed(proof.kept()):
+        if block.kind == "heading" and block.size < _LONGEST_HEADING:
+            if below and below <= block.tag:
+                proof.drop([block], Drop.HEADING)
+            else:
+                below = block.tag
+        elif block.kind != "rule":
+            below = None
+    kept = proof.kept()
+    for above, block in zip([None, *kept], kept, strict=False):
+        if block.kind == "rule" and (above is None or above.kind == "rule"):
+            proof.drop([block], Drop.REPEAT)
+    for block in reversed(kept):
+        if block.kind != "rule":
+            break
+        proof.drop([block], Drop.AFTER)

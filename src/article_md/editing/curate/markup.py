@@ -1,0 +1,67 @@
+"""What the page's own tags and class names say, where an extractor has kept them."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from article_md.body.html.parse import parse
+from article_md.editing.curate.witness import Witness, fingerprint
+from article_md.errors import ArticleError
+
+_CAPTION = re.compile(r"caption|credit|legend|bildunterschrift|didascalia")
+_FURNITURE = re.compile(
+    r"related|relacionad|newsletter|subscri|promo|share|sharing|comment(?!ary)|cookie|consent"
+    r"|breadcrumb|byline|author-?(?:bio|box|info|desc)|disclaimer|donat|signup|advert"
+)
+_FURNITURE_TAGS = ("nav", "footer", "form")
+_MARKED = "figcaption,nav,footer,form,[class]"
+_LONGEST_PART = 1000  # characters; anything longer may hold the article itself
+_MOST_PARTS = 200  # reading nested ones is not linear
+
+
+class Markup:
+    """The text that a page marks as captions, and as things around the article."""
+
+    def __init__(self, html: str) -> None:
+        captions: list[str] = []
+        furniture: list[str] = []
+        body = _parsed(html)
+        marked = (
+            [(node, role) for node in body.css(_MARKED) if (role := _role(node))] if body else []
+        )
+        found = []
+        for node, role in marked[:_MOST_PARTS]:
+            if len(text := node.text()) < _LONGEST_PART:
+                (captions if role == "caption" else furniture).append(text)
+                found.append(node)
+        for node in reversed(found):
+            node.decompose()
+        self._captions = Witness(fingerprint("".join(captions)))
+        self._furniture = Witness(fingerprint("".join(furniture)))
+        self._rest = Witness(fingerprint(body.text()) if body and found else b"")
+
+    def is_caption(self, key: bytes) -> bool:
+        return self._is_only_in(self._captions, key)
+
+    def is_furniture(self, key: bytes) -> bool:
+        return self._is_only_in(self._furniture, key)
+
+    def _is_only_in(self, parts: Witness, key: bytes) -> bool:
+        """A caption may quote the article, which stays the article."""
+        return len(key) <= 2 * len(parts.key) and parts.has(key) and not self._rest.has(key)
+
+
+def _parsed(html: str) -> LexborNode | None:
+    try:
+        return parse(html)
+    except ArticleError:
+        return None
+
+
+def _role(node: LexborNode) -> str | None:
+    names = (node.attributes.get("class") or "").lower()
+    if node.tag == "figcaption" or (_CAPTION.search(names) and node.tag != "figure"):
+        return "caption"
+    if node.tag in _FURNITURE_TAGS or _FURNITURE.search(names):
+        return "furniture"
+    return None
