@@ -110,6 +110,8 @@ CROWD = [f"{name} Teste" for name in ("Eva", "Ivo", "Lia", "Noé", "Ugo")]
         ("Jo Sample; Reuters", ["Jo Sample", "Reuters"], None, ["Jo Sample", "Reuters"]),
         ("Grupo Serra; Rui Modelo", ["Rui Modelo", "Grupo Serra"], "Grupo Serra", ["Rui Modelo"]),
         ("Example; Rui Modelo", ["Example", "Foto: Eva Teste"], None, ["Rui Modelo"]),
+        ("Jo Sample Example Staff; Eva Teste Monday", [], None, ["Jo Sample", "Eva Teste"]),
+        ("Luis Prueba Domingo", [], None, ["Luis Prueba Domingo"]),
         ("Lusa", CROWD, None, ["Lusa"]),
         ("Faro", ["Redação"], None, ["Redação"]),
         ("山田花子", [], None, ["山田花子"]),
@@ -172,6 +174,7 @@ def test_the_language_is_detected_in_html_when_there_is_no_plain_text():
         ("example.org", "Ponte reaberta | Example", "Example"),
         ("Grupo Serra SA", "Ponte reaberta | Example", "Example"),
         ("The Example Post", "Ponte reaberta | Example", "The Example Post"),
+        ("Cidade", "Ponte reaberta", "example.org"),
         ("Voz Serrana - Tudo sobre a serra", "Ponte reaberta", "Voz Serrana"),
     ],
 )
@@ -186,6 +189,13 @@ def test_a_whole_subtitle_and_a_real_picture_win():
     ).metadata
     assert metadata.subtitle == "A obra durou oito meses."
     assert metadata.top_image == "https://example.org/ponte.jpg"
+
+
+@pytest.mark.parametrize("description", ["Ponte", "Ponte reaberta | Example", "Example"])
+def test_the_title_or_site_again_is_no_subtitle(description):
+    resolution = resolved({"description": description})
+    assert resolution.metadata.subtitle is None
+    assert resolution.warnings == ("curate_subtitle",)
 
 
 PIECES = [

@@ -55,6 +55,8 @@ def test_junk_goes_and_the_change_is_named(key, messy, tidy):
         ("title", "Diário Exemplo"),
         ("title", "Diário Exemplo: cem anos nas bancas"),
         ("title", "Unidos - Diário Exemplo - a final dos jornais"),
+        ("title", "« Diário Exemplo » lança nova edição"),
+        ("title", "Os cem anos do « Diário Exemplo » em fotos"),
         ("title", "Pra\ufffda fechada"),
         ("title", "SÃO JOÃO: P&D à mão"),
         ("authors", ["Rui Modelo", "Rui Modelo Neto", "Rui Modelo, Jr.", "Rui Modelo, Eva Teste"]),

@@ -11,12 +11,12 @@ from article_md.editing.metadata.byline_words import (
     PAGE_FURNITURE,
     ROLE_QUALIFIERS,
     ROLES,
-    WEEKDAYS,
 )
 from article_md.editing.metadata.bylines import LONGEST_BYLINE, POSSIBLE_BYLINE, tidy_authors
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
 from article_md.editing.metadata.site import Site
 from article_md.editing.metadata.words import letters, words
+from article_md.editing.words import WEEKDAYS
 
 # trafilatura reads the byline but respells it. newspaper4k keeps the spelling, but gathers every
 # name on the page. readability has the page's author tag.
@@ -57,7 +57,7 @@ def _own_credits(candidates: list[Candidate], site: Site) -> set[str]:
         letters(name)
         for names in gathered
         for name in names
-        if _is_desk(name) and not site.is_called(name)
+        if _is_desk(name) and not (site.is_called(name) or site.is_mentioned_in(name))
     }
 
 
@@ -97,7 +97,7 @@ def _credited_body(names: dict[str, Names], site: Site) -> set[str]:
 def _names(authors: list[str], site: Site) -> Names:
     """Each name of a source on its own, without roles, dates and what is no name at all."""
     parts = [
-        _without_role(name.strip(_STRAY_MARKS))
+        _without_role(name.strip(_STRAY_MARKS), site)
         for author in authors
         if len(author) <= LONGEST_BYLINE
         for name in _split(author, site)
@@ -142,13 +142,19 @@ def _without_lower_case_byline(name: str) -> str:
     return name.partition(" ")[2] if name[0].islower() else name
 
 
-def _without_role(name: str) -> str:
-    """Cut a job title or weekday from the end. With under two words left, it was all title."""
+def _without_role(name: str, site: Site) -> str:
+    """Cut a job title, outlet or day from the end. With under two words left, it was all title."""
     parts = name.split()
     keys = list(map(letters, parts))
-    end = next((at for at, key in enumerate(keys) if key in ROLES or key in WEEKDAYS), None)
-    if end is None or (keys[end] in WEEKDAYS and end < 2):
+    for end in range(2, len(parts)):
+        outlet = [key for key in keys[end:] if key not in ROLES and key not in ROLE_QUALIFIERS]
+        is_day = keys[end] in WEEKDAYS and keys[end].endswith("day")  # "Domingo" is a surname
+        person = " ".join(parts[:end])
+        if (is_day or site.is_called(" ".join(outlet))) and _is_person(person, site):
+            return name if letters(parts[end - 1]) in NAME_PARTICLES else person
+    if ROLES.isdisjoint(keys):
         return name
+    end = next(at for at, key in enumerate(keys) if key in ROLES)
     if end == 0 and len(parts) > 2 and all(map(str.istitle, parts[1:])):
         return " ".join(parts[1:])
     while end and keys[end - 1] in ROLE_QUALIFIERS:

@@ -1,23 +1,16 @@
 """Words that share a byline with names: Portuguese, Spanish, English, German, French, Italian."""
 
 from article_md.editing.metadata.words import word_set
+from article_md.editing.words import MONTHS, SHARE, WEEKDAYS
 
 DATE_LABELS = word_set(
     """atualizado atualizada atualização publicado publicada postado actualizado actualizada
     actualización updated published posted modified aktualisiert veröffentlicht publié modifié
     aggiornato pubblicato"""
 )
-WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
 # Many of these are also names, so they count only beside a number.
-CALENDAR = WEEKDAYS | word_set(
-    """janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro
-    enero febrero marzo mayo junio julio septiembre octubre noviembre diciembre
-    january february march april may june july august september october november december
-    januar februar märz mai juni juli oktober dezember
-    janvier février mars avril juin juillet août septembre octobre décembre
-    gennaio febbraio aprile maggio giugno luglio settembre ottobre dicembre
-    jan feb fev mar apr abr jun jul aug sep sept set oct out okt nov dec dez dic
-    há hace ago vor fa min mins ontem ayer yesterday gestern ieri uhr"""
+CALENDAR = WEEKDAYS.union(
+    *MONTHS, word_set("há hace ago vor fa min mins ontem ayer yesterday gestern ieri uhr")
 )
 ROLES = word_set(
     """repórter jornalista colunista correspondente editor editora redator redatora colaborador
@@ -41,10 +34,10 @@ DESKS = word_set(
     zeitung journal giornale
     reuters afp ap efe dpa ansa lusa apa"""
 )
-PAGE_FURNITURE = word_set(
+PAGE_FURNITURE = SHARE | word_set(
     """foto fotos photo photos imagem imagen image getty crédito credit copyright
-    facebook twitter instagram whatsapp linkedin mailto email follow share subscribe profile
-    comments compartilhe compartilhar siga comentários compartir teilen kommentare partager"""
+    facebook twitter instagram whatsapp linkedin mailto email follow subscribe profile
+    comments siga comentários kommentare"""
 )
 NOBODY = word_set(
     """admin administrator administrador webmaster name nome nombre author autor autora auteur

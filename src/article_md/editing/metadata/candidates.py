@@ -19,11 +19,12 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Evidence:
-    """What a choice may look at besides the candidates."""
+    """What a choice may look at besides the candidates. `title` is empty until it is chosen."""
 
     article: Article
     site: Site
     address: str
+    title: str
 
 
 @dataclass(frozen=True)

@@ -30,32 +30,36 @@ def _site_name(candidates: list[Candidate], evidence: Evidence) -> Choice:
         for candidate in candidates
     ]
 
-    def rank(candidate: Candidate) -> tuple[bool, bool]:
+    sections = set(map(letters, evidence.address.split("/")[3:4]))
+
+    def rank(candidate: Candidate) -> tuple[bool, bool, bool]:
         name = letters(candidate.value)
         initials = "".join(word[0] for word in words(candidate.value))
         is_shown = any(key in name or name in key or key in initials for key in keys)
-        return not is_domain(candidate.value), is_shown
+        return is_shown or name not in sections, not is_domain(candidate.value), is_shown
 
     winner = max(without_slogans + shown, key=rank, default=None)
-    return Choice(winner, "a domain, or less supported")
+    return Choice(winner, "a domain or section, or less supported")
 
 
 def _subtitle(candidates: list[Candidate], evidence: Evidence) -> Choice:
     """The one that most sources give, but never one that another source continues."""
-    key_of = {text: letters(text) for text in {candidate.value for candidate in candidates}}
-    keys = {candidate.source: key_of[candidate.value] for candidate in candidates}
+    site, title = evidence.site, letters(evidence.title)
+    texts = [candidate.value for candidate in candidates]
+    keys = {text: letters(site.cut_from(text)) for text in set(texts)}
 
     def rank(candidate: Candidate) -> tuple[bool, int]:
-        key = keys[candidate.source]
+        key = keys[candidate.value]
         is_cut = any(other.startswith(key) and other != key for other in keys.values())
-        return not is_cut, list(keys.values()).count(key)
+        return not is_cut, sum(keys[text] == key for text in texts)
 
-    real = [
+    summaries = [
         candidate
         for candidate in candidates
-        if keys[candidate.source] and not evidence.site.is_called(candidate.value)
+        if not (title.startswith(keys[candidate.value]) or site.is_called(candidate.value))
     ]
-    return Choice(max(real, key=rank, default=None), "cut short, less supported, or no summary")
+    winner = max(summaries, key=rank, default=None)
+    return Choice(winner, "cut short, less supported, or only the title or site")
 
 
 def _top_image(candidates: list[Candidate], _: Evidence) -> Choice:

@@ -48,8 +48,8 @@ class EditingResolver(Resolver):
         if name not in CHOOSERS:
             return first
         candidates = [first, *others] if first else []
-        evidence = Evidence(self.article, self.site, self.fields.get("original_url", ""))
-        choice = CHOOSERS[name](candidates, evidence)
+        address, title = self.fields.get("original_url", ""), self.fields.get("title", "")
+        choice = CHOOSERS[name](candidates, Evidence(self.article, self.site, address, title))
         winner = first if _value(choice.winner) == _value(first) else choice.winner
         for candidate in candidates:
             if not winner or candidate.source != winner.source:

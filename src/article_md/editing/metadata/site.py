@@ -9,7 +9,10 @@ from article_md.editing.metadata.garbling import repaired
 from article_md.editing.metadata.words import letters, word_set, words
 from article_md.text import count_words, decode_text
 
-SEPARATOR = re.compile(r" (?:[-–—‒―·•»«›‹>/~:]|::|--|//|>>) | ?[|｜] ?|：| ?_(?=[\u3400-\u9fff])")
+SEPARATOR = re.compile(
+    r" (?:[-–—‒―·•»›>/~:]|::|--|//|>>) | ?[|｜] ?|：| ?_(?=[\u3400-\u9fff])"
+    r"| [«‹] (?![^«»‹›]*[»›])"  # with no closing mark, this opens no quotation
+)
 _AFTER_PREFIX = re.compile(f"{SEPARATOR.pattern}|: ")
 _MAY_BE_PUNCTUATION = re.compile(r" ?[-–—:/] ")
 # Nothing longer is a site's name, or a row of labels after a headline.
@@ -52,7 +55,7 @@ class Site:
 
     def _without_prefix(self, title: str) -> str:
         separator = _AFTER_PREFIX.search(title, 0, LONGEST_AFFIX)
-        if not separator or not self.is_called(title[: separator.start()]):
+        if not separator or title[0] in "«‹" or not self.is_called(title[: separator.start()]):
             return title
         rest = title[separator.end() :]
         if _MAY_BE_PUNCTUATION.fullmatch(separator[0]):

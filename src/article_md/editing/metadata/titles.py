@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
 from article_md.editing.metadata.garbling import has_lost_characters, repaired
-from article_md.editing.metadata.headings import Heading, opening_headings
+from article_md.editing.metadata.headings import BODIES, Heading, opening_headings
 from article_md.editing.metadata.site import LONGEST_AFFIX, SEPARATOR
 from article_md.editing.metadata.words import letters, topic_words
 
@@ -53,6 +53,7 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
             not title.flaw,
             not (is_part and _is_cut_short(title.value, titles)),
             not is_label,
+            title.source in BODIES,
             sum(key in witness for witness in witnesses),
             not (is_part and title.source in _CUTTERS),
             is_on_topic,
