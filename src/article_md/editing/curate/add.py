@@ -6,13 +6,15 @@ These are candidates: they face the same review as the others.
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate
+from typing import NamedTuple
 
 from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.evidence import Evidence
+from article_md.editing.curate.excerpt import excerpt
 from article_md.editing.curate.extraction import Extraction
 from article_md.editing.curate.pictures import picture_key
 from article_md.editing.curate.reasons import Add
-from article_md.editing.curate.witness import PROBE, Witness, fingerprint
+from article_md.editing.curate.witness import PROBE, Witness, fingerprints
 
 # It often puts a page's furniture among the text, so its word alone is not enough.
 _NEEDS_SECONDING = "newspaper4k"
@@ -20,15 +22,25 @@ _OVERLAP = 0.3
 _SHORTEST_LINE = 12
 
 
-def with_additions(evidence: Evidence) -> tuple[list[Block], dict[Block, Add]]:
-    """The starting blocks with others among them, and why each of those is there."""
+class Merged(NamedTuple):
+    """The starting blocks with others among them, why those are there, and whose they are."""
+
+    blocks: list[Block]
+    additions: dict[Block, Add]
+    donors: list[Extraction]
+
+
+def with_additions(evidence: Evidence) -> Merged:
     reasons: dict[Block, Add] = {}
+    donors = []
     draft = _Draft(evidence.base.blocks, evidence.page.top_image)
     for donor in sorted(evidence.jury, key=lambda one: one.name == _NEEDS_SECONDING):
-        if _has_more(donor, draft, evidence) and (taken := _take(donor, draft, evidence)):
+        offer = _offer(donor, draft, evidence)
+        if offer and (taken := _take(offer, draft, evidence)):
             reasons |= taken
+            donors.append(offer)
             draft = _Draft(draft.merged(), evidence.page.top_image)
-    return draft.blocks, reasons
+    return Merged(draft.blocks, reasons, donors)
 
 
 class _Draft:
@@ -72,20 +84,24 @@ class _Draft:
         return merged
 
 
-def _has_more(donor: Extraction, draft: _Draft, evidence: Evidence) -> bool:
-    """A look at the unconverted fields, which often saves a conversion."""
-    if any(picture_key(address) not in draft.pictures for address in donor.picture_sources()):
-        return True
+def _offer(donor: Extraction, draft: _Draft, evidence: Evidence) -> Extraction | None:
+    """As much of the donor as is worth converting, by a look at its unconverted fields."""
     seconders = [one.witness for one in evidence.jury if one is not donor]
-    for line in donor.text.split("\n"):
-        if len(line) < _SHORTEST_LINE:
-            continue
-        key = fingerprint(line)
+
+    def lacks_text(key: bytes) -> bool:
         if draft.witness.share_of(key) >= _OVERLAP or evidence.was_tidied_away(key):
-            continue
-        if donor.name != _NEEDS_SECONDING or any(one.has(key) for one in seconders):
-            return True
-    return False
+            return False
+        return donor.name != _NEEDS_SECONDING or any(one.has(key) for one in seconders)
+
+    def lacks_picture(address: str) -> bool:
+        return picture_key(address) not in draft.pictures
+
+    if donor.name == "trafilatura" and donor.source:
+        markdown = excerpt(donor.source, lacks_text, lacks_picture)
+        return donor.with_source(markdown) if markdown else None
+    lines = [line for line in donor.text.split("\n") if len(line) >= _SHORTEST_LINE]
+    has_more = "<img" in donor.source or any(map(lacks_text, fingerprints(lines)))
+    return donor if has_more else None
 
 
 def _take(donor: Extraction, draft: _Draft, evidence: Evidence) -> dict[Block, Add]:

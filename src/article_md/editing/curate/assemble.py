@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from article_md.body.rules import Converted
 from article_md.body.selfcheck import read
-from article_md.editing.curate.blocks import Block, without_positions
+from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.extraction import Extraction
 from article_md.gfm.render import render
 from article_md.text import count_words
@@ -19,7 +19,7 @@ def assemble(blocks: list[Block], base: Extraction, donors: list[Extraction]) ->
     """The blocks as one body, or None if a parser reads them differently together."""
     markdown = "\n\n".join(_kept_apart(blocks))
     page = render(markdown)
-    if page != without_positions("".join(block.page for block in blocks)):
+    if page != "".join(block.page for block in blocks):
         return None
     reading = read(markdown, page)
     sources = [one.converted for one in (base, *donors)]

@@ -4,9 +4,10 @@ import html
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
-from article_md.editing.curate.witness import fingerprint
+from article_md.editing.curate.witness import fingerprint, fingerprints
 from article_md.editing.curate.wording import ends_sentence, words
 from article_md.gfm.render import render_with_positions, text_of
 
@@ -27,8 +28,8 @@ _BLOCK_TAG = re.compile(
     r"|/(?:[uo]l|blockquote)>)"
 )
 _POSITION = re.compile(r' data-sourcepos="[-\d:]*"')
-_LINK = re.compile(r'<a [^>]*?href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
-_PICTURE = re.compile(r'<img [^>]*?src="([^"]*)"')
+_LINK = re.compile(r'<a href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
+_PICTURE = re.compile(r'<img src="([^"]*)"')
 _SENTENCE = 50  # bytes of letters, of which a word has about five
 _PARAGRAPH = 150
 
@@ -79,21 +80,22 @@ def split_blocks(markdown: str, extractor: str) -> list[Block]:
         if tag in _HOLDERS:
             depth += 1
 
+    if not starts:
+        return []
     lines = markdown.split("\n")
-    ends = [*starts[1:], ("", len(lines), len(page))]
+    spans = list(pairwise([*starts, ("", len(lines), len(page))]))
+    sources = ["\n".join(lines[start[1] : end[1]]).strip("\n") for start, end in spans]
+    # One pass over all the blocks is quicker than one for each. No rendering has a NUL.
+    joined = _POSITION.sub("", "\0".join(page[start[2] : end[2]] for start, end in spans))
+    texts = [text.strip() for text in text_of(joined).split("\0")]
+    parts = zip(starts, sources, joined.split("\0"), texts, fingerprints(texts), strict=True)
     return [
-        _block(extractor, tag, "\n".join(lines[line:end_line]).strip("\n"), page[at:end])
-        for (tag, line, at), (_, end_line, end) in zip(starts, ends, strict=False)
+        _block(extractor, tag, source, rendering, text, key)
+        for (tag, _, _), source, rendering, text, key in parts
     ]
 
 
-def without_positions(page: str) -> str:
-    return _POSITION.sub("", page)
-
-
-def _block(extractor: str, tag: str, markdown: str, page: str) -> Block:
-    text = text_of(page).strip()
-    key = fingerprint(text)
+def _block(extractor: str, tag: str, markdown: str, page: str, text: str, key: bytes) -> Block:
     links: list[tuple[str, str]] = []
     pictures: list[str] = []
     link_share = 0.0

@@ -56,12 +56,12 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
 
     markup = Markup(extractions["readability"].source)
     evidence = Evidence(base, agreement.jury(base), markup, topic, page)
-    blocks, additions = with_additions(evidence)
+    blocks, additions, donors = with_additions(evidence)
     proof = Proof(blocks, evidence)
     for review in _REVIEWS:
         review(proof)
 
-    edited = _edited(proof.kept(), base, extractions)
+    edited = _edited(proof.kept(), base, donors)
     changes = _changes(proof, additions) if edited else []
     doubt = find_doubt(proof.kept(), list(proof.drops), topic)
     added = sum(change.added for change in changes)
@@ -87,14 +87,12 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
     )
 
 
-def _edited(
-    kept: list[Block], base: Extraction, extractions: dict[str, Extraction]
-) -> Converted | None:
+def _edited(kept: list[Block], base: Extraction, donors: list[Extraction]) -> Converted | None:
     """The kept blocks as a body, or None where the starting extraction stands as it is."""
     if kept == base.blocks or not any(block.key for block in kept):
         return None
-    donors = sorted({block.extractor for block in kept} - {base.name})
-    return assemble(kept, base, [extractions[name] for name in donors])
+    used = {block.extractor for block in kept}
+    return assemble(kept, base, [donor for donor in donors if donor.name in used])
 
 
 def _changes(proof: Proof, additions: dict[Block, Add]) -> list[BlockChange]:

@@ -1,16 +1,13 @@
 """One extractor's version of the article, converted only if its blocks are wanted."""
 
-import html
-import re
 from functools import cached_property
 
-from article_md.article import Article
+from article_md.article import Article, Value
 from article_md.body.choose import fields_of, try_convert
 from article_md.body.rules import Converted, Page
 from article_md.editing.curate.blocks import Block, split_blocks
 from article_md.editing.curate.witness import Witness, fingerprint
 
-_PICTURE = re.compile(r"!\[[^\[\]]*+\]\(([^)\s]++)|<img [^<>]*?src=\"([^\"<>]*+)")
 _STUB = 200  # characters
 _NOTHING = Converted("", "", 0, 1.0)
 
@@ -45,6 +42,7 @@ class Extraction:
     def blocks(self) -> list[Block]:
         return split_blocks(self.converted.markdown, self.name)
 
-    def picture_sources(self) -> list[str]:
-        """Roughly, and with no conversion."""
-        return [inline or html.unescape(tag) for inline, tag in _PICTURE.findall(self.source)]
+    def with_source(self, source: str) -> "Extraction":
+        """The same extraction with only this much of its primary field."""
+        values: dict[str, Value] = {f"{self.name}.{fields_of(self.name)[0]}": source}
+        return Extraction(Article(self.name, values), self.name, self._page)

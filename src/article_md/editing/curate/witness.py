@@ -18,6 +18,12 @@ def fingerprint(text: str) -> bytes:
     return text.encode().translate(None, _ASCII_FILLER)
 
 
+def fingerprints(texts: list[str]) -> list[bytes]:
+    """Of many texts at once, which is quicker."""
+    keys = fingerprint("\0".join(texts)).split(b"\0")
+    return keys if len(keys) == len(texts) else [fingerprint(text) for text in texts]
+
+
 class Witness:
     """One extraction's text. It is quickest when asked about passages in their order."""
 
@@ -31,20 +37,20 @@ class Witness:
 
     def share_of(self, passage: bytes, probes: int = 6) -> float:
         """How much of the passage this text has, judged by evenly spaced samples."""
-        if self._find(passage) >= 0:
+        if self._finds(passage):
             return 1.0
         count = min(probes, len(passage) // PROBE)
         if count < 2:
             return 0.0
         last = len(passage) - PROBE
         starts = (last * number // (count - 1) for number in range(count))
-        return sum(self._find(passage[at : at + PROBE]) >= 0 for at in starts) / count
+        return sum(self._finds(passage[at : at + PROBE]) for at in starts) / count
 
-    def _find(self, passage: bytes) -> int:
+    def _finds(self, passage: bytes) -> bool:
         cursor, length = self._cursor, len(passage)
         at = self.key.find(passage, cursor, cursor + length + _REACH)
         if at < 0:
             at = self.key.find(passage, max(cursor - _REACH, 0), cursor + length)
         if at >= 0 and length >= PROBE:
             self._cursor, self.last_end = at, at + length
-        return at
+        return at >= 0
