@@ -24,7 +24,7 @@ _FIELDS: dict[str, tuple[tuple[str, Route], tuple[str, Route]]] = {
     "newspaper4k": (("article_html", convert_html), ("text", convert_text)),
     "readability": (("cleaned_html", convert_html), ("cleaned_text", convert_text)),
 }
-_SHORT_SHARE = 0.25
+SHORT_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def _size(text: str) -> int:
 
 def _is_short(converted: Converted, others: Iterable[str]) -> bool:
     longer = [text for text in others if len(text) > 2 * len(converted.text)]  # a quick first look
-    return any(_size(converted.text) < _SHORT_SHARE * _size(text) for text in longer)
+    return any(_size(converted.text) < SHORT_SHARE * _size(text) for text in longer)
 
 
 def _other_texts(article: Article, page: Page, skip: str) -> dict[str, str]:

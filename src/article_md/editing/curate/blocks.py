@@ -32,6 +32,7 @@ _LINK = re.compile(r'<a href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 _PICTURE = re.compile(r'<img src="([^"]*)"')
 _SENTENCE = 50  # bytes of letters, of which a word has about five
 _PARAGRAPH = 150
+_ITEM = 15
 
 
 @dataclass(eq=False)
@@ -58,6 +59,8 @@ class Block:
     def is_prose(self) -> bool:
         if self.kind not in ("paragraph", "quote", "list") or self.link_share > 0.6:
             return False
+        if self.kind == "list" and self.text.count("\n") * _ITEM > self.size:
+            return False  # a menu, as likely as not
         return self.size >= _PARAGRAPH or (self.size >= _SENTENCE and ends_sentence(self.text))
 
     @property

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from article_md.article import Article
-from article_md.body.choose import BlockChange, Body, choose_body, fields_of
+from article_md.body.choose import SHORT_SHARE, BlockChange, Body, choose_body, fields_of
 from article_md.body.rules import Converted, Page
 from article_md.editing.curate.add import with_additions
 from article_md.editing.curate.assemble import assemble
@@ -17,6 +17,8 @@ from article_md.editing.curate.favour import Agreement, ranked
 from article_md.editing.curate.junk import drop_junk
 from article_md.editing.curate.leftovers import (
     drop_bare_headings,
+    drop_idle_rules,
+    drop_repeated_pictures,
     drop_repeats,
     drop_stray_captions,
     drop_stray_pictures,
@@ -35,8 +37,10 @@ _REVIEWS = (
     drop_strays,
     drop_repeats,
     drop_stray_pictures,
+    drop_repeated_pictures,
     drop_stray_captions,
     drop_bare_headings,
+    drop_idle_rules,
 )
 
 
@@ -70,6 +74,7 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
         "fallback_extractor": not extractions[article.selected].size,
         "curate_extractor": base.name != article.selected,
         "fallback_body": base.field != fields_of(base.name)[0],
+        "short_body": _is_short(proof.kept() if edited else base.blocks, evidence),
         "curate_blocks_dropped": len(changes) > added,
         "curate_blocks_added": added > 0,
         "doubtful_body": doubt is not None,
@@ -93,6 +98,12 @@ def _edited(kept: list[Block], base: Extraction, donors: list[Extraction]) -> Co
         return None
     used = {block.extractor for block in kept}
     return assemble(kept, base, [donor for donor in donors if donor.name in used])
+
+
+def _is_short(blocks: list[Block], evidence: Evidence) -> bool:
+    """Only the extractions of the same story are a measure."""
+    longest = max((one.size for one in evidence.jury), default=0)
+    return sum(block.size for block in blocks) < SHORT_SHARE * longest
 
 
 def _changes(proof: Proof, additions: dict[Block, Add]) -> list[BlockChange]:

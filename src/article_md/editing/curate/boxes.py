@@ -1,5 +1,7 @@
 """Boxes and stray lines that interrupt the article."""
 
+from collections import Counter
+
 from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
@@ -11,6 +13,7 @@ _BLURB = 250
 _TITLE = 40
 _STRAY_SIZE = 400
 _LEAD = 100
+_SERIES = 3
 
 
 def drop_boxes(proof: Proof) -> None:
@@ -65,21 +68,32 @@ def _opening(blocks: list[Block]) -> list[Block]:
 def drop_strays(proof: Proof) -> None:
     """A few lines that one extraction alone has. A long stretch is what the others missed."""
     lead = next((block for block in proof.blocks if proof.is_substance(block)), None)
+    series = Counter(_series(key) for key in {block.key for block in proof.blocks})
     for run in proof.disputed_runs():
         lone = [block for block in run if _is_lone_text(block, proof)]
+        lone = [block for block in lone if series[_series(block.key)] < _SERIES]
         if sum(block.size for block in lone) < _STRAY_SIZE:
             strays = (block for block in lone if not _is_trusted(block, block is lead, proof))
             proof.drop(strays, Drop.UNCONFIRMED)
 
 
+def _series(key: bytes) -> bytes:
+    """What "Step 1" and "Step 2" have in common. Bare numbers make no series."""
+    return key.rstrip(b"0123456789") or key
+
+
 def _is_lone_text(block: Block, proof: Proof) -> bool:
     if block in proof.drops or block in proof.captions or block.pictures or block.is_bold:
         return False
+    if block.text.endswith(":") or (block.links and block.text.startswith("http")):
+        return False  # it introduces the next block, or is an embedded player
     return block.kind == "paragraph" and proof.is_unconfirmed(block)
 
 
 def _is_trusted(block: Block, is_lead: bool, proof: Proof) -> bool:
     """Leads are often missed. And trafilatura alone finds text outside the main container."""
+    if block.key.isdigit():
+        return False
     if block.extractor == "trafilatura" and len(proof.evidence.jury) < 2:
         return True
     if block.extractor != "trafilatura" and not (is_lead and block.size > _LEAD):

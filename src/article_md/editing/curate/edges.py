@@ -10,6 +10,8 @@ from article_md.editing.curate.witness import fingerprint
 from article_md.editing.curate.wording import appeal_strength, ends_sentence, has_date, opens_with
 from article_md.editing.words import BYLINE
 
+_KICKER = 12  # sizes are in bytes of letters, of which a word has about five
+_HEADLINE = 30
 _LINE = 60
 _PASSAGE = 300
 _LONGEST_APPEAL = 800
@@ -38,30 +40,37 @@ def _drop_head(head: list[Block], proof: Proof) -> None:
             continue
         key = fingerprint(block.text.lower())
         is_headline = any(len(title) > len(key) / 2 and title in key for title in titles)
-        is_lone = proof.is_unconfirmed(block) and block is not head[-1]
         if block.kind == "heading" and block.tag != "h1" and block.size < _LINE:
-            is_junk = is_lone or (proof.is_unconfirmed(block) and block.size < 12)
+            is_junk = proof.is_unconfirmed(block) and (
+                block is not head[-1] or block.size < _KICKER
+            )
+        elif block.kind == "list" and block.extractor == "trafilatura":  # such as ingredients
+            is_junk = _is_byline(block) or (proof.is_unconfirmed(block) and block.size < _LINE)
         else:
             is_junk = proof.is_unconfirmed(block) or _is_byline(block)
-        if is_junk or is_headline or (block.tag == "h1" and block.size > _LINE / 2):
+        if is_junk or is_headline or (block.tag == "h1" and block.size > _HEADLINE):
             proof.drop([block], Drop.BEFORE)
 
 
 def _is_byline(block: Block) -> bool:
     if block.size > _LINE or block.kind == "heading":
         return False
+    if opens_with(block.words, phrases.CALLS) and not ends_sentence(block.text):
+        return True  # such as the reading time
     if has_date(block.text):
         return not ends_sentence(block.text) or sum(map(str.isdigit, block.text)) > 7
     return opens_with(block.words, BYLINE) and not ends_sentence(block.text.replace(":", "."))
 
 
 def _drop_after_closer(rest: list[Block], proof: Proof) -> None:
-    """Nothing of the article follows the title of the comments, or of a row of teasers."""
+    """Nothing of the article follows the title of the comments, of teasers or of another story."""
     for place, block in enumerate(rest):
         reason = proof.drops.get(block)
         ahead = [proof.drops.get(other) for other in rest[place : place + _TEASERS_AHEAD]]
         opens_teasers = reason == Drop.POINTER and ahead.count(Drop.LINKS) > 1
         is_end = reason == Drop.CLOSER and not block.links
+        # Some pages load the next article under this one.
+        is_end |= block.tag == "h1" and block.size > _HEADLINE and proof.is_unconfirmed(block)
         if is_end or (
             opens_teasers and block.kind == "heading" and _is_little(rest[place:], proof)
         ):
@@ -90,6 +99,9 @@ def _drop_tail(article: list[Block], tail: list[Block], proof: Proof) -> None:
             end = _end_of([proof.is_substance(block) for block in stretch])
         if not is_cut_off:
             end = max(end, _end_of([b.size > 0 and not proof.is_unconfirmed(b) for b in stretch]))
+            if end < len(stretch) and stretch[end].kind == "list":  # which the text leads up to
+                above = stretch[end - 1] if end else article[-1]
+                end += 1 if above.text.endswith(":") else 0
             while end < len(stretch) and _is_figure(stretch[end], proof):
                 end += 1
         rest = stretch[end:]
@@ -122,12 +134,11 @@ def _drop_last_appeals(blocks: list[Block], proof: Proof) -> None:
     for block in reversed(blocks):
         if block in proof.drops or block.kind in ("heading", "picture", "rule"):
             continue
-        is_agreed = not proof.is_disputed(block)
-        if block.kind not in ("paragraph", "list") or block.size > (
-            _PASSAGE if is_agreed else _LONGEST_APPEAL
-        ):
+        longest = _PASSAGE if proof.is_unanimous(block) else _LONGEST_APPEAL
+        if block.kind not in ("paragraph", "list") or block.size > longest:
             return
-        is_appeal = appeal_strength(block.text, block.words) >= (2 if is_agreed else 1)
+        needed = 1 if proof.is_unconfirmed(block) else 2 + block.size // _PASSAGE
+        is_appeal = appeal_strength(block.text, block.words) >= needed
         if not is_appeal and not opens_with(block.words, phrases.CALLS):
             return
         proof.drop([block], Drop.NOTICE)

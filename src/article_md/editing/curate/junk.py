@@ -1,9 +1,8 @@
 """Blocks that give themselves away, wherever they stand."""
 
-import re
-
 from article_md.editing.curate import phrases
 from article_md.editing.curate.blocks import Block
+from article_md.editing.curate.pictures import is_file
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
 from article_md.editing.curate.witness import fingerprint
@@ -14,22 +13,28 @@ from article_md.editing.curate.wording import (
     is_phrase,
     label_of,
     opens_with,
+    words,
 )
 from article_md.editing.words import furniture
 
-_FILE = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif|pdf|zip|xlsx?|docx?|csv|mp[34])\b")
 _LINE = 60  # sizes are in bytes of letters, of which a word has about five
+_LONGEST_CALL = 200
 _LONGEST_NOTICE = 400
 
 
 def drop_junk(proof: Proof) -> None:
     own_address = fingerprint(proof.evidence.page.url)
     is_introduced = False
-    for block in proof.blocks:
-        if not block.key or block.kind in ("table", "code"):
+    texts = [block for block in proof.blocks if block.key]
+    for block, below in zip(texts, [*texts[1:], None], strict=False):
+        if block.kind in ("table", "code"):
+            is_introduced = False
             continue
         reason = _by_wording(block, proof)
-        if reason is None and (block.key == own_address or _is_links(block, is_introduced, proof)):
+        is_links = _is_links(block, is_introduced, proof) and not _is_subheading(
+            block, below, proof
+        )
+        if reason is None and (is_links or block.key == own_address):
             reason = Drop.LINKS
         if reason is None and not proof.is_unanimous(block) and _is_marked(block, proof):
             reason = Drop.MARKED
@@ -44,8 +49,12 @@ def _by_wording(block: Block, proof: Proof) -> Drop | None:
     label = label_of(block.text)
     if is_phrase(label, phrases.POINTERS) and (len(label) > 1 or block.links or not block.is_prose):
         return Drop.POINTER
+    if has_paywall_sign(block.text) and not has_paywall_sign("".join(proof.evidence.page.titles)):
+        return Drop.NOTICE
     if not proof.is_disputed(block) and proof.evidence.jury and block.is_prose:
-        return None  # as most blocks are, which saves reading them
+        # As most blocks are, so their first words are all that is read.
+        is_call = block.size < _LONGEST_CALL and opens_with(words(block.text[:30]), phrases.CALLS)
+        return Drop.NOTICE if is_call and _is_notice(block, proof) else None
     if block.size < _LINE:
         if is_phrase(block.words, phrases.CLOSERS):
             return Drop.CLOSER
@@ -68,18 +77,22 @@ def _is_notice(block: Block, proof: Proof) -> bool:
     stands_out = block.link_share > 0.5 or proof.is_disputed(block) or block.text.isupper()
     if (found or stands_out) and opens_with(block.words, phrases.CALLS):
         return True
-    if has_paywall_sign(block.text):
-        return True
     if not found:
         return False
     if proof.is_unconfirmed(block) and (len(found) > 1 or block.size < _LINE):
+        return True
+    if proof.is_disputed(block) and block.text.isupper() and block.kind != "heading":
         return True
     return appeal_strength(block.text, block.words) >= (2 if proof.is_disputed(block) else 4)
 
 
 def _is_links(block: Block, is_introduced: bool, proof: Proof) -> bool:
     """Links to the site's other pages are teasers. Links elsewhere may be the article's sources."""
-    if block.kind == "list" and "<h" in block.page and proof.is_unconfirmed(block):
+    if (
+        block.kind == "list"
+        and ("<h" in block.page or "## " in block.text)
+        and proof.is_unconfirmed(block)
+    ):
         return True  # a row of headlines that have lost their links
     if block.link_share <= (0.6 if block.kind == "list" else 0.8):
         return False
@@ -90,11 +103,19 @@ def _is_links(block: Block, is_introduced: bool, proof: Proof) -> bool:
     addresses = [address for address, _ in block.links]
     if block.kind == "heading" and all(map(proof.evidence.is_on_page, addresses)):
         return False
-    if any(map(_FILE.search, addresses)):
+    if any(map(is_file, addresses)):
         return False
     if all(map(proof.evidence.is_on_site, addresses)):
         return True
-    return proof.is_unconfirmed(block) and block.kind != "quote"
+    is_player = block.text.startswith("http")  # as conversion shows an embedded one
+    return proof.is_unconfirmed(block) and block.kind != "quote" and not is_player
+
+
+def _is_subheading(block: Block, below: Block | None, proof: Proof) -> bool:
+    """A linked heading is the article's own if others have it, and the article's prose follows."""
+    if block.kind != "heading" or block is proof.blocks[0] or proof.is_unconfirmed(block):
+        return False
+    return below is not None and below.is_prose and not proof.is_disputed(below)
 
 
 def _is_marked(block: Block, proof: Proof) -> bool:

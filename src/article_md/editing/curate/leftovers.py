@@ -1,15 +1,10 @@
 """Repeats, and what makes no sense once its neighbours have gone."""
 
-import re
-
 from article_md.editing.curate.blocks import Block
+from article_md.editing.curate.pictures import is_crop_of, is_file, is_icon, picture_key
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
 
-_ICON = re.compile(
-    r"(?i)(?<![a-z])(?:(?:gr)?avatars?|icons?|logos?|emojis?|sprites?|buttons?|badges?|spinner"
-    r"|authors?)(?![a-z])"
-)
 _CAPTIONED = ("table", "code", "quote")  # these have captions too, above or below
 _SENTENCE = 40
 _REFRAIN = 100  # what everyone repeats may be meant, up to this size
@@ -32,10 +27,29 @@ def drop_stray_pictures(proof: Proof) -> None:
     for block, below in zip(proof.blocks, [*proof.blocks[1:], None], strict=False):
         if block.kind != "picture" or below in proof.captions:
             continue
-        if all(_ICON.search(address) for address in block.pictures):
+        if all(map(is_icon, block.pictures)):
             proof.drop([block], Drop.ICON)
         elif below and _is_teaser(below, proof):
             proof.drop([block], Drop.THUMBNAIL)
+    for block in reversed(proof.kept()):
+        if block.kind != "picture":
+            break
+        if block.links and not any(is_file(address) for address, _ in block.links):
+            proof.drop([block], Drop.BANNER)
+
+
+def drop_repeated_pictures(proof: Proof) -> None:
+    top_image = proof.evidence.page.top_image
+    shown = {picture_key(top_image)} if top_image else set()
+    is_first = True
+    for block in proof.kept():
+        keys = set(map(picture_key, block.pictures))
+        if block.kind == "picture":
+            is_top = is_first and top_image and is_crop_of(block.pictures[0], top_image)
+            if keys <= shown or (is_top and len(keys) == 1):
+                proof.drop([block], Drop.REPEAT)
+            is_first = False
+        shown |= keys
 
 
 def _is_teaser(block: Block, proof: Proof) -> bool:
@@ -61,7 +75,6 @@ def drop_stray_captions(proof: Proof) -> None:
 
 
 def drop_bare_headings(proof: Proof) -> None:
-    """Also rules with nothing on one side."""
     below: str | None = "h1"  # the heading that comes next, or None if content does
     for block in reversed(proof.kept()):
         if block.kind == "heading" and block.size < _LONGEST_HEADING:
@@ -71,11 +84,15 @@ def drop_bare_headings(proof: Proof) -> None:
                 below = block.tag
         elif block.kind != "rule":
             below = None
+
+
+def drop_idle_rules(proof: Proof) -> None:
+    """Horizontal rules that no longer stand between two things."""
     kept = proof.kept()
     for above, block in zip([None, *kept], kept, strict=False):
         if block.kind == "rule" and (above is None or above.kind == "rule"):
-            proof.drop([block], Drop.REPEAT)
+            proof.drop([block], Drop.RULE)
     for block in reversed(kept):
         if block.kind != "rule":
             break
-        proof.drop([block], Drop.AFTER)
+        proof.drop([block], Drop.RULE)

@@ -79,7 +79,8 @@ CONSENT_WORDS = _stock("""
     datenschutzhinweise, consentement, confidentialité
 """)
 PROMOTION_WORDS = _stock("""
-    newsletter, newsletters, boletín, inbox, infolettre, nieuwsbrief, nyhetsbrev, whatsapp
+    newsletter, newsletters, boletín, inbox, posteingang, infolettre, nieuwsbrief, nyhetsbrev
+    whatsapp
     telegram
     unsubscribe, donate, donation, donations, spenden, affiliate, afiliados, copyright
 """)

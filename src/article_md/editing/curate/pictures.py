@@ -1,9 +1,18 @@
-"""Telling whether two extractors show the same picture."""
+"""What an address says about a picture."""
 
+import re
 from functools import lru_cache
+from os.path import commonprefix
 
 from article_md.editing.tidy.pictures import Identity, identity
 
+_ICON = re.compile(
+    r"(?i)(?<![a-z])(?:(?:gr)?avatars?|icons?|logos?|emojis?|sprites?|buttons?|badges?|spinner"
+    r"|authors?|newsletters?|google.?news)(?![a-z])|%7B[a-z]+%7D"  # the last is a template that nothing filled
+)
+_FILE = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif|svg|pdf|zip|xlsx?|docx?|csv|mp[34])\b")
+_OWN_FOLDER = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{8}")
+_SHORTEST_NAME = 5
 _DISTINCTIVE = 12  # characters of a file's name
 
 
@@ -14,3 +23,25 @@ def picture_key(address: str) -> Identity:
     if len(picture.name) < _DISTINCTIVE or not any(map(str.isdigit, picture.name)):
         return picture
     return Identity((), picture.name, ())
+
+
+def is_crop_of(address: str, top_image: str) -> bool:
+    """For the first picture of a body, which is usually the top image in another shape."""
+    picture, top = identity(address), identity(top_image)
+    shared = len(commonprefix([picture.name, top.name]))
+    if shared >= _DISTINCTIVE or shared == max(
+        min(len(picture.name), len(top.name)), _SHORTEST_NAME
+    ):
+        return True
+    # A folder of the picture's own, unlike one of a day, has letters and figures.
+    folder = "".join(picture.folders[-1:])
+    return picture.folders[-1:] == top.folders[-1:] and _OWN_FOLDER.match(folder) is not None
+
+
+def is_icon(address: str) -> bool:
+    return _ICON.search(address) is not None
+
+
+def is_file(address: str) -> bool:
+    """Whether a link leads to a picture or a download, and not to a page."""
+    return _FILE.search(address) is not None

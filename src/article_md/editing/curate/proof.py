@@ -28,6 +28,8 @@ class Proof:
         """An unmarked caption is the one short text there that the other extractors left out."""
         if block.kind != "paragraph" or block.size > _LONGEST_CAPTION or block.link_share > 0.6:
             return False
+        if block.key.isdigit():  # a count of comments or of slides
+            return False
         goes_on = below is not None and below.is_prose and self.is_unconfirmed(below)
         return self.is_unconfirmed(block) and not goes_on
 

@@ -17,8 +17,10 @@ class Drop(StrEnum):
     REPEAT = "a repeat"
     ICON = "an icon, logo or portrait"
     THUMBNAIL = "the picture of a teaser"
+    BANNER = "a banner after the article"
     CAPTION = "a caption whose picture is not there"
     HEADING = "a heading with nothing under it"
+    RULE = "a rule that parts nothing"
 
 
 class Add(StrEnum):
