@@ -74,6 +74,14 @@ class _Draft:
     def _is_part(self, block: Block) -> bool:
         return block.kind != "heading" and self.witness.has(block.key)
 
+    def lacks_pictures_of(self, block: Block, place: int) -> bool:
+        """Whether the draft has the block's very text there, but bare."""
+        if not (block.pictures and block.key and place >= 0) or block.kind != "paragraph":
+            return False
+        if self.blocks[place].key != block.key or self.has_picture_after(place - 2):
+            return False
+        return not any(picture_key(address) in self.pictures for address in block.pictures)
+
     def has_picture_after(self, place: int) -> bool:
         return any(block.pictures for block in self.blocks[max(place, 0) : place + 3])
 
@@ -111,7 +119,10 @@ def _take(donor: Extraction, draft: _Draft, evidence: Evidence) -> dict[Block, A
         found = draft.place_of(block, place)
         if found is not None:
             place = found
-        elif reason := _reason_for(block, place, draft, evidence):
+            reason = Add.PICTURE if draft.lacks_pictures_of(block, place) else None
+        else:
+            reason = _reason_for(block, place, draft, evidence)
+        if reason:
             reasons[block] = reason
             draft.additions[place].append(block)
     return reasons

@@ -8,49 +8,24 @@ from article_md.body.rules import Converted, Page
 from article_md.editing.curate.add import with_additions
 from article_md.editing.curate.assemble import assemble
 from article_md.editing.curate.blocks import Block
-from article_md.editing.curate.boxes import drop_boxes, drop_strays
 from article_md.editing.curate.doubt import find_doubt
-from article_md.editing.curate.edges import drop_edges
 from article_md.editing.curate.evidence import Evidence
 from article_md.editing.curate.extraction import Extraction
 from article_md.editing.curate.favour import Agreement, ranked
-from article_md.editing.curate.junk import drop_junk
-from article_md.editing.curate.leftovers import (
-    drop_bare_headings,
-    drop_idle_rules,
-    drop_repeated_pictures,
-    drop_repeats,
-    drop_stray_captions,
-    drop_stray_pictures,
-)
 from article_md.editing.curate.markup import Markup
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Add
+from article_md.editing.curate.review import review
 from article_md.editing.curate.topic import Topic
 from article_md.options import EXTRACTORS, Options
 
-# In this order, since each reads the drops before it.
-_REVIEWS = (
-    drop_junk,
-    drop_boxes,
-    drop_edges,
-    drop_strays,
-    drop_repeats,
-    drop_stray_pictures,
-    drop_repeated_pictures,
-    drop_stray_captions,
-    drop_bare_headings,
-    drop_idle_rules,
-)
+_SUMMARIES = ("trafilatura.description", "newspaper4k.meta_description")
 
 
 def curate_body(article: Article, page: Page, options: Options) -> Body:
     extractions = {str(name): Extraction(article, name, page) for name in EXTRACTORS}
     agreement = Agreement([one for one in extractions.values() if one.size])
-    summary = article.text("trafilatura.description") or article.text(
-        "newspaper4k.meta_description"
-    )
-    topic = Topic(page.titles, summary)
+    topic = Topic(page.titles, " ".join(map(article.text, _SUMMARIES)))
     candidates = ranked(agreement, topic)
     candidates.sort(key=lambda one: one.name != options.extractor)
     base = next((one for one in candidates if one.blocks), None)
@@ -61,9 +36,7 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
     markup = Markup(extractions["readability"].source)
     evidence = Evidence(base, agreement.jury(base), markup, topic, page)
     blocks, additions, donors = with_additions(evidence)
-    proof = Proof(blocks, evidence)
-    for review in _REVIEWS:
-        review(proof)
+    proof = review(blocks, evidence)
 
     edited = _edited(proof.kept(), base, donors)
     changes = _changes(proof, additions) if edited else []

@@ -68,11 +68,12 @@ def _opening(blocks: list[Block]) -> list[Block]:
 def drop_strays(proof: Proof) -> None:
     """A few lines that one extraction alone has. A long stretch is what the others missed."""
     lead = next((block for block in proof.blocks if proof.is_substance(block)), None)
+    longest = min(_STRAY_SIZE, sum(block.size for block in proof.blocks if proof.votes[block]))
     series = Counter(_series(key) for key in {block.key for block in proof.blocks})
     for run in proof.disputed_runs():
         lone = [block for block in run if _is_lone_text(block, proof)]
         lone = [block for block in lone if series[_series(block.key)] < _SERIES]
-        if sum(block.size for block in lone) < _STRAY_SIZE:
+        if sum(block.size for block in lone) < longest:
             strays = (block for block in lone if not _is_trusted(block, block is lead, proof))
             proof.drop(strays, Drop.UNCONFIRMED)
 

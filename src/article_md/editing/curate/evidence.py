@@ -1,6 +1,7 @@
 """Everything that is known about a block besides its own text."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from article_md.addresses import host_of
 from article_md.body.rules import Page
@@ -38,9 +39,13 @@ class Evidence:
 
     def was_tidied_away(self, key: bytes) -> bool:
         """Whether text that the starting blocks lack went on purpose, as hidden text does."""
-        if any(key == fingerprint(title) for title in self.page.titles):
+        if key in self._title_keys:
             return True
         return self.base.name == "readability" and self.base.witness.has(key)
+
+    @cached_property
+    def _title_keys(self) -> set[bytes]:
+        return {fingerprint(title) for title in self.page.titles}
 
     def is_on_page(self, address: str) -> bool:
         return address.partition("#")[0] == self.page.url.partition("#")[0] and "#" in address

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
+from itertools import groupby
 
 from article_md.editing.curate.witness import PROBE, fingerprints
 
-# A blank line, unless a list goes on after it.
-_GAP = re.compile(r"\n\n+(?![-+*] |\d+[.)] |\s)")
+_GAP = re.compile(r"\n\n+(?=\S)")
+_ITEM = re.compile(r"[-+*] |\d+[.)] ")
 _SPANS_GAPS = ("```", "~~~", "]: ")  # code and link definitions
 _PICTURE = re.compile(r"!\[[^\[\]]*+\]\(([^)\s]++)[^()\n]*+\)")
 _TARGET = re.compile(r"\]\([^()\n]*+\)")
@@ -18,7 +19,7 @@ def excerpt(
     markdown: str, lacks_text: Callable[[bytes], bool], lacks_picture: Callable[[str], bool]
 ) -> str:
     """The pieces that are lacking, each after the piece that shows where it goes."""
-    pieces = _GAP.split(markdown)
+    pieces = _pieces(markdown)
     keys = fingerprints([_TARGET.sub("", _PICTURE.sub("", p)) if "](" in p else p for p in pieces])
     lacking = [
         lacks_text(key) or ("![" in piece and any(map(lacks_picture, _PICTURE.findall(piece))))
@@ -40,3 +41,12 @@ def excerpt(
     if kept[-1] == _CUT:  # at the start it could be taken for front matter
         kept.pop()
     return "\n\n".join(reversed(kept))
+
+
+def _pieces(markdown: str) -> list[str]:
+    """What stands between blank lines, with each list in one piece."""
+    pieces: list[str] = []
+    for is_list, group in groupby(_GAP.split(markdown), lambda part: bool(_ITEM.match(part))):
+        parts = list(group)
+        pieces += ["\n\n".join(parts)] if is_list else parts
+    return pieces

@@ -1,5 +1,6 @@
 """Which extraction to start from, and which others may vote on its blocks."""
 
+import re
 from itertools import permutations
 
 from article_md.editing.curate.extraction import Extraction
@@ -12,6 +13,7 @@ _SAMPLES = 12
 _NEARLY = 0.8
 _LONGEST_ARTICLE = 8000  # bytes of letters: unconfirmed text beyond this is no merit
 _LONGEST_SENTENCE = 400
+_GARBLED = re.compile(r"\ufffd|[ÃÐ][\x80-\xbf]|â€")  # read in a wrong encoding
 
 
 class Agreement:
@@ -57,6 +59,8 @@ def _merit(one: Extraction, agreement: Agreement, topic: Topic) -> float:
     merit = confirmed + 0.2 * min(one.size - confirmed, _LONGEST_ARTICLE)
     if sum(map(one.text.count, ".。।")) * _LONGEST_SENTENCE < one.size:  # a list of headlines
         merit *= 0.3
+    if len(_GARBLED.findall(one.text, 0, _LONGEST_ARTICLE // 4)) > 2:
+        merit *= 0.5
     if topic.is_notice(one.text):
         merit *= 0.02
     if topic.is_missing_from(one.text):

@@ -10,10 +10,10 @@ from article_md.editing.curate.wording import (
     appeal_strength,
     cues,
     has_paywall_sign,
+    is_call,
     is_phrase,
     label_of,
     opens_with,
-    words,
 )
 from article_md.editing.words import furniture
 
@@ -53,14 +53,15 @@ def _by_wording(block: Block, proof: Proof) -> Drop | None:
         return Drop.NOTICE
     if not proof.is_disputed(block) and proof.evidence.jury and block.is_prose:
         # As most blocks are, so their first words are all that is read.
-        is_call = block.size < _LONGEST_CALL and opens_with(words(block.text[:30]), phrases.CALLS)
-        return Drop.NOTICE if is_call and _is_notice(block, proof) else None
+        may_be_notice = block.size < _LONGEST_CALL and is_call(block.text)
+        return Drop.NOTICE if may_be_notice and _is_notice(block, proof) else None
     if block.size < _LINE:
         if is_phrase(block.words, phrases.CLOSERS):
             return Drop.CLOSER
         if is_phrase(block.words, phrases.POINTERS):
             return Drop.POINTER
-        if furniture(" ".join(block.words)):
+        label_kind = furniture(" ".join(block.words))
+        if label_kind and not (label_kind == "control" and block.pictures):  # as "enlarge" is
             return Drop.CONTROL
     if is_phrase(label, phrases.CLOSERS) and not block.is_prose:
         return Drop.CLOSER
@@ -75,7 +76,7 @@ def _is_notice(block: Block, proof: Proof) -> bool:
         return False
     found = cues(block.words) - proof.evidence.topic.words
     stands_out = block.link_share > 0.5 or proof.is_disputed(block) or block.text.isupper()
-    if (found or stands_out) and opens_with(block.words, phrases.CALLS):
+    if (found or stands_out) and is_call(block.text):
         return True
     if not found:
         return False

@@ -1,20 +1,32 @@
 """Repeats, and what makes no sense once its neighbours have gone."""
 
 from article_md.editing.curate.blocks import Block
-from article_md.editing.curate.pictures import is_crop_of, is_file, is_icon, picture_key
+from article_md.editing.curate.pictures import (
+    has_name_of,
+    is_crop_of,
+    is_file,
+    is_icon,
+    picture_key,
+)
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
 
 _CAPTIONED = ("table", "code", "quote")  # these have captions too, above or below
 _SENTENCE = 40
+_STANDFIRST = 200
 _REFRAIN = 100  # what everyone repeats may be meant, up to this size
 _LONGEST_HEADING = 150  # a longer one is a paragraph in large type
 
 
 def drop_repeats(proof: Proof) -> None:
     seen = set()
+    illustrated = {block.key for block in proof.kept() if block.pictures}
     for block in proof.kept():
-        if block.kind not in ("paragraph", "list") or block.pictures or block in proof.captions:
+        if block.kind not in ("paragraph", "list") or block.pictures:
+            continue
+        if block.key in illustrated:
+            proof.drop([block], Drop.REPEAT)
+        if block in proof.captions:
             continue
         if block.key in seen and block.size >= (
             _SENTENCE if proof.is_disputed(block) else _REFRAIN
@@ -38,23 +50,26 @@ def drop_stray_pictures(proof: Proof) -> None:
             proof.drop([block], Drop.BANNER)
 
 
-def drop_repeated_pictures(proof: Proof) -> None:
-    top_image = proof.evidence.page.top_image
-    shown = {picture_key(top_image)} if top_image else set()
-    is_first = True
-    for block in proof.kept():
-        keys = set(map(picture_key, block.pictures))
-        if block.kind == "picture":
-            is_top = is_first and top_image and is_crop_of(block.pictures[0], top_image)
-            if keys <= shown or (is_top and len(keys) == 1):
-                proof.drop([block], Drop.REPEAT)
-            is_first = False
-        shown |= keys
-
-
 def _is_teaser(block: Block, proof: Proof) -> bool:
     is_link = proof.drops.get(block) == Drop.LINKS and block.kind != "list"
     return is_link and proof.is_unconfirmed(block)
+
+
+def drop_repeated_pictures(proof: Proof) -> None:
+    top_image = proof.evidence.page.top_image or ""
+    shown = {picture_key(top_image)}
+    is_first, is_opening = True, True
+    for block in proof.kept():
+        keys = set(map(picture_key, block.pictures))
+        if block.kind == "picture":
+            is_same = is_crop_of if is_opening else has_name_of
+            if keys <= shown or (
+                is_first and all(is_same(one, top_image) for one in block.pictures)
+            ):
+                proof.drop([block], Drop.REPEAT)
+            is_first = False
+        is_opening = is_opening and not (proof.is_substance(block) and block.size > _STANDFIRST)
+        shown |= keys
 
 
 def drop_stray_captions(proof: Proof) -> None:

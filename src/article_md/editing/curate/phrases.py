@@ -45,9 +45,11 @@ CLOSERS = _stock("""
 # How a sentence starts when it asks something of the reader.
 CALLS = _stock("""
     ouça esta, escucha esta, assine, inscreva se, cadastre se, clique aqui, siga o, siga a
-    siga nos, receba, baixe o, participe
+    siga nos, receba as, receba nossa, receba a nossa, receba em, receba notícias, baixe o
+    participe do nosso
     compartilhe, entre no canal, tempo de leitura, todos os direitos
-    suscríbete, suscríbase, suscribete, regístrate, haz clic, síguenos, sigue a, recibe, únete
+    suscríbete, suscríbase, suscribete, regístrate, haz clic, síguenos, sigue a, recibe las
+    recibe nuestro, únete
     hazte
     apúntate, descarga la, comparte, tiempo de lectura, todos los derechos
     subscribe, sign up, click here, follow us, follow our, join us, join our, download the

@@ -2,13 +2,13 @@
 
 import re
 from functools import lru_cache
-from os.path import commonprefix
 
 from article_md.editing.tidy.pictures import Identity, identity
 
+# Braces mark a template that nothing filled in.
 _ICON = re.compile(
     r"(?i)(?<![a-z])(?:(?:gr)?avatars?|icons?|logos?|emojis?|sprites?|buttons?|badges?|spinner"
-    r"|authors?|newsletters?|google.?news)(?![a-z])|%7B[a-z]+%7D"  # the last is a template that nothing filled
+    r"|authors?|newsletters?|google.?news)(?![a-z])|%7B[a-z]+%7D"
 )
 _FILE = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif|svg|pdf|zip|xlsx?|docx?|csv|mp[34])\b")
 _OWN_FOLDER = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{8}")
@@ -25,13 +25,16 @@ def picture_key(address: str) -> Identity:
     return Identity((), picture.name, ())
 
 
+def has_name_of(address: str, top_image: str) -> bool:
+    name = identity(address).name
+    return len(name) >= _SHORTEST_NAME and name == identity(top_image).name
+
+
 def is_crop_of(address: str, top_image: str) -> bool:
-    """For the first picture of a body, which is usually the top image in another shape."""
+    """For a picture that opens a body, which is usually the top image in another shape."""
     picture, top = identity(address), identity(top_image)
-    shared = len(commonprefix([picture.name, top.name]))
-    if shared >= _DISTINCTIVE or shared == max(
-        min(len(picture.name), len(top.name)), _SHORTEST_NAME
-    ):
+    length = min(len(picture.name), len(top.name), _DISTINCTIVE)
+    if length >= _SHORTEST_NAME and picture.name[:length] == top.name[:length]:
         return True
     # A folder of the picture's own, unlike one of a day, has letters and figures.
     folder = "".join(picture.folders[-1:])

@@ -1,20 +1,20 @@
 """What an extraction's text says about a passage: whether it has it, and where."""
 
+import re
 import string
 import unicodedata
 
-from article_md.text import INVISIBLE, without
-
 _ASCII_FILLER = (string.punctuation + string.whitespace).encode()
-_OTHER_FILLER = "\xa0\xad\ufeff\u2002\u2003\u2009\u200a\u200c\u200d\u2028\u202f\u3000" + INVISIBLE
+# Spacing, typography and accented Latin letters, which a wrong encoding would garble.
+_OTHER_FILLER = re.compile(r"[\x80-\u036f\u2000-\u206f\u20ac\u2122\u3000\ufeff\ufffd]")
 PROBE = 24  # bytes, which is about five words
-_REACH = 30_000  # no search goes further from the last find, which keeps the work linear
+_REACH = 5000  # how far beyond the last find a passage is looked for first
 
 
 def fingerprint(text: str) -> bytes:
-    """The text without the spacing and punctuation in which extractors differ."""
+    """The text without the spacing, punctuation and accents in which extractors differ."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", without(text, _OTHER_FILLER))
+        text = _OTHER_FILLER.sub("", unicodedata.normalize("NFC", text))
     return text.encode().translate(None, _ASCII_FILLER)
 
 
@@ -31,6 +31,8 @@ class Witness:
         self.key = key
         self.last_end = 0  # where the last passage that was found ends
         self._cursor = 0
+        # Searches of the whole text are rationed, which keeps the work linear.
+        self._allowance = 50_000_000 + 100 * len(key)
 
     def has(self, passage: bytes) -> bool:
         return self.share_of(passage) >= 0.5
@@ -47,10 +49,13 @@ class Witness:
         return sum(self._finds(passage[at : at + PROBE]) for at in starts) / count
 
     def _finds(self, passage: bytes) -> bool:
-        cursor, length = self._cursor, len(passage)
-        at = self.key.find(passage, cursor, cursor + length + _REACH)
-        if at < 0:
-            at = self.key.find(passage, max(cursor - _REACH, 0), cursor + length)
+        key, length = self.key, len(passage)
+        at = key.find(passage, self._cursor, self._cursor + length + _REACH)
+        if at < 0 and self._allowance > 0:
+            self._allowance -= len(key)
+            at = key.find(passage)
+        elif at < 0:
+            at = key.find(passage, 0, length + _REACH)  # for a reading that starts over
         if at >= 0 and length >= PROBE:
             self._cursor, self.last_end = at, at + length
         return at >= 0

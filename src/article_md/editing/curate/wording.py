@@ -9,6 +9,8 @@ _LABEL = re.compile(r"\W*+([^:：|»>►]{2,45}+)[:：|»>►]")
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।][\"'”’»“«)\]」\s]*$")
 _SPEECH = re.compile(r'["“„«»][^"“”«»]{40}')
 _DATE = re.compile(r"\b20\d\d\b|\d[:.h]\d\d\b|\d[年月]")
+_QUOTES = ('"', "'", "“", "‘", "„", "«", "»", "—", "–")
+_OPENING = 30  # characters
 _LONGEST_PHRASE = 5  # words
 _CUES = phrases.PAYWALL_WORDS | phrases.CONSENT_WORDS | phrases.PROMOTION_WORDS
 
@@ -25,6 +27,11 @@ def is_phrase(all_words: list[str], stock: frozenset[str]) -> bool:
 def opens_with(all_words: list[str], stock: frozenset[str], fewest: int = 1) -> bool:
     counts = range(fewest, min(len(all_words), _LONGEST_PHRASE) + 1)
     return any(" ".join(all_words[:count]) in stock for count in counts)
+
+
+def is_call(text: str) -> bool:
+    """Whether the text starts by asking something of the reader, and not in quotation marks."""
+    return not text.startswith(_QUOTES) and opens_with(words(text[:_OPENING]), phrases.CALLS)
 
 
 def label_of(text: str) -> list[str]:

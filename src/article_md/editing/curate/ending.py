@@ -1,85 +1,46 @@
-"""Where the article starts and ends."""
+"""Where the article ends."""
 
 from itertools import groupby
 
-from article_md.editing.curate import phrases
 from article_md.editing.curate.blocks import Block
+from article_md.editing.curate.opening import is_headline
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
-from article_md.editing.curate.witness import fingerprint
-from article_md.editing.curate.wording import appeal_strength, ends_sentence, has_date, opens_with
-from article_md.editing.words import BYLINE
+from article_md.editing.curate.wording import appeal_strength, is_call
 
-_KICKER = 12  # sizes are in bytes of letters, of which a word has about five
-_HEADLINE = 30
-_LINE = 60
-_PASSAGE = 300
+_PASSAGE = 300  # sizes are in bytes of letters, of which a word has about five
 _LONGEST_APPEAL = 800
 _SECOND_HALF = 1500  # so much prose after the agreed end means that the others stopped early
 _TEASERS_AHEAD = 8  # blocks
 
 
-def drop_edges(proof: Proof) -> None:
+def drop_ending(proof: Proof) -> None:
     blocks = proof.blocks
     substance = [place for place, block in enumerate(blocks) if proof.is_substance(block)]
     confirmed = [place for place in substance if proof.votes[blocks[place]]] or substance
     if not confirmed:
         return
     agreed = [place for place in confirmed if not proof.is_disputed(blocks[place])] or confirmed
-    _drop_head(blocks[: substance[0]], proof)
     _drop_after_closer(blocks[agreed[-1] + 1 :], proof)
     _drop_tail(blocks[: confirmed[-1] + 1], blocks[confirmed[-1] + 1 :], proof)
     _drop_last_appeals(blocks[confirmed[0] + 1 :], proof)
 
 
-def _drop_head(head: list[Block], proof: Proof) -> None:
-    """Kickers, bylines, dates and other forms of the headline."""
-    titles = [fingerprint(title.lower()) for title in proof.evidence.page.titles]
-    for block in head:
-        if not block.key or block in proof.captions:
-            continue
-        key = fingerprint(block.text.lower())
-        is_headline = any(len(title) > len(key) / 2 and title in key for title in titles)
-        if block.kind == "heading" and block.tag != "h1" and block.size < _LINE:
-            is_junk = proof.is_unconfirmed(block) and (
-                block is not head[-1] or block.size < _KICKER
-            )
-        elif block.kind == "list" and block.extractor == "trafilatura":  # such as ingredients
-            is_junk = _is_byline(block) or (proof.is_unconfirmed(block) and block.size < _LINE)
-        else:
-            is_junk = proof.is_unconfirmed(block) or _is_byline(block)
-        if is_junk or is_headline or (block.tag == "h1" and block.size > _HEADLINE):
-            proof.drop([block], Drop.BEFORE)
-
-
-def _is_byline(block: Block) -> bool:
-    if block.size > _LINE or block.kind == "heading":
-        return False
-    if opens_with(block.words, phrases.CALLS) and not ends_sentence(block.text):
-        return True  # such as the reading time
-    if has_date(block.text):
-        return not ends_sentence(block.text) or sum(map(str.isdigit, block.text)) > 7
-    return opens_with(block.words, BYLINE) and not ends_sentence(block.text.replace(":", "."))
-
-
 def _drop_after_closer(rest: list[Block], proof: Proof) -> None:
     """Nothing of the article follows the title of the comments, of teasers or of another story."""
+    passages_end = _end_of([one.size > _PASSAGE and proof.is_substance(one) for one in rest])
     for place, block in enumerate(rest):
         reason = proof.drops.get(block)
-        ahead = [proof.drops.get(other) for other in rest[place : place + _TEASERS_AHEAD]]
-        opens_teasers = reason == Drop.POINTER and ahead.count(Drop.LINKS) > 1
-        is_end = reason == Drop.CLOSER and not block.links
-        # Some pages load the next article under this one.
-        is_end |= block.tag == "h1" and block.size > _HEADLINE and proof.is_unconfirmed(block)
-        if is_end or (
-            opens_teasers and block.kind == "heading" and _is_little(rest[place:], proof)
-        ):
+        if reason == Drop.CLOSER:
+            is_end = not block.links  # a link only leads there
+        elif reason == Drop.POINTER and block.kind == "heading" and place >= passages_end:
+            ahead = [proof.drops.get(other) for other in rest[place : place + _TEASERS_AHEAD]]
+            is_end = ahead.count(Drop.LINKS) > 1
+        else:  # some pages load the next article under this one
+            is_end = is_headline(block) and proof.is_unconfirmed(block)
+        if is_end:
             proof.drop(rest[place:], Drop.AFTER)
             return
-
-
-def _is_little(blocks: list[Block], proof: Proof) -> bool:
-    return not any(block.size > _PASSAGE and proof.is_substance(block) for block in blocks)
 
 
 def _drop_tail(article: list[Block], tail: list[Block], proof: Proof) -> None:
@@ -139,6 +100,8 @@ def _drop_last_appeals(blocks: list[Block], proof: Proof) -> None:
             return
         needed = 1 if proof.is_unconfirmed(block) else 2 + block.size // _PASSAGE
         is_appeal = appeal_strength(block.text, block.words) >= needed
-        if not is_appeal and not opens_with(block.words, phrases.CALLS):
+        # An article may well end on a sentence that only starts like a plea.
+        is_plea = is_call(block.text) and (block.links or not proof.is_unanimous(block))
+        if not is_appeal and not is_plea:
             return
         proof.drop([block], Drop.NOTICE)
