@@ -20,6 +20,7 @@ def drop_boxes(proof: Proof) -> None:
     """A notice or teaser takes its title and its blurb with it, unless everyone has those."""
     for run in proof.disputed_runs():
         is_small = sum(block.size for block in run if block not in proof.drops) < _BOX_SIZE
+        proof.drop(_between_notices(run, proof), Drop.BOX)
         for place, block in enumerate(run):
             reason = proof.drops.get(block)
             after = run[place + 1 : place + 1 + _BOX_BLOCKS]
@@ -32,6 +33,16 @@ def drop_boxes(proof: Proof) -> None:
                     proof.drop(_blurbs(after, proof), Drop.BOX)
                 if run[0] is not proof.blocks[0]:  # or the heading is the article's own
                     proof.drop(_opening(run[max(place - _BOX_BLOCKS + 1, 0) : place]), Drop.BOX)
+
+
+def _between_notices(run: list[Block], proof: Proof) -> list[Block]:
+    """Several notices close together are one box, such as an offer with its list of benefits."""
+    notices = [place for place, block in enumerate(run) if proof.drops.get(block) == Drop.NOTICE]
+    if len(notices) < _SERIES:
+        return []
+    inside = run[notices[0] : notices[-1]]
+    prose = sum(b.size for b in inside if b.kind == "paragraph" and proof.is_substance(b))
+    return inside if prose < _BLURB else []
 
 
 def _is_title(block: Block) -> bool:

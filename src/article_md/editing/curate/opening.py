@@ -13,6 +13,7 @@ _KICKER = 12  # sizes are in bytes of letters, of which a word has about five
 _HEADLINE = 30
 _LINE = 60
 _DATE_FIGURES = 8
+_BYLINE_BLOCKS = 4
 
 
 def drop_opening(proof: Proof) -> None:
@@ -34,6 +35,11 @@ def drop_opening(proof: Proof) -> None:
             or (proof.is_unconfirmed(block) and not _may_open(block, block is opening[-1]))
         ):
             proof.drop([block], Drop.BEFORE)
+    # The first prose may be a standfirst, with the byline under it.
+    below = proof.blocks[len(opening) + 1 : len(opening) + 1 + _BYLINE_BLOCKS]
+    lines = takewhile(lambda block: not proof.is_substance(block), below)
+    bylines = (line for line in lines if line.key and proof.is_disputed(line) and _is_byline(line))
+    proof.drop((line for line in bylines if line not in proof.captions), Drop.BEFORE)
 
 
 def is_headline(block: Block) -> bool:
@@ -48,7 +54,7 @@ def _may_open(block: Block, is_above_prose: bool) -> bool:
 
 
 def _is_byline(block: Block) -> bool:
-    if block.size > _LINE or block.kind == "heading" or block.text.endswith(":"):
+    if block.size > _LINE or block.kind == "heading" or block.is_bold or block.text.endswith(":"):
         return False
     if ends_sentence(block.text):
         return has_date(block.text) and sum(map(str.isdigit, block.text)) >= _DATE_FIGURES

@@ -21,7 +21,9 @@ class Proof:
         self.captions.update(
             block
             for above, block, below in zip(blocks, blocks[1:], [*blocks[2:], None], strict=False)
-            if above.kind == "picture" and self._stands_as_caption(block, below)
+            if above.kind == "picture"
+            and above.extractor == block.extractor
+            and self._stands_as_caption(block, below)
         )
 
     def _stands_as_caption(self, block: Block, below: Block | None) -> bool:
