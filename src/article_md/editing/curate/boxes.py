@@ -1,5 +1,7 @@
 """Boxes and stray lines that interrupt the article."""
 
+from collections import Counter
+
 from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
@@ -11,12 +13,14 @@ _BLURB = 250
 _TITLE = 40
 _STRAY_SIZE = 400
 _LEAD = 100
+_SERIES = 3
 
 
 def drop_boxes(proof: Proof) -> None:
     """A notice or teaser takes its title and its blurb with it, unless everyone has those."""
     for run in proof.disputed_runs():
         is_small = sum(block.size for block in run if block not in proof.drops) < _BOX_SIZE
+        proof.drop(_between_notices(run, proof), Drop.BOX)
         for place, block in enumerate(run):
             reason = proof.drops.get(block)
             after = run[place + 1 : place + 1 + _BOX_BLOCKS]
@@ -29,6 +33,16 @@ def drop_boxes(proof: Proof) -> None:
                     proof.drop(_blurbs(after, proof), Drop.BOX)
                 if run[0] is not proof.blocks[0]:  # or the heading is the article's own
                     proof.drop(_opening(run[max(place - _BOX_BLOCKS + 1, 0) : place]), Drop.BOX)
+
+
+def _between_notices(run: list[Block], proof: Proof) -> list[Block]:
+    """Several notices close together are one box, such as an offer with its list of benefits."""
+    notices = [place for place, block in enumerate(run) if proof.drops.get(block) == Drop.NOTICE]
+    if len(notices) < _SERIES:
+        return []
+    inside = run[notices[0] : notices[-1]]
+    prose = sum(b.size for b in inside if b.kind == "paragraph" and proof.is_substance(b))
+    return inside if prose < _BLURB else []
 
 
 def _is_title(block: Block) -> bool:
@@ -65,21 +79,33 @@ def _opening(blocks: list[Block]) -> list[Block]:
 def drop_strays(proof: Proof) -> None:
     """A few lines that one extraction alone has. A long stretch is what the others missed."""
     lead = next((block for block in proof.blocks if proof.is_substance(block)), None)
+    longest = min(_STRAY_SIZE, sum(block.size for block in proof.blocks if proof.votes[block]))
+    series = Counter(_series(key) for key in {block.key for block in proof.blocks})
     for run in proof.disputed_runs():
         lone = [block for block in run if _is_lone_text(block, proof)]
-        if sum(block.size for block in lone) < _STRAY_SIZE:
+        lone = [block for block in lone if series[_series(block.key)] < _SERIES]
+        if sum(block.size for block in lone) < longest:
             strays = (block for block in lone if not _is_trusted(block, block is lead, proof))
             proof.drop(strays, Drop.UNCONFIRMED)
+
+
+def _series(key: bytes) -> bytes:
+    """What "Step 1" and "Step 2" have in common. Bare numbers make no series."""
+    return key.rstrip(b"0123456789") or key
 
 
 def _is_lone_text(block: Block, proof: Proof) -> bool:
     if block in proof.drops or block in proof.captions or block.pictures or block.is_bold:
         return False
+    if block.text.endswith(":") or (block.links and block.text.startswith("http")):
+        return False  # it introduces the next block, or is an embedded player
     return block.kind == "paragraph" and proof.is_unconfirmed(block)
 
 
 def _is_trusted(block: Block, is_lead: bool, proof: Proof) -> bool:
     """Leads are often missed. And trafilatura alone finds text outside the main container."""
+    if block.key.isdigit():
+        return False
     if block.extractor == "trafilatura" and len(proof.evidence.jury) < 2:
         return True
     if block.extractor != "trafilatura" and not (is_lead and block.size > _LEAD):

@@ -1,25 +1,32 @@
 """Repeats, and what makes no sense once its neighbours have gone."""
 
-import re
-
 from article_md.editing.curate.blocks import Block
+from article_md.editing.curate.pictures import (
+    has_name_of,
+    is_crop_of,
+    is_file,
+    is_icon,
+    picture_key,
+)
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
 
-_ICON = re.compile(
-    r"(?i)(?<![a-z])(?:(?:gr)?avatars?|icons?|logos?|emojis?|sprites?|buttons?|badges?|spinner"
-    r"|authors?)(?![a-z])"
-)
 _CAPTIONED = ("table", "code", "quote")  # these have captions too, above or below
 _SENTENCE = 40
+_STANDFIRST = 200
 _REFRAIN = 100  # what everyone repeats may be meant, up to this size
 _LONGEST_HEADING = 150  # a longer one is a paragraph in large type
 
 
 def drop_repeats(proof: Proof) -> None:
     seen = set()
+    illustrated = {block.key for block in proof.kept() if block.pictures}
     for block in proof.kept():
-        if block.kind not in ("paragraph", "list") or block.pictures or block in proof.captions:
+        if block.kind not in ("paragraph", "list") or block.pictures:
+            continue
+        if block.key in illustrated:
+            proof.drop([block], Drop.REPEAT)
+        if block in proof.captions:
             continue
         if block.key in seen and block.size >= (
             _SENTENCE if proof.is_disputed(block) else _REFRAIN
@@ -32,15 +39,37 @@ def drop_stray_pictures(proof: Proof) -> None:
     for block, below in zip(proof.blocks, [*proof.blocks[1:], None], strict=False):
         if block.kind != "picture" or below in proof.captions:
             continue
-        if all(_ICON.search(address) for address in block.pictures):
+        if all(map(is_icon, block.pictures)):
             proof.drop([block], Drop.ICON)
         elif below and _is_teaser(below, proof):
             proof.drop([block], Drop.THUMBNAIL)
+    for block in reversed(proof.kept()):
+        if block.kind != "picture":
+            break
+        if block.links and not any(is_file(address) for address, _ in block.links):
+            proof.drop([block], Drop.BANNER)
 
 
 def _is_teaser(block: Block, proof: Proof) -> bool:
     is_link = proof.drops.get(block) == Drop.LINKS and block.kind != "list"
     return is_link and proof.is_unconfirmed(block)
+
+
+def drop_repeated_pictures(proof: Proof) -> None:
+    top_image = proof.evidence.page.top_image or ""
+    shown = {picture_key(top_image)}
+    is_first, is_opening = True, True
+    for block in proof.kept():
+        keys = set(map(picture_key, block.pictures))
+        if block.kind == "picture":
+            is_same = is_crop_of if is_opening else has_name_of
+            if keys <= shown or (
+                is_first and all(is_same(one, top_image) for one in block.pictures)
+            ):
+                proof.drop([block], Drop.REPEAT)
+            is_first = False
+        is_opening = is_opening and not (proof.is_substance(block) and block.size > _STANDFIRST)
+        shown |= keys
 
 
 def drop_stray_captions(proof: Proof) -> None:
@@ -61,7 +90,6 @@ def drop_stray_captions(proof: Proof) -> None:
 
 
 def drop_bare_headings(proof: Proof) -> None:
-    """Also rules with nothing on one side."""
     below: str | None = "h1"  # the heading that comes next, or None if content does
     for block in reversed(proof.kept()):
         if block.kind == "heading" and block.size < _LONGEST_HEADING:
@@ -71,11 +99,15 @@ def drop_bare_headings(proof: Proof) -> None:
                 below = block.tag
         elif block.kind != "rule":
             below = None
+
+
+def drop_idle_rules(proof: Proof) -> None:
+    """Horizontal rules that no longer stand between two things."""
     kept = proof.kept()
     for above, block in zip([None, *kept], kept, strict=False):
         if block.kind == "rule" and (above is None or above.kind == "rule"):
-            proof.drop([block], Drop.REPEAT)
+            proof.drop([block], Drop.RULE)
     for block in reversed(kept):
         if block.kind != "rule":
             break
-        proof.drop([block], Drop.AFTER)
+        proof.drop([block], Drop.RULE)

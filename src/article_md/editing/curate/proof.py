@@ -21,12 +21,16 @@ class Proof:
         self.captions.update(
             block
             for above, block, below in zip(blocks, blocks[1:], [*blocks[2:], None], strict=False)
-            if above.kind == "picture" and self._stands_as_caption(block, below)
+            if above.kind == "picture"
+            and above.extractor == block.extractor
+            and self._stands_as_caption(block, below)
         )
 
     def _stands_as_caption(self, block: Block, below: Block | None) -> bool:
         """An unmarked caption is the one short text there that the other extractors left out."""
         if block.kind != "paragraph" or block.size > _LONGEST_CAPTION or block.link_share > 0.6:
+            return False
+        if block.key.isdigit():  # a count of comments or of slides
             return False
         goes_on = below is not None and below.is_prose and self.is_unconfirmed(below)
         return self.is_unconfirmed(block) and not goes_on
