@@ -11,6 +11,7 @@ from article_md.options import Options
 from article_md.run.parameters import Declaration, RunParameters, declarations
 
 _OUTPUT_OPTIONS = [option.name for option in fields(Options)]
+_TABLE_ENDINGS = (".parquet", ".jsonl", ".jsonl.gz")
 
 
 class _ShowVersion(Action):
@@ -56,6 +57,15 @@ def build_parser() -> ArgumentParser:
     report.add_argument("--run", metavar="RUN_ID", help="a run's id or name (default: the latest)")
     report.add_argument("--html", metavar="FILE", help="write a self-contained page with charts")
     report.add_argument("--csv", metavar="FILE", help="write the run's rows, for a spreadsheet")
+
+    export = command("export", "Write the live documents as one table, for search or analysis.")
+    export.add_argument(
+        "report_dir", metavar="REPORT_DIR", nargs="?", default=RunParameters.report_dir
+    )
+    export.add_argument(
+        "--to", metavar="FILE", required=True, type=_table, help=", ".join(_TABLE_ENDINGS)
+    )
+    export.add_argument("--since", metavar="RUN_ID", help="only what changed or went after it")
     return parser
 
 
@@ -111,6 +121,12 @@ def _number(kind: type, low: float, high: float) -> Callable[[str], Any]:
         return value
 
     return number
+
+
+def _table(name: str) -> str:
+    if not name.lower().endswith(_TABLE_ENDINGS):
+        raise ArgumentTypeError(f"must end in one of {', '.join(_TABLE_ENDINGS)}")
+    return name
 
 
 def _zone(name: str) -> str:

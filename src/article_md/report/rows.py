@@ -65,6 +65,8 @@ class FileRow(TypedDict, total=False):
     input_sha256: Annotated[str, "Digest of the article file"]
     output_sha256: Annotated[str, "Digest of the Markdown file"]
     body_sha256: Annotated[str, "Digest of the body alone, for finding duplicates"]
+    body_start: Annotated[int, "The body's first byte in the file; null if a template alters it"]
+    body_bytes: Annotated[int, "Size of the body alone"]
     converter_version: Annotated[str, "The release, and a digest of the converting code"]
     options: Annotated[str, "The output options in force, comma-separated; empty for none"]
     dry_run: Annotated[bool, "True when the run wrote no Markdown"]

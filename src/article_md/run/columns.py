@@ -73,9 +73,19 @@ def of_document(document: Document, written: Written, previous: PreviousOutput |
         "usable_extractors": body.usable_extractors,
         "body_extractor": body.extractor,
         "body_field": body.field,
-        "body_sha256": sha256(converted.markdown.encode()).hexdigest(),
+        **_of_body(document),
         "word_count": converted.word_count,
         "text_retention": converted.text_retention,
         "images_kept": converted.images_kept,
         "images_dropped": converted.images_dropped,
     }
+
+
+def _of_body(document: Document) -> FileRow:
+    """What lets `export` find the body in the file again."""
+    body = document.body.converted.markdown
+    data = body.encode()
+    columns: FileRow = {"body_sha256": sha256(data).hexdigest(), "body_bytes": len(data)}
+    if (start := document.markdown.rfind(body)) >= 0:
+        columns["body_start"] = len(document.markdown[:start].encode())
+    return columns

@@ -100,7 +100,7 @@ def _write_in_steps(address: str, data: bytes, root: str | None) -> Iterator[int
         _refuse_links(folder, root)
     mode = _mode_to_keep(address)
     _make_folder(folder)
-    with _temporary(folder, name) as (path, file):
+    with temporary(folder, name) as (path, file):
         if mode is not None:
             with suppress(OSError):  # some mounts have no modes
                 os.fchmod(file.fileno(), mode)
@@ -132,7 +132,7 @@ def _make_folder(folder: str) -> None:
 
 
 @contextmanager
-def _temporary(folder: str, name: str) -> Iterator[tuple[str, BinaryIO]]:
+def temporary(folder: str, name: str) -> Iterator[tuple[str, BinaryIO]]:
     """A hidden file that is locked while its writer lives, and removed on any error."""
     stem, ending = os.path.splitext(name)
     stem = os.fsencode(stem)[:_MAX_STEM_BYTES].decode(errors="ignore")
@@ -238,7 +238,7 @@ def check_writable(folder: str) -> None:
 
 
 def _write_and_remove(folder: str) -> None:
-    with _temporary(folder, "probe.md") as (path, file):
+    with temporary(folder, "probe.md") as (path, file):
         file.write(b"\n")
         file.flush()
         os.fsync(file.fileno())

@@ -1,0 +1,61 @@
+"""`article-md export`: the live documents as one table."""
+
+import sys
+from argparse import Namespace
+from collections import Counter
+
+import pyarrow.compute as pc
+from tqdm import tqdm
+
+from article_md import storage
+from article_md.archive.export.formats import WRITERS, Batches
+from article_md.archive.export.records import Export
+from article_md.errors import RunError
+from article_md.report.history import History
+from article_md.report.store import ReportStore
+from article_md.storage.streaming import writing
+from article_md.text import printable
+
+
+def main(arguments: Namespace) -> int:
+    for address in (arguments.report_dir, arguments.to):
+        storage.check_address(address)
+    target = storage.place(arguments.to)
+    [write] = [write for ending, write in WRITERS.items() if target.lower().endswith(ending)]
+    history = History(ReportStore(storage.place(arguments.report_dir)), _warn)
+    history.find(None)  # it raises if there is no report
+    finished = history.runs(pc.field("finished_at").is_valid() & ~pc.field("dry_run"), last=1)
+    if arguments.since == "":  # as from a script's unset variable
+        raise RunError("--since is empty. Give a run's id, or leave it out to export everything.")
+    export = Export(history, history.find(arguments.since) if arguments.since else None)
+    counts = Counter[bool]()  # by `deleted`
+    try:
+        with writing(target) as file:
+            write(_counted(export, counts), file)
+    except OSError as error:
+        raise RunError(f"Cannot write {target}: {storage.reason(error)}.") from None
+
+    deleted = f" and {counts[True]:,} deleted" if arguments.since else ""
+    print(f"Exported {counts[False]:,} live{deleted} to {printable(target)}")
+    for sentence in sorted(export.left_out):
+        _warn(f"{sentence}, so it is left out")
+    if export.left_out:
+        raise RunError(
+            f"{len(export.left_out):,} of the documents were left out. "
+            "`article-md run` rebuilds them; then export again."
+        )
+    if finished:
+        print(f"For what changes from here on, add: --since {finished[0]['run_id']}")
+    return 0
+
+
+def _warn(text: str) -> None:
+    print(f"article-md: Warning: {printable(text)}.", file=sys.stderr)
+
+
+def _counted(export: Export, counts: Counter[bool]) -> Batches:
+    with tqdm(total=export.count(), unit=" documents", leave=False, disable=None) as bar:
+        for records in export.batches():
+            counts.update(record["deleted"] for record in records)
+            bar.update(counts[False] - bar.n)
+            yield records
