@@ -1,11 +1,13 @@
 """The crawler's JSON: parsing it and checking its shape."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
-from article_md.errors import ArticleError
+from article_md.errors import SPLIT_ADVICE, ArticleError
 from article_md.options import EXTRACTORS, Options
+from article_md.packing import GZIP_ERRORS, GZIP_MAGIC, gzip_fault, unpack
 
 MAX_BYTES = 32 * 2**20
 
@@ -24,6 +26,7 @@ _BLOCK_FIELDS = {
     "readability": ("cleaned_html", "cleaned_text", "title", "author"),
 }
 _LIST_FIELDS = {"author", "authors", "categories", "tags", "keywords", "meta_keywords"}
+_OBJECT_ON_NEW_LINE = re.compile(r'\n\{\s*"')
 
 Value = str | list[str]
 
@@ -51,6 +54,11 @@ def json_fault(error: json.JSONDecodeError) -> str:
 
 
 def parse_json(raw: bytes | str) -> Any:
+    if isinstance(raw, bytes) and raw.startswith(GZIP_MAGIC) and len(raw) <= MAX_BYTES:
+        try:
+            raw = unpack(raw, at_most=MAX_BYTES + 1)
+        except GZIP_ERRORS as error:
+            raise ArticleError("invalid_json", gzip_fault(error)) from None
     if len(raw) > MAX_BYTES:
         raise too_large()
     try:
@@ -59,12 +67,21 @@ def parse_json(raw: bytes | str) -> Any:
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         cause = f"Not JSON at {where}: {json_fault(error)}"
+        if _holds_many_objects(error):
+            cause += f". If it is a batch, such as JSON Lines, {SPLIT_ADVICE}"
         raise ArticleError("invalid_json", cause if raw.strip() else "The file is empty") from None
     except UnicodeDecodeError as error:
         cause = f"Not JSON: byte {error.start} is not {error.encoding.upper()} text"
         raise ArticleError("invalid_json", cause) from None
     except RecursionError:
         raise ArticleError("too_deep", "The JSON is nested too deeply to read") from None
+
+
+def _holds_many_objects(error: json.JSONDecodeError) -> bool:
+    if error.msg == "Extra data" and "{" in error.doc[error.pos :]:
+        return True
+    text = error.doc.lstrip()
+    return text.startswith("[") or '"articles"' in text or bool(_OBJECT_ON_NEW_LINE.search(text))
 
 
 def read_article(data: Any, options: Options) -> Article:

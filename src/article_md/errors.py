@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+SPLIT_ADVICE = "use `article-md split` to make one file per article"
+
 # The article is at fault, so trying again cannot help.
 REJECTIONS = {
     "invalid_json": "Save the file again as complete UTF-8 JSON, or crawl the page again.",
-    "not_an_object": "Save one JSON object per file.",
-    "batch_file": "Split the file into one JSON file per article.",
+    "not_an_object": f"Save one JSON object per file. For an array of articles, {SPLIT_ADVICE}.",
+    "batch_file": f"First {SPLIT_ADVICE}.",
     "invalid_extractor": "Set selected_extractor to trafilatura, newspaper4k or readability.",
     "missing_block": "Select an extractor that the file holds, or use --fallback-extractor.",
     "empty_body": "Use --fallback-extractor if another extractor has a body, or crawl again.",
     "missing_title": "Add a title, for example as input_meta.titulo.",
     "missing_url": "Add the page's http(s) address as crawled_url or input_meta.url.",
-    "too_large": "Check that the file holds a single article.",
+    "too_large": f"Check that the file holds a single article. For a batch, {SPLIT_ADVICE}.",
     "too_deep": "Crawl the page again, or choose another extractor with --extractor.",
     "output_collision": "Rename one of the two files.",
 }

@@ -40,6 +40,15 @@ def build_parser() -> ArgumentParser:
     convert.add_argument("--explain", action="store_true", help="say where each field came from")
     _add_output_options(convert)
 
+    split = command("split", "Turn batches of articles into one file per article.")
+    split.add_argument(
+        "batches",
+        metavar="BATCH",
+        nargs="+",
+        help="JSON or JSON Lines, plain or gzipped; - reads standard input",
+    )
+    split.add_argument("--output-dir", metavar="DIR", required=True, help="where the files go")
+
     run = command("run", "Convert every article of a manifest, and write a report.")
     _add_run_options(run)
     run.add_argument("--no-prefect", action="store_true", help="same results, with no server")

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from article_md import storage
 from article_md.archive.catalog import Catalog
 from article_md.archive.turns import turn_if_free
+from article_md.packing import twin_names
 from article_md.report.history import History
 from article_md.report.rows import from_storable, storable
 
@@ -105,9 +106,13 @@ def moved_root(catalog: Catalog, root: str) -> str | None:
         known = rows.filter(pc.equal(rows["input_root"], old_root)).drop_columns("input_root")
         known = known.drop_null()
         paths = [(f"{root}/{from_storable(name)}", digest) for name, digest in _sample(known)]
-        if 2 * sum(digest_of(path) == digest for path, digest in paths) > len(paths):
+        if 2 * sum(_holds(path, digest) for path, digest in paths) > len(paths):
             return old_root
     return None
+
+
+def _holds(path: str, digest: str) -> bool:
+    return any(digest_of(name) == digest for name in (path, *twin_names(path)))
 
 
 def _sample(rows: pa.Table) -> list[tuple[str, str]]:

@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from article_md import storage
+from article_md.archive.folder import articles_among
 from article_md.article import json_fault
-from article_md.errors import RunError
+from article_md.errors import SPLIT_ADVICE, RunError
 
 # An entry that names no file has an empty path, so that it still gets a report row.
 Entries = Iterator[tuple[int, str]]
@@ -21,20 +22,24 @@ Entries = Iterator[tuple[int, str]]
 _PATH_COLUMNS = ("path", "input_path")
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30
+_ARTICLE_ENDINGS = (".json", ".json.gz")
 _JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _FORMS = "Give a folder, a list of paths, or a CSV, JSON or Parquet file with a 'path' column"
+_IF_A_BATCH = f"If it is a batch of articles, {SPLIT_ADVICE}"
 
 
 class _ManifestError(Exception):
     """What is wrong, without the manifest's name."""
 
 
-def read_manifest(address: str, is_folder: bool, unreadable: list[str]) -> Entries:
-    """Subfolders that cannot be listed are added to `unreadable`."""
+def read_manifest(
+    address: str, is_folder: bool, unreadable: list[str], batches: list[str]
+) -> Entries:
+    """Subfolders that cannot be listed are added to `unreadable`, and batches to `batches`."""
     try:
         if is_folder:
             files = storage.at(address).walk(address, unreadable=unreadable)
-            yield from enumerate((path for path in files if path.lower().endswith(".json")), 1)
+            yield from enumerate(articles_among(files, batches), 1)
         else:
             with storage.at(address).open_stream(address) as stream:
                 yield from _read_file(stream, address.lower())
@@ -71,7 +76,9 @@ def _read_file(stream: BinaryIO, name: str) -> Entries:
     if magic == b"PAR1" or name.endswith(".parquet"):
         return _read_parquet(stream)
     if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF") or magic.startswith(b"\x1f\x8b"):
-        raise _ManifestError(f"it is a spreadsheet, a document or an archive. {_FORMS}")
+        raise _ManifestError(
+            f"it is a spreadsheet, a document or an archive. {_FORMS}. {_IF_A_BATCH}"
+        )
     text = io.TextIOWrapper(stream, json.detect_encoding(magic))
     head = list(islice(text, _HEADER_WITHIN))
     lines = chain(head, text)
@@ -89,7 +96,9 @@ def _read_file(stream: BinaryIO, name: str) -> Entries:
 
 def _is_bare_list(head: list[str]) -> bool:
     paths = [path for _, path in read_lines(head)]
-    return all(p.lower().endswith(".json") and not set(p) & set(_SEPARATORS) for p in paths)
+    return all(
+        p.lower().endswith(_ARTICLE_ENDINGS) and not set(p) & set(_SEPARATORS) for p in paths
+    )
 
 
 def _path_column(names: Iterable[str]) -> int | None:
@@ -119,7 +128,7 @@ def _read_table(lines: Iterator[str], separator: str, header_line: int) -> Entri
         if len(header) == 1:
             cells = [separator.join(cells)]  # with one column, a comma is part of the name
         path = _unquoted(cells[column]) if column < len(cells) else ""
-        is_article = path.lower().endswith(".json")
+        is_article = path.lower().endswith(_ARTICLE_ENDINGS)
         is_comment = cells and cells[0].lstrip().startswith("#") and not is_article
         if not "".join(cells).strip() or is_comment or cells == header:
             continue
@@ -157,7 +166,9 @@ def _parse(text: str, first_line: int) -> Any:
         return json.loads(text.rstrip(), object_hook=_keep_path)
     except json.JSONDecodeError as error:
         where = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise _ManifestError(f"it is not JSON at {where}: {json_fault(error)}") from None
+        raise _ManifestError(
+            f"it is not JSON at {where}: {json_fault(error)}. {_IF_A_BATCH}"
+        ) from None
     except RecursionError:
         raise _ManifestError("its JSON is nested too deeply") from None
 
@@ -167,7 +178,7 @@ def _keep_path(record: dict[str, Any]) -> Any:
     if "selected_extractor" in record and "path" not in record and "input_path" not in record:
         raise _ManifestError(
             "it holds an article, not a list of paths. Use `article-md convert` for one article, "
-            "or give the folder that holds them"
+            f"or give the folder that holds them. {_IF_A_BATCH}"
         )
     column = _path_column(record)
     return {} if column is None else list(record.values())[column] or ""
@@ -176,5 +187,5 @@ def _keep_path(record: dict[str, Any]) -> Any:
 def _entries(records: Iterable[tuple[int, Any]]) -> Entries:
     for position, (number, record) in enumerate(records):
         if position == 0 and not isinstance(record, str | None):
-            raise _ManifestError(f"its first entry has no path. {_FORMS}")
+            raise _ManifestError(f"its first entry has no path. {_FORMS}. {_IF_A_BATCH}")
         yield number, record.strip() if isinstance(record, str) else ""

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable
 
 from article_md import storage
+from article_md.packing import unpacked_name
 
 
 class Naming:
@@ -28,10 +29,14 @@ class Naming:
 
 
 def input_namer(input_root: str) -> Callable[[str], str]:
-    """What the catalog calls an input: its path below the root, or else its whole path."""
+    """What the catalog calls an input: its path below the root, or else its whole path.
+
+    An article keeps its name when it is gzipped, and with it its document and its history.
+    """
     roots = _spellings(input_root) if input_root else []
 
     def name_of(path: str) -> str:
+        path = unpacked_name(path)
         for root in roots:
             if path.startswith(root):
                 return path[len(root) :]
@@ -46,6 +51,7 @@ def _spellings(root: str) -> list[str]:
 
 
 def with_md(path: str) -> str:
+    path = unpacked_name(path)
     return (path[:-5] if path[-5:].lower() == ".json" else posixpath.splitext(path)[0]) + ".md"
 
 

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import Literal
 
 from article_md import storage
+from article_md.packing import twin_names
 from article_md.report.rows import from_storable
 
 DocumentState = Literal["ours", "absent", "edited"]
@@ -40,9 +41,9 @@ def mounts_seen(mounts: list[str], inputs: Iterable[str]) -> list[str]:
 
 
 def is_gone(path: str, mounts: list[str]) -> bool:
-    """Whether an input certainly no longer exists, rather than being out of reach."""
+    """Whether an input certainly no longer exists, rather than being out of reach or gzipped."""
     address = from_storable(path)
-    if not storage.at(address).is_absent(address):
+    if not all(map(storage.at(address).is_absent, (address, *twin_names(address)))):
         return False
     real = address if storage.is_remote(address) else os.path.realpath(address)
     return all(os.path.ismount(mount) for mount in mounts if real.startswith(f"{mount}/"))

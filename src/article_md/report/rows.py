@@ -110,7 +110,7 @@ class RunRow(TypedDict, total=False):
 class RemovalRow(TypedDict, total=False):
     run_id: Annotated[str, "The run that deleted the document"]
     archive_id: Annotated[str, "The archive that held it"]
-    input_name: Annotated[str, "Its input's path below the input root"]
+    input_name: Annotated[str, "Its input's path below the input root, with no .gz"]
     input_path: Annotated[str, "Its input's absolute path or s3:// address"]
     output_path: Annotated[str, "The Markdown file that was deleted"]
     output_sha256: Annotated[str, "That file's digest"]
@@ -127,7 +127,7 @@ ONLY_OF_A_RUN = ("manifest_line", "attempts", "duration_ms", "processed_at", "dr
 
 class CatalogRow(TypedDict, total=False):
     archive_id: Annotated[str, "The archive"]
-    input_name: Annotated[str, "The path below the input root; for an input outside it, all of it"]
+    input_name: Annotated[str, "The path below the input root (outside it, all of it), with no .gz"]
     input_root: Annotated[str, "The input root where it was last seen"]
     status: Annotated[str, "converted, rejected, failed, cancelled, superseded or gone"]
     output_path: Annotated[str, "The document; after a failure the last good one; else null"]

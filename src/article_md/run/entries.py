@@ -42,6 +42,7 @@ class Entries:
         self.lines = array("q")
         self.inputs: list[str] = []
         self.unreadable_folders: list[str] = []
+        self.batches_passed_over: list[str] = []
         # For an entry that loses its output name, the entry that has it, or None for an input.
         self._rivals: dict[int, int | None] = {}
 
@@ -50,7 +51,12 @@ class Entries:
         if self._pasted:
             entries = read_lines(self._pasted)
         else:
-            entries = read_manifest(self.manifest or "", self._is_folder, self.unreadable_folders)
+            entries = read_manifest(
+                self.manifest or "",
+                self._is_folder,
+                self.unreadable_folders,
+                self.batches_passed_over,
+            )
         is_listing = self.is_listing
         with stop.interruptible():
             for line, path in stop.until_requested(entries):

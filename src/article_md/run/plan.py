@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
+from article_md.archive.folder import batches_warning
 from article_md.archive.removal import mounts_seen
 from article_md.errors import RunError
 from article_md.report.rows import FAILING
@@ -96,6 +97,8 @@ def _select(run: Run, entries: Entries, catalog: Catalog) -> Sequence[int]:
     if folders := entries.unreadable_folders:
         named = ", ".join(folders[:_FOLDERS_NAMED])
         run.warn(f"{len(folders):,} of the folders could not be read, such as {named}")
+    if entries.batches_passed_over:
+        run.warn(batches_warning(entries.batches_passed_over))
     if never_tried:
         run.warn(
             f"{never_tried:,} of the entries have no earlier row in {run.store.folder}, "

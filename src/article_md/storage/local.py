@@ -15,7 +15,7 @@ from article_md.storage import fingerprint
 from article_md.storage.faults import is_transient
 from article_md.storage.local_lock import FileLock
 
-_TEMPORARY = re.compile(r"\..+\.(?:md|parquet)\.[^.]+\.tmp", re.DOTALL)
+_TEMPORARY = re.compile(r"\..+\.(?:(?:md|parquet)\.[^.]+|json\.[0-9a-f]{12})\.tmp", re.DOTALL)
 # With the dots, the unique part and the endings, a temporary name still fits in 255 bytes.
 _MAX_STEM_BYTES = 200
 # A name here, such as /dev/stdout, is a stream even when it leads to a regular file.

@@ -1,0 +1,1 @@
+"""Turning a batch of articles into one file for each."""
