@@ -11,6 +11,7 @@ from article_md.options import Options
 from article_md.run.parameters import Declaration, RunParameters, declarations
 
 _OUTPUT_OPTIONS = [option.name for option in fields(Options)]
+_TABLE_ENDINGS = (".parquet", ".jsonl", ".jsonl.gz")
 
 
 class _ShowVersion(Action):
@@ -39,6 +40,15 @@ def build_parser() -> ArgumentParser:
     convert.add_argument("--explain", action="store_true", help="say where each field came from")
     _add_output_options(convert)
 
+    split = command("split", "Turn batches of articles into one file per article.")
+    split.add_argument(
+        "batches",
+        metavar="BATCH",
+        nargs="+",
+        help="JSON or JSON Lines, plain or gzipped; - reads standard input",
+    )
+    split.add_argument("--output-dir", metavar="DIR", required=True, help="where the files go")
+
     run = command("run", "Convert every article of a manifest, and write a report.")
     _add_run_options(run)
     run.add_argument("--no-prefect", action="store_true", help="same results, with no server")
@@ -56,6 +66,15 @@ def build_parser() -> ArgumentParser:
     report.add_argument("--run", metavar="RUN_ID", help="a run's id or name (default: the latest)")
     report.add_argument("--html", metavar="FILE", help="write a self-contained page with charts")
     report.add_argument("--csv", metavar="FILE", help="write the run's rows, for a spreadsheet")
+
+    export = command("export", "Write the live documents as one table, for search or analysis.")
+    export.add_argument(
+        "report_dir", metavar="REPORT_DIR", nargs="?", default=RunParameters.report_dir
+    )
+    export.add_argument(
+        "--to", metavar="FILE", required=True, type=_table, help=", ".join(_TABLE_ENDINGS)
+    )
+    export.add_argument("--since", metavar="RUN_ID", help="only what changed or went after it")
     return parser
 
 
@@ -111,6 +130,12 @@ def _number(kind: type, low: float, high: float) -> Callable[[str], Any]:
         return value
 
     return number
+
+
+def _table(name: str) -> str:
+    if not name.lower().endswith(_TABLE_ENDINGS):
+        raise ArgumentTypeError(f"must end in one of {', '.join(_TABLE_ENDINGS)}")
+    return name
 
 
 def _zone(name: str) -> str:

@@ -17,6 +17,7 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.changes import GONE
 from article_md.archive.removal import digest_of
 from article_md.archive.turns import turn_if_free
+from article_md.packing import twin_names
 from article_md.report.history import History
 from article_md.report.rows import from_storable, storable
 
@@ -105,9 +106,13 @@ def moved_root(catalog: Catalog, root: str) -> str | None:
         was_there = (pc.field("input_root") == old_root) & (pc.field("status") != GONE)
         sample = _sample(catalog, "input_name", "input_sha256", was_there)
         paths = [(f"{root}/{from_storable(name)}", digest) for name, digest in sample]
-        if 2 * sum(digest_of(path) == digest for path, digest in paths) > len(paths):
+        if 2 * sum(_holds(path, digest) for path, digest in paths) > len(paths):
             return old_root
     return None
+
+
+def _holds(path: str, digest: str) -> bool:
+    return any(digest_of(name) == digest for name in (path, *twin_names(path)))
 
 
 def _sample(
