@@ -26,6 +26,7 @@ from prefect.types.entrypoint import EntrypointType
 
 from article_md import storage
 from article_md.errors import RunError
+from article_md.options import built_in_template
 from article_md.run.parameters import RunParameters
 from article_md.run.watcher import Watcher
 from article_md.text import printable
@@ -106,7 +107,9 @@ def serve_flow(parameters: RunParameters, name: str, cron: str | None, timezone:
     _bypass_proxy_on_loopback(get_current_settings().api.url or "")
     _check_server(f"{_START_A_SERVER}.")
     # The UI then shows where the files really are.
-    places = ("manifest", "output_dir", "report_dir", "input_root")
+    places = ["manifest", "output_dir", "report_dir", "input_root", "site_rules"]
+    if not built_in_template(parameters.template):
+        places.append("template")
     values = asdict(parameters)
     values |= {key: storage.place(values[key]) for key in places if values[key]}
     manifest, files = values["manifest"], storage.at(values["manifest"])

@@ -7,10 +7,10 @@ from typing import Any
 
 from article_md import stages
 from article_md.article import parse_json
+from article_md.document.converted import Document
 from article_md.errors import ArticleError
 from article_md.metadata.resolve import Metadata
 from article_md.options import DEFAULTS, Options
-from article_md.stages import Document
 
 __all__ = ["ArticleError", "Document", "Metadata", "Options", "convert_article"]
 

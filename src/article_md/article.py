@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from article_md.errors import ArticleError
-from article_md.options import EXTRACTORS, Options
+from article_md.options import EXTRACTORS
+from article_md.sites.rules import NO_RULES, HostRules
 
 MAX_BYTES = 32 * 2**20
 
@@ -23,6 +24,12 @@ _BLOCK_FIELDS = {
     ),
     "readability": ("cleaned_html", "cleaned_text", "title", "author"),
 }
+# What trafilatura itself calls these fields.
+_OWN_NAMES = {
+    "canonical_url": ("url", "source"),
+    "description": ("excerpt",),
+    "sitename": ("source-hostname",),
+}
 _LIST_FIELDS = {"author", "authors", "categories", "tags", "keywords", "meta_keywords"}
 
 Value = str | list[str]
@@ -30,11 +37,16 @@ Value = str | list[str]
 
 @dataclass(frozen=True)
 class Article:
-    """The well-typed values of one article, by dotted name such as `newspaper4k.title`."""
+    """The well-typed values of one article, by dotted name such as `newspaper4k.title`.
+
+    `selected_for_address` is the selection before the site's `rules`, which the address decides.
+    """
 
     selected: str
     values: dict[str, Value]
     warnings: tuple[str, ...] = ()
+    rules: HostRules = NO_RULES
+    selected_for_address: str | None = None
 
     def text(self, name: str) -> str:
         value = self.values.get(name)
@@ -67,18 +79,10 @@ def parse_json(raw: bytes | str) -> Any:
         raise ArticleError("too_deep", "The JSON is nested too deeply to read") from None
 
 
-def read_article(data: Any, options: Options) -> Article:
-    """Check the parsed JSON and keep its known, well-typed values."""
+def read_article(data: Any, extractor: str | None) -> Article:
+    """The known, well-typed values of parsed JSON. `selected` is empty if it is invalid."""
     if not isinstance(data, dict):
         raise ArticleError("not_an_object", "The JSON root is not an object")
-    if "articles" in data:
-        raise ArticleError("batch_file", "The root has an 'articles' key, so this is a batch")
-    declared = data.get("selected_extractor")
-    selected = options.extractor or declared
-    if selected not in EXTRACTORS:
-        found = "missing" if selected is None else f"{selected!r:.60}"
-        raise ArticleError("invalid_extractor", f"selected_extractor is {found}")
-
     reader = _ValueReader()
     reader.take(data, _TOP_FIELDS, "")
     for name, fields in _BLOCK_FIELDS.items():
@@ -89,8 +93,11 @@ def read_article(data: Any, options: Options) -> Article:
                 reader.values[f"{name}.error"] = _whole_characters(str(error))
         elif block is not None:
             reader.saw_wrong_type = True
-    warnings = {"wrong_type": reader.saw_wrong_type, "extractor_overridden": selected != declared}
-    return Article(selected, reader.values, tuple(code for code, on in warnings.items() if on))
+    if isinstance(block := data.get("trafilatura"), dict):
+        reader.take_own_names(block)
+    selected = extractor or data.get("selected_extractor")
+    warnings = ("wrong_type",) if reader.saw_wrong_type else ()
+    return Article(selected if selected in EXTRACTORS else "", reader.values, warnings)
 
 
 class _ValueReader:
@@ -109,6 +116,13 @@ class _ValueReader:
                 self.saw_wrong_type |= len(items) + value.count(None) < len(value)
             elif value is not None:
                 self.saw_wrong_type = True
+
+    def take_own_names(self, block: dict[str, Any]) -> None:
+        for field, own_names in _OWN_NAMES.items():
+            name = f"trafilatura.{field}"
+            for value in map(block.get, own_names):
+                if isinstance(value, str) and not self.values.get(name):
+                    self.values[name] = _whole_characters(value)
 
 
 def _whole_characters(text: str) -> str:

@@ -26,6 +26,7 @@ FAILURES = {
     "write_error": "Check the output's path, and its folder's free space and permissions.",
     "timeout": "Run again with --only-failed and a larger --file-timeout.",
     "worker_died": "Check the machine's memory, then run again with --only-failed.",
+    "template_error": "Change the template so that it allows for such an article.",
     "internal_error": "Report this as a bug, with the file.",
 }
 REMEDIES = REJECTIONS | FAILURES
@@ -73,6 +74,10 @@ class CredentialsError(ArticleError):
 
 class RunError(Exception):
     """The run as a whole cannot start or go on."""
+
+
+class BadFileError(RunError, ValueError):
+    """A template or a file of site rules cannot be used."""
 
 
 @contextmanager

@@ -1,10 +1,25 @@
 """The choices that change an article's Markdown."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, fields
+from functools import cached_property
+from hashlib import sha256
 from typing import Literal, get_args
+
+from article_md.option_files import OptionFile, read_option_file
+from article_md.sites.rules import SiteRules
 
 Extractor = Literal["trafilatura", "newspaper4k", "readability"]
 EXTRACTORS: tuple[Extractor, ...] = get_args(Extractor)
+TEMPLATES = ("standard", "english", "body")
+
+
+def built_in_template(template: str | os.PathLike[str] | None) -> str | None:
+    """The built-in template that this names. None means that it is a file's path."""
+    if isinstance(template, os.PathLike):
+        return None
+    name = (template or "standard").lower()
+    return name if name in TEMPLATES else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +33,11 @@ class Options:
         front_matter: Put the metadata above the document as YAML.
         curate: Make the best article of all three extractions. Implies `tidy` and
             `fallback_extractor`.
+        template: `standard`, `english`, `body`, or the path of a Jinja file.
+        site_rules: The path of a TOML file with a table of rules for each host.
+
+    Raises:
+        ValueError: A value or a file is bad. Files are read here, and travel with the options.
     """
 
     extractor: Extractor | None = None
@@ -25,10 +45,32 @@ class Options:
     tidy: bool = False
     front_matter: bool = False
     curate: bool = False
+    template: str | os.PathLike[str] = "standard"
+    site_rules: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
         if self.extractor not in (None, *EXTRACTORS):
             raise ValueError(f"extractor must be one of {', '.join(EXTRACTORS)}")
+        _ = self.loaded_template, self.loaded_site_rules
+
+    @cached_property
+    def loaded_template(self) -> str | OptionFile:
+        """A built-in template's name, or a file that has been checked."""
+        if name := built_in_template(self.template):
+            return name
+        from article_md.document.jinja import compile_template
+
+        file = read_option_file(self.template, f"Give {', '.join(TEMPLATES)} or a Jinja file.")
+        compile_template(file)
+        return file
+
+    @cached_property
+    def loaded_site_rules(self) -> SiteRules | None:
+        if not self.site_rules:
+            return None
+        from article_md.sites.reading import parse_site_rules
+
+        return parse_site_rules(read_option_file(self.site_rules))
 
     @property
     def tidies(self) -> bool:
@@ -39,8 +81,16 @@ class Options:
         return self.fallback_extractor or self.curate
 
     def __str__(self) -> str:
-        """The options in force. Resuming compares this, so unset ones must stay unnamed."""
-        chosen = sorted((name, value) for name, value in vars(self).items() if value)
+        """The options in force. Resuming compares this, so unset ones must stay unnamed.
+
+        Site rules are left out, because they are compared host by host.
+        """
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        template = self.loaded_template
+        if not isinstance(template, str):
+            template = sha256(template.text.strip("\n").encode()).hexdigest()[:16]
+        values |= {"template": None if template == "standard" else template, "site_rules": None}
+        chosen = sorted((name, value) for name, value in values.items() if value)
         return ",".join(name if value is True else f"{name}={value}" for name, value in chosen)
 
 

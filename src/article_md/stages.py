@@ -8,12 +8,15 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from article_md import storage
+from article_md.addresses import host_of
 from article_md.article import MAX_BYTES, Article, parse_json, read_article, too_large
 from article_md.body.choose import Body, choose_body, no_body
 from article_md.body.rules import Page
-from article_md.document import lay_out, source_of
+from article_md.document.converted import Document as Document
+from article_md.document.converted import document_of
+from article_md.document.layout import has_other_source
 from article_md.errors import ArticleError, CredentialsError, OutputUnavailableError, TransientError
-from article_md.metadata.resolve import Metadata, Resolution, resolve_fields
+from article_md.metadata.resolve import Metadata, Resolution, address_of, resolve_fields
 from article_md.options import DEFAULTS, Options
 
 # Stores data at an address below a root, and returns the file's fingerprint if it has one yet.
@@ -49,16 +52,6 @@ class Loaded:
 
 
 @dataclass(frozen=True)
-class Document:
-    """One converted article: its `markdown`, its `metadata` and its `warnings` codes."""
-
-    markdown: str
-    metadata: Metadata
-    warnings: tuple[str, ...]
-    body: Body
-
-
-@dataclass(frozen=True)
 class Written:
     path: str
     size: int
@@ -80,22 +73,52 @@ def load(path: str, previous: PreviousOutput | None = None) -> Loaded:
 
 
 def validate(loaded: Loaded, options: Options = DEFAULTS) -> Article:
-    article = read_article(loaded.data, options)
-    if not isinstance(loaded.data.get(article.selected), dict):
+    article = read_article(loaded.data, options.extractor)
+    if options.loaded_site_rules:
+        rules = options.loaded_site_rules.for_host(host_of(address_of(article) or ""))
+        selected = options.extractor or rules.extractor or article.selected
+        article = Article(selected, article.values, article.warnings, rules, article.selected)
+    try:
+        _check_shape(loaded.data, article, options)
+    except ArticleError as error:
+        raise _with_address(error, article) from None
+    if article.selected != loaded.data.get("selected_extractor"):
+        return replace(article, warnings=(*article.warnings, "extractor_overridden"))
+    return article
+
+
+def _check_shape(data: dict[str, Any], article: Article, options: Options) -> None:
+    if "articles" in data:
+        raise ArticleError("batch_file", "The root has an 'articles' key, so this is a batch")
+    if not article.selected:
+        declared = data.get("selected_extractor")
+        found = "missing" if declared is None else f"{declared!r:.60}"
+        raise ArticleError("invalid_extractor", f"selected_extractor is {found}")
+    if not isinstance(data.get(article.selected), dict):
         error = no_body(
             "missing_block", f"'{article.selected}' is absent or not an object", article
         )
         if not (options.falls_back and error.facts["usable_extractors"]):
             raise error
-    return article
+
+
+def _with_address(error: ArticleError, article: Article) -> ArticleError:
+    """A rejection's row names its site, whose rules may one day change the outcome."""
+    address = address_of(article)
+    facts = {"original_url": address, "host": host_of(address)} if address else {}
+    return ArticleError(error.code, error.cause, error.facts | facts)
 
 
 def resolve(article: Article, options: Options = DEFAULTS) -> Resolution:
     try:
         return resolve_fields(article, options)
-    except ArticleError:
-        _body(article, Page(), options)  # with no body either, that is the fault to report
-        raise
+    except ArticleError as error:
+        fault = error
+    try:
+        _body(article, Page(), options)
+    except ArticleError as error:
+        fault = error  # with no body either, that is the fault to report
+    raise _with_address(fault, article)
 
 
 def convert(article: Article, resolution: Resolution, options: Options = DEFAULTS) -> Document:
@@ -104,13 +127,16 @@ def convert(article: Article, resolution: Resolution, options: Options = DEFAULT
     byline = tuple(metadata.authors), metadata.publish_date or ""
     page = Page(metadata.original_url, titles, metadata.top_image, options.tidies, *byline)
     body = _body(article, page, options)
+    if article.rules.drop:
+        from article_md.sites.drop import drop_paragraphs
+
+        body = drop_paragraphs(body, article.rules.drop)
     warnings = dict.fromkeys((*article.warnings, *resolution.warnings, *body.warnings))
     if options.tidies and _subtitle_repeats(metadata, body):
         sources = {name: source for name, source in metadata.sources.items() if name != "subtitle"}
         metadata = replace(metadata, subtitle=None, sources=sources)
         warnings["tidy_subtitle_repeat"] = None
-    markdown = lay_out(metadata, body.converted.markdown, options)
-    return Document(markdown, metadata, tuple(warnings), body)
+    return document_of(metadata, tuple(warnings), body, options)
 
 
 def _body(article: Article, page: Page, options: Options) -> Body:
@@ -145,7 +171,7 @@ def write(
     written = Written(path, len(data), sha256(data).hexdigest(), False, None, fingerprint)
     if not existing or existing == data:
         return written
-    is_other = source_of(existing) != source_of(data)
+    is_other = has_other_source(existing, data, document.metadata.original_url)
     digest = sha256(existing).hexdigest()
     return replace(written, replaced_other_source=is_other, replaced_sha256=digest)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 _SHAPE_THE_OUTPUT = (
     *("beautifulsoup4", "comrak", "markdownify", "pyromark", "pyyaml", "selectolax"),
-    *("ftfy", "langcodes", "langdetect-rs"),
+    *("ftfy", "langcodes", "langdetect-rs", "babel", "jinja2"),
 )
 _ONLY_MOVE_FILES = {"archive", "run", "report", "storage"}
 

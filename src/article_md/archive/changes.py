@@ -25,7 +25,7 @@ _OUTCOME = (
 )
 _FIRST_SEEN = ("first_seen_at", "first_seen_sequence", "first_seen_line")
 _SAMENESS = ("status", "error_code", "input_sha256", "output_sha256")
-_REPEAT = (*_SAMENESS, "input_name", "input_path", "converter_version", "options")
+_REPEAT = (*_SAMENESS, "input_name", "input_path", "converter_version", "options", "site_rules")
 
 
 def changes_of(rows: pa.Table, run: RunRow) -> pa.Table:

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 
 from article_md.article import Article
 from article_md.body.html import convert_html
 from article_md.body.markdown import convert_markdown
-from article_md.body.plain import convert_text
+from article_md.body.plain import convert_text, convert_trafilatura_text
 from article_md.body.rules import Converted, Page, Rules
 from article_md.errors import ArticleError
 from article_md.options import EXTRACTORS, Options
@@ -17,10 +16,7 @@ Route = Callable[[str, Rules], Converted]
 
 # Each extractor's primary field and its plain-text fallback.
 _FIELDS: dict[str, tuple[tuple[str, Route], tuple[str, Route]]] = {
-    "trafilatura": (
-        ("markdown", convert_markdown),
-        ("text", partial(convert_text, keep_bullets=True)),
-    ),
+    "trafilatura": (("markdown", convert_markdown), ("text", convert_trafilatura_text)),
     "newspaper4k": (("article_html", convert_html), ("text", convert_text)),
     "readability": (("cleaned_html", convert_html), ("cleaned_text", convert_text)),
 }

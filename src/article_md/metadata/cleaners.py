@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from email.utils import parsedate_to_datetime
 
 from article_md.addresses import decode_entities, web_address
@@ -67,19 +67,24 @@ def clean_address(value: Value) -> str:
     raise InvalidError(f"{clean_text(value)!r:.60} is not an http(s) address with a host")
 
 
-def clean_date(value: Value) -> str:
+def clean_date(value: Value, zone: tzinfo | None = None) -> str:
+    """`zone` is for a time that names none."""
     text = clean_text(value)
     try:
-        moment = _parse_date(text)
+        moment = _parse_date(text, zone)
     except (ValueError, OverflowError):
         reason = f"{text!r:.60} is neither ISO 8601 nor RFC 2822"
         raise InvalidError(reason, "unparsed_date") from None
     return moment.isoformat(timespec="seconds") if moment.tzinfo else moment.date().isoformat()
 
 
-def _parse_date(text: str) -> datetime:
+def _parse_date(text: str, zone: tzinfo | None) -> datetime:
     match = _RFC_2822.fullmatch(text)
     if not match:
-        return datetime.fromisoformat(text.upper())
+        moment = datetime.fromisoformat(text.upper())
+        has_only_time = not moment.tzinfo and len(text) > len("2000-01-01")
+        return moment.replace(tzinfo=zone) if has_only_time else moment
     moment = parsedate_to_datetime(text)
-    return moment.replace(tzinfo=UTC) if match["zone"] == "-0000" else moment
+    if match["zone"] == "-0000":
+        return moment.replace(tzinfo=UTC)
+    return moment if match["zone"] else moment.replace(tzinfo=zone)

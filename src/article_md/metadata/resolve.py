@@ -8,9 +8,11 @@ from typing import Any
 from article_md.addresses import host_of
 from article_md.article import Article, Value
 from article_md.errors import ArticleError
-from article_md.metadata.cleaners import InvalidError
+from article_md.metadata.cleaners import InvalidError, clean_date, clean_text
 from article_md.metadata.priority import RULES, URL_HOST
 from article_md.options import Options
+
+_SET_BY_SITE_RULES = ("site_name", "language")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +51,10 @@ def _sources(name: str, extractor: str) -> list[str]:
 def resolve_fields(article: Article, options: Options) -> Resolution:
     resolver = _resolver_for(article, options)
     for name in RULES:
-        resolver.resolve(name)
+        if name in _SET_BY_SITE_RULES and (value := getattr(article.rules, name)):
+            resolver.accept(name, "site_rules", value, value)
+        else:
+            resolver.resolve(name)
     fields = resolver.fields
     if "title" not in fields:
         raise ArticleError("missing_title", "No source gives a valid title")
@@ -57,6 +62,11 @@ def resolve_fields(article: Article, options: Options) -> Resolution:
         raise ArticleError("missing_url", "No source gives an http(s) address with a host")
     metadata = Metadata(**fields, sources=resolver.winners)
     return Resolution(metadata, resolver.untidied_title, resolver.losers, tuple(resolver.warnings))
+
+
+def address_of(article: Article) -> str | None:
+    """The original address alone, for an article that may never be resolved."""
+    return next((str(value) for _, value in Resolver(article).valid_values("original_url")), None)
 
 
 def _resolver_for(article: Article, options: Options) -> "Resolver":
@@ -92,7 +102,10 @@ class Resolver:
 
     def valid_values(self, name: str) -> Iterator[tuple[str, Value]]:
         """Each valid source and its value, in order. The invalid ones passed become losers."""
-        for source in _sources(name, self.article.selected):
+        selected, any_valid = self.article.selected, False
+        if name == "original_url" and self.article.selected_for_address is not None:
+            selected = self.article.selected_for_address
+        for source in _sources(name, selected):
             raw = self.article.values.get(source)
             if source == URL_HOST:
                 raw = host_of(self.fields.get("original_url", ""))
@@ -100,14 +113,38 @@ class Resolver:
                 self.losers.append((name, source, "absent"))
                 continue
             try:
-                value = RULES[name].clean(raw)
+                value = self._clean(name, raw)
                 self.refuse_repeated_title(name, value)
             except InvalidError as invalid:
                 self.losers.append((name, source, str(invalid)))
                 if invalid.warning:
                     self.warnings.append(invalid.warning)
             else:
+                any_valid = True
                 yield source, value
+        if name == "publish_date" and not any_valid and "unparsed_date" in self.warnings:
+            yield from self._loose_dates()
+
+    def _clean(self, name: str, raw: Value) -> Value:
+        if name == "publish_date":
+            return clean_date(raw, self.article.rules.zone)
+        return RULES[name].clean(raw)
+
+    def _loose_dates(self) -> Iterator[tuple[str, Value]]:
+        """The sources that the strict rules passed over, but that have only one reading."""
+        from article_md.metadata.loose_dates import read_loose_date
+
+        rules = self.article.rules
+        for loser in [loser for loser in self.losers if loser[0] == "publish_date"]:
+            source = loser[1]
+            try:
+                text = clean_text(self.article.text(source))
+            except InvalidError:
+                continue
+            if date := read_loose_date(text, rules.date_order, rules.zone):
+                self.losers.remove(loser)
+                self.warnings.remove("unparsed_date")
+                yield source, date
 
     def refuse_repeated_title(self, name: str, value: Value) -> None:
         if name == "subtitle":

@@ -67,6 +67,7 @@ class FileRow(TypedDict, total=False):
     body_sha256: Annotated[str, "Digest of the body alone, for finding duplicates"]
     converter_version: Annotated[str, "The release, and a digest of the converting code"]
     options: Annotated[str, "The output options in force, comma-separated; empty for none"]
+    site_rules: Annotated[str, "A digest of the site rules for its host; null for none"]
     dry_run: Annotated[bool, "True when the run wrote no Markdown"]
     schema_version: Annotated[int, "The version of this table's format"]
 

@@ -16,6 +16,7 @@ from article_md.report.schema import SCHEMAS, columns_of, conformed, table_of
 from article_md.report.store import ReportStore, encoded
 from article_md.report.summary import RunSummary
 from article_md.run.parameters import RunParameters
+from article_md.run.rule_digests import rule_digests
 
 _PART_ROWS = 10_000
 # Parts come often at first, then more rarely, so that a long run leaves few files.
@@ -32,7 +33,7 @@ class Ledger:
         self._store = store
         self._summary = summary
         self._run: RunRow = summary.run
-        self._options = str(parameters.options)
+        self._options = parameters.options
         self._omits_repeats = parameters.report_rows == "changed"
         self._fresh: list[FileRow] = []
         self._unwritten: list[pa.Table] = []
@@ -141,7 +142,9 @@ class Ledger:
     def _stamped(self, columns: dict[str, Any], count: int) -> pa.Table:
         names = ("run_id", "dry_run", "converter_version", "schema_version")
         shared = {name: value for name, value in self._run.items() if name in names}
-        return conformed(columns | shared | {"options": self._options}, _WORKERS_ROW, count)
+        if "host" in columns:
+            columns = columns | {"site_rules": rule_digests(columns["host"], self._options)}
+        return conformed(columns | shared | {"options": str(self._options)}, _WORKERS_ROW, count)
 
     def _save_part(self, table: str, rows: pa.Table) -> None:
         self._save(table, f"{self._run['run_id']}-{self._parts[table]:06d}", rows)

@@ -1,6 +1,7 @@
 """A run's parameters. The flow's form, the flags and the manual's table all come from here."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from importlib import import_module
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
 
@@ -99,6 +100,12 @@ class RunParameters:
         Literal["all", "changed"],
         About("changed leaves out the rows of entries whose outcome is the same as last time."),
     ] = "all"
+    template: Annotated[
+        str, About("The document's layout: standard, english, body, or a Jinja file.", "NAME")
+    ] = "standard"
+    site_rules: Annotated[
+        str | None, About("A TOML file with a table of rules for each host.", "FILE")
+    ] = None
 
     def check(self) -> None:
         """Raise RunError for what no run could be made of."""
@@ -115,13 +122,14 @@ class RunParameters:
         places = (self.manifest, self.output_dir, self.report_dir, self.input_root)
         for address in (*places, *self.pasted_paths):
             storage.check_address(address or "")
+        _ = self.options  # reads their files
 
     @property
     def pasted_paths(self) -> list[str]:
         text = self.paths if isinstance(self.paths, str) else "\n".join(self.paths)
         return text.strip().splitlines()
 
-    @property
+    @cached_property
     def options(self) -> Options:
         return Options(**{option.name: getattr(self, option.name) for option in fields(Options)})
 

@@ -13,13 +13,14 @@ from article_md.report.rows import SCHEMA_VERSION
 from article_md.run.entries import Entries
 from article_md.run.jobs import Job
 from article_md.run.record import Run
+from article_md.run.rule_digests import rule_digests
 from article_md.run.stop import StoppedError
 from article_md.stages import PreviousOutput
 
 _FILES_PER_LOOK = 20_000
 _PREVIOUS = [
     *("status", "error_code", "input_sha256", "output_sha256"),
-    *("converter_version", "options", "schema_version"),
+    *("converter_version", "options", "schema_version", "host", "site_rules"),
 ]
 
 
@@ -62,7 +63,7 @@ class Rerun:
         for positions, known in () if parameters.force else self._catalog.matches(self._names):
             if self._run.stop.requested:
                 raise StoppedError
-            facts = self._with_fingerprints(known, positions)
+            facts = self._with_fingerprints(self._with_rules(known), positions)
             stands, waits = (
                 _mask(facts, condition) for condition in (self._stands(), self._waits_for_newest())
             )
@@ -88,7 +89,7 @@ class Rerun:
         is_given = bytearray(len(positions))
         names = self._names.take(pa.array(positions, pa.int64()))
         for found, known in self._catalog.matches(names, _PREVIOUS):
-            is_current = _mask(known, self._is_current()).to_pylist()
+            is_current = _mask(self._with_rules(known), self._is_current()).to_pylist()
             for at, row, current in zip(
                 found.to_pylist(), known.to_pylist(), is_current, strict=True
             ):
@@ -124,6 +125,10 @@ class Rerun:
         known = known.append_column("input_now", _arrow(self._inputs).take(positions))
         return known.append_column("output_now", _arrow(self._outputs).take(positions))
 
+    def _with_rules(self, known: pa.Table) -> pa.Table:
+        digests = rule_digests(known["host"], self._run.parameters.options)
+        return known.append_column("site_rules_now", digests.fill_null(""))
+
     def _repeat(self, positions: pa.Array, known: pa.Table) -> None:
         if len(positions):
             self._run.ledger.repeat(known, self._lines.take(positions))
@@ -133,6 +138,7 @@ class Rerun:
         return (
             (pc.field("converter_version") == self._run.row["converter_version"])
             & (pc.field("options") == str(self._run.parameters.options))
+            & (pc.coalesce(pc.field("site_rules"), "") == pc.field("site_rules_now"))
             & (pc.field("schema_version") == SCHEMA_VERSION)
         )
 

@@ -1,7 +1,6 @@
 """The Markdown route: trafilatura's own Markdown, edited only where a parser finds a fault."""
 
-import re
-
+from article_md.body.front_matter import without_front_matter
 from article_md.body.markdown.budget import TooCostlyError
 from article_md.body.markdown.check import checked
 from article_md.body.markdown.emphasis import escape_masks, repair_emphasis
@@ -22,13 +21,6 @@ from article_md.body.markdown.tables import repair_tables
 from article_md.body.plain import convert_text
 from article_md.body.rules import Converted, Rules
 from article_md.gfm.autolinks import fence_addresses
-from article_md.text import normalise_lines
-
-_FRONT_MATTER = re.compile(
-    r"\s*---[ \t]*\n"
-    r"(?=(?:title|author|url|hostname|description|sitename|date|categories|tags|id):)"
-    r"(?:(?:[a-z_]+:|[ \t-]).*\n)+?---[ \t]*(?:\n|\Z)"
-)
 
 _REPAIRS = (
     unindent_prose,
@@ -42,9 +34,7 @@ _REPAIRS = (
 
 
 def convert_markdown(markdown: str, rules: Rules) -> Converted:
-    text = normalise_lines(markdown).removeprefix("\ufeff")
-    if front_matter := _FRONT_MATTER.match(text):
-        text = text[front_matter.end() :]
+    text = without_front_matter(markdown)
     try:
         converted = _convert(text, rules)
     except TooCostlyError:

@@ -52,7 +52,7 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
     )
     topic = Topic(page.titles, summary)
     candidates = ranked(agreement, topic)
-    candidates.sort(key=lambda one: one.name != options.extractor)
+    candidates.sort(key=lambda one: one.name != (options.extractor or article.rules.extractor))
     base = next((one for one in candidates if one.blocks), None)
     if base is None:  # there are only pictures, or there is an error to report
         body = choose_body(article, page, options)

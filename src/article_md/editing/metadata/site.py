@@ -34,6 +34,7 @@ class Site:
         host = (host_of(address) or "")[-LONGEST_AFFIX:]
         names = [host, host.removeprefix("www.").partition(".")[0]]
         names.append(_DOMAIN_ENDING.sub("", host).rpartition(".")[2])
+        names.append(article.rules.site_name or "")
         for source in _NAME_SOURCES:
             name = decode_text(str(repaired(article.text(source)[:LONGEST_AFFIX]))).strip()
             names += [name, SEPARATOR.split(name)[0]]  # a slogan may follow

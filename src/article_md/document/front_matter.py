@@ -1,5 +1,7 @@
 """The metadata as YAML, under the keys that Hugo, Jekyll and Obsidian read."""
 
+import re
+
 import yaml
 
 from article_md.metadata.resolve import Metadata
@@ -18,6 +20,7 @@ _KEYS = {
     "image": "top_image",
     "source": "original_url",
 }
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?:.*\n)*?\1 *$", re.MULTILINE)
 
 
 def front_matter(metadata: Metadata) -> str:
@@ -25,12 +28,18 @@ def front_matter(metadata: Metadata) -> str:
     for key, field in _KEYS.items():
         value = getattr(metadata, field)
         if value and isinstance(value, list):
-            lines += [f"{key}:", *(f"  - {_quoted(item)}" for item in value)]
+            lines += [f"{key}:", *(f"  - {quoted(item)}" for item in value)]
         elif value:
-            lines.append(f"{key}: {_quoted(value)}")
+            lines.append(f"{key}: {quoted(value)}")
     return "\n".join([*lines, "---"])
 
 
-def _quoted(text: str) -> str:
+def split_front_matter(document: str) -> tuple[str, str]:
+    """A document's YAML or TOML front matter, which may be empty, and the rest."""
+    match = _FRONT_MATTER.match(document)
+    return (match[0], document[match.end() :]) if match else ("", document)
+
+
+def quoted(text: str) -> str:
     """Always quoted, because YAML versions disagree on which bare words are text."""
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=2**31).strip()

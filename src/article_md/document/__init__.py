@@ -1,0 +1,1 @@
+"""The layout of a document: the built-in templates, and those of the user."""

@@ -1,0 +1,102 @@
+"""The `body` template: a page for a static site, whose own layout shows the metadata.
+
+Hugo reads shortcodes before it reads Markdown, even inside code, and has syntax that GFM lacks.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from article_md.document.front_matter import front_matter
+from article_md.gfm.edits import Edit, apply_edits, events
+from article_md.metadata.resolve import Metadata
+
+# Hugo makes a folder of each tag and category, and a name that is too long ends the build.
+_LONGEST_TERM = 240
+_MAY_HAVE_H1 = re.compile(r"#(?<!##)(?!\S)|=$", re.MULTILINE)
+_SUMMARY_DIVIDER = b"<!--more-->"
+_MAY_HAVE_SYNTAX = re.compile(rb"\{|<!--more-->|^[ >]*: ", re.MULTILINE)
+_BRACE = re.compile(rb"\\.|(\{)")
+_DEFINITION = re.compile(rb"(?<=\n)([ >]*): ")
+_ADDRESS = re.compile(rb"(?:://|www\.)[^\s<>)]*+")
+_SHORTCODE = re.compile(
+    rb"\{\{(?:<((?:(?!\{\{|\*/).)*?)>\}\}|%((?:(?!\{\{|\*/).)*?)%\}\}|[<%])", re.S
+)
+_WORD_JOINER = "\u2060".encode()
+
+
+def hugo_page(metadata: Metadata, body: str) -> str:
+    terms = replace(metadata, tags=_terms(metadata.tags), categories=_terms(metadata.categories))
+    return f"{front_matter(terms)}\n\n{hugo_body(body)}"
+
+
+def _terms(items: list[str]) -> list[str]:
+    """An item that is too long for a term is usually a whole list, joined with commas."""
+    terms: list[str] = []
+    for item in items:
+        terms += [item] if _fits(item) else map(str.strip, item.split(","))
+    return [term for term in terms if term and _fits(term)]
+
+
+def _fits(term: str) -> bool:
+    return len(term.encode()) <= _LONGEST_TERM
+
+
+def hugo_body(body: str) -> str:
+    """The body with no H1, and with nothing that Hugo would act on."""
+    data = body.encode()
+    if _MAY_HAVE_H1.search(body):
+        data = apply_edits(data, list(_lowered_headings(data)))
+    if _MAY_HAVE_SYNTAX.search(data):
+        data = b"".join(_inert_parts(data))
+    return data.decode()
+
+
+def _lowered_headings(data: bytes) -> Iterator[Edit]:
+    """If there is an H1, every heading goes down a level, so that the outline keeps its shape."""
+    headings = [
+        (int(event["End"]["Heading"][1]), span["start"], span["end"])
+        for event, span in events(data)
+        if "End" in event and "Heading" in event["End"]
+    ]
+    if all(level > 1 for level, _, _ in headings):
+        return
+    for level, start, end in headings:
+        source = data[start:end].rstrip()
+        if b"\n" in source:  # an underlined heading
+            lines = [line.lstrip(b"> ").rstrip() for line in source.split(b"\n")[:-1]]
+            yield start, start + len(source), b"#" * (level + 1) + b" " + b" ".join(lines)
+        elif level < 6:
+            at = data.index(b"#", start)
+            yield at, at, b"#"
+
+
+def _inert_parts(data: bytes) -> Iterator[bytes]:
+    at = 0
+    for event, span in events(data):
+        if "Code" in event or event == {"End": "CodeBlock"}:
+            yield _inert_prose(data[at : span["start"]])
+            yield _inert_code(data[span["start"] : span["end"]])
+            at = span["end"]
+    yield _inert_prose(data[at:])
+
+
+def _inert_prose(text: bytes) -> bytes:
+    """Braces open shortcodes and a heading's attributes, and a colon opens a definition."""
+    # A backslash would become part of a bare address.
+    text = _ADDRESS.sub(lambda address: address[0].replace(b"{", b"%7B"), text)
+    text = _BRACE.sub(lambda match: rb"\{" if match[1] else match[0], text)
+    return _DEFINITION.sub(rb"\1\\: ", text).replace(_SUMMARY_DIVIDER, rb"<\!--more-->")
+
+
+def _inert_code(code: bytes) -> bytes:
+    """Hugo shows a commented shortcode as written. For the rest it has no escape."""
+    code = code.replace(_SUMMARY_DIVIDER, b"<" + _WORD_JOINER + _SUMMARY_DIVIDER[1:])
+    return _SHORTCODE.sub(_commented, code)
+
+
+def _commented(shortcode: re.Match[bytes]) -> bytes:
+    whole = shortcode[0]
+    if shortcode.lastindex is None:
+        return whole[:2] + _WORD_JOINER + whole[2:]
+    return whole[:3] + b"/*" + whole[3:-3] + b"*/" + whole[-3:]

@@ -1,0 +1,36 @@
+"""Laying out an article with the template that the options name."""
+
+from article_md.document.front_matter import front_matter, split_front_matter
+from article_md.document.standard import LABELS, SOURCE_LINE, labelled
+from article_md.document.values import escape
+from article_md.gfm.escape import destination
+from article_md.metadata.resolve import Metadata
+from article_md.options import Options
+
+
+def lay_out(metadata: Metadata, body: str, options: Options) -> str:
+    template = options.loaded_template
+    # Imported late, so that the standard document does not load Jinja.
+    if not isinstance(template, str):
+        from article_md.document.jinja import render_template
+
+        text = render_template(template, metadata, body)
+    elif template == "body":
+        from article_md.document.hugo import hugo_page
+
+        text = hugo_page(metadata, body)
+    else:
+        text = labelled(metadata, body, LABELS[template])
+    if options.front_matter and not split_front_matter(text)[0]:
+        text = f"{front_matter(metadata)}\n\n{text}"
+    return text + "\n"
+
+
+def has_other_source(existing: bytes, document: bytes, address: str) -> bool:
+    """Whether an existing file is not from `address`, as the document that replaces it is."""
+    old, new = SOURCE_LINE.search(existing), SOURCE_LINE.search(document)
+    if old and new:
+        return old[1] != new[1]
+    # Other templates put the address anywhere, or nowhere.
+    spellings = [text.encode() for text in (address, destination(address), escape(address))]
+    return any(s in document for s in spellings) and not any(s in existing for s in spellings)

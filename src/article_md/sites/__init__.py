@@ -1,0 +1,1 @@
+"""Site rules: what the user says about the articles of a host."""

@@ -1,0 +1,93 @@
+"""The `body` template's pages, built by Hugo itself."""
+
+import os
+import shutil
+import subprocess
+from html import escape
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from article_md import Options, convert_article
+from support.articles import URL, article
+from support.reading import words
+
+CONFIG = """
+baseURL = "http://localhost/"
+[markup.highlight]
+codeFences = false
+"""
+LAYOUT = """<h1>{{ .Title }}</h1>
+<ul id="about"><li>{{ .Description }}<li>{{ .Date.Format "2006-01-02T15:04:05-07:00" }}
+<li>{{ range .Params.author }}{{ . }};{{ end }}<li>{{ .Params.source }}</ul>
+<main>{{ .Content }}</main>
+"""
+HAZARDS = [
+    *("{{< x >}}", "{{% x %}}", "{{<x>}} {{< /x >}}", "{{< unclosed", "{{{% x", "{{</* x */>}}"),
+    *("{{< a {{% b %}} >}}", "<!--more-->", "{.wide}", "\\{{< x >}}", ": a definition"),
+]
+PLACES = [
+    *("<p>a {}</p>", "<p>a<br>{}</p>", "<p>a</p><p>{}</p>", "<h2>a {}</h2>", "<pre>{}</pre>"),
+    *("<p><code>{}</code></p>", "<table><tr><th>a<th>b<tr><td>{}<td>c</table>"),
+]
+BODIES = [place.format(escape(text)) + "<p>Fim</p>" for place in PLACES for text in HAZARDS]
+LONG_LIST = ",".join(f"assunto {number}" for number in range(40))
+PAGES = {f"hazard-{number}": article(html) for number, html in enumerate(BODIES)} | {
+    "full": article(
+        "<h1>Ponte {{&lt; x &gt;}}</h1><p>Um.</p><h1>Obra</h1><h2>Custo</h2><p>Dois.</p>",
+        title="Ponte {{< x >}}",
+        meta_description='A "obra": acabou',
+        authors=["Ana", "Rui"],
+        publish_date="2024-08-20T07:30:00-03:00",
+        tags=["obras", LONG_LIST, "x" * 300],
+    ),
+    "underlined": article("Um.\n\nObra\n====\n\n> # Nota\n\n```\n# code\n```", "trafilatura"),
+    "addresses": article('<p><a href="/{{%20x">a</a> https://example.org/{{%y</p>'),
+}
+
+
+@pytest.fixture(scope="module")
+def public(tmp_path_factory):
+    if not shutil.which("hugo"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("hugo is not on PATH")
+    site = tmp_path_factory.mktemp("site")
+    files = {"config.toml": CONFIG, "layouts/_default/single.html": LAYOUT}
+    files["layouts/_default/list.html"] = "{{ range .Pages }}{{ .Title }}{{ end }}"
+    files["layouts/shortcodes/x.html"] = "IT RAN"
+    for name, data in PAGES.items():
+        files[f"content/{name}.md"] = convert_article(data, Options(template="body")).markdown
+    for name, text in files.items():
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_text(text, "utf-8")
+    command = ["hugo", "--cacheDir", site / "cache"]
+    done = subprocess.run(command, cwd=site, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return site / "public"
+
+
+def built(public, name):
+    return LexborHTMLParser((public / name / "index.html").read_text("utf-8"))
+
+
+def test_each_page_has_one_h1(public):
+    assert {len(built(public, name).css("h1")) for name in PAGES} == {1}
+    assert [node.tag for node in built(public, "full").css("main *")] == ["p", "h2", "h3", "p"]
+    assert built(public, "underlined").css_first("pre").text().strip() == "# code"
+
+
+def test_the_metadata_is_in_its_place_and_only_there(public):
+    page = built(public, "full")
+    assert page.css_first("h1").text() == "Ponte {{< x >}}"
+    about = [node.text().strip() for node in page.css("#about li")]
+    assert about == ['A "obra": acabou', "2024-08-20T07:30:00-03:00", "Ana;Rui;", URL]
+    assert words(page.css_first("main")) == ["Um.", "Obra", "Custo", "Dois."]
+    for tag in ("obras", "assunto-39"):
+        assert "Ponte" in built(public, f"tags/{tag}").text()
+
+
+def test_article_text_stays_text(public):
+    for number, html in enumerate(BODIES):
+        shown = words(built(public, f"hazard-{number}").css_first("main"))
+        assert shown == words(LexborHTMLParser(html).body), html
+    link = built(public, "addresses").css_first("main a")
+    assert link.attrs["href"] == "https://example.org/%7B%7B%20x"
