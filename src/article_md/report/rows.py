@@ -69,6 +69,7 @@ class FileRow(TypedDict, total=False):
     body_bytes: Annotated[int, "Size of the body alone"]
     converter_version: Annotated[str, "The release, and a digest of the converting code"]
     options: Annotated[str, "The output options in force, comma-separated; empty for none"]
+    site_rules: Annotated[str, "A digest of the site rules for its host; null for none"]
     dry_run: Annotated[bool, "True when the run wrote no Markdown"]
     schema_version: Annotated[int, "The version of this table's format"]
 

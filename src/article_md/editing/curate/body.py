@@ -27,7 +27,7 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
     agreement = Agreement([one for one in extractions.values() if one.size])
     topic = Topic(page.titles, " ".join(map(article.text, _SUMMARIES)))
     candidates = ranked(agreement, topic)
-    candidates.sort(key=lambda one: one.name != options.extractor)
+    candidates.sort(key=lambda one: one.name != (options.extractor or article.rules.extractor))
     base = next((one for one in candidates if one.blocks), None)
     if base is None:  # there are only pictures, or there is an error to report
         body = choose_body(article, page, options)
