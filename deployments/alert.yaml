@@ -1,17 +1,70 @@
-# Create it with: prefect automation create --from-file deployments/alert.yaml
-# First replace BLOCK_ID with a notification block's id, which `prefect block ls` shows.
-name: article-md needs attention
-trigger:
-  type: event
-  posture: Reactive
-  threshold: 1
-  expect: [article-md.run.finished]
-  match:
-    article-md.state: [Failed, CompletedWithFailures]
-actions:
-  - type: send-notification
-    block_document_id: BLOCK_ID
-    subject: "article-md: {{ event.payload.state }}"
-    body: >-
-      {{ event.payload.rejected }} rejected and {{ event.payload.failed }} failed
-      of {{ event.payload.files }} files. Report: {{ event.payload.report_dir }}
+# Create them with: prefect automation create --from-file deployments/alert.yaml
+# First replace BLOCK_ID with a notification block's id: `prefect block ls --output json`.
+automations:
+  - name: article-md needs attention
+    trigger:
+      type: event
+      posture: Reactive
+      expect: [article-md.run.finished]
+      match:
+        article-md.state: [Failed, CompletedWithFailures]
+    actions:
+      - &notify
+        type: send-notification
+        block_document_id: BLOCK_ID
+        subject: "article-md: {{ event.payload.state }}"
+        body: |-
+          {{ event.payload.message }}
+          {% for code, files in event.payload.errors.items() %}{{ code }}: {{ files }}
+          {% endfor %}{% if event.payload.report_dir %}Report: {{ event.payload.report_dir }}
+          {% endif %}{{ event.payload.url or "" }}
+
+  - name: article-md crashed
+    trigger:
+      type: event
+      posture: Reactive
+      expect: [prefect.flow-run.Crashed]
+      match_related: &our_flow
+        prefect.resource.role: flow
+        prefect.resource.name: convert-articles
+    actions:
+      - <<: *notify
+        subject: "article-md: Crashed"
+        body: |-
+          {{ flow_run.name }} crashed: {{ flow_run.state.message }}
+          The next run resumes its work.
+          {{ flow_run | ui_url }}
+
+  # Nobody is left to report a run whose machine went down. A live one beats every 3 minutes.
+  - name: article-md lost a run
+    trigger:
+      type: event
+      posture: Proactive
+      after: [prefect.flow-run.heartbeat]
+      expect: [prefect.flow-run.*]
+      match_related: *our_flow
+      for_each: [prefect.resource.id]
+      within: 600
+    actions:
+      - <<: *notify
+        subject: "article-md: a run has gone silent"
+        body: |-
+          {{ flow_run.name }} has stopped sending heartbeats, and has not ended.
+          Check its machine. The next run resumes its work.
+          {{ flow_run | ui_url }}
+
+  - name: article-md has gone silent
+    trigger:
+      type: event
+      posture: Proactive
+      after: [article-md.run.finished]
+      expect: [article-md.run.finished]
+      match:
+        article-md.scope: whole
+      within: 93600 # 26 hours, for a daily schedule
+    actions:
+      - <<: *notify
+        subject: "article-md: the schedule has gone silent"
+        body: |-
+          No run of a whole manifest has ended in the time expected.
+          Check that `article-md serve` or the worker is running, and that the deployment is not paused.

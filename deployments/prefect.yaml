@@ -6,14 +6,13 @@ name: article-md
 
 # The flow is imported from the package installed on the worker, so there is no code to fetch.
 # This step only enters the folder that the relative paths below start from. The worker's
-# environment names it when each run starts, so no path of the deploying machine is stored.
+# ARTICLE_MD_DATA names it when each run starts, so no path of the deploying machine is stored.
 pull:
-  - prefect.deployments.steps.set_working_directory:
-      directory: "{{ $ARTICLE_MD_DATA }}"
+  - article_md_flows.deployed.enter_data_folder: {}
 
 definitions:
   flow: &flow
-    entrypoint: article_md_flows.convert:convert_articles
+    entrypoint: article_md_flows.entrypoint:convert_articles
     work_pool:
       name: article-md
       job_variables:

@@ -1,6 +1,6 @@
 """The run's parameters as a function's signature, from which Prefect makes its form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from inspect import Parameter, Signature
 from typing import Annotated, Any, TypeVar
 
@@ -11,12 +11,18 @@ from article_md.run.parameters import RunParameters, declarations
 T = TypeVar("T")
 
 
-def with_a_parameter_for_each_field(function: Callable[[RunParameters], T]) -> Callable[..., T]:
+def with_a_parameter_for_each_field(
+    function: Callable[[RunParameters], T], first: Sequence[str]
+) -> Callable[..., T]:
+    """The parameters named in `first` lead, and the others follow as they are declared."""
+    declared = {declaration.name: declaration for declaration in declarations()}
+    names = list(dict.fromkeys([*first, *declared]))
+
     def spread(*arguments: Any, **keywords: Any) -> T:
-        return function(RunParameters(*arguments, **keywords))
+        return function(RunParameters(**dict(zip(names, arguments, strict=False)), **keywords))
 
     parameters, help_lines = [], []
-    for name, kind, default, about in declarations():
+    for name, kind, default, about in map(declared.__getitem__, names):
         if about.minimum is not None:
             kind = Annotated[kind, Field(ge=about.minimum, le=about.maximum)]
         parameters.append(

@@ -29,7 +29,7 @@ from article_md.errors import RunError
 from article_md.run.parameters import RunParameters
 from article_md.run.watcher import Watcher
 from article_md.text import printable
-from article_md_flows.convert import convert_articles, flow_for
+from article_md_flows.convert import flow_for
 from article_md_flows.temporary_server import temporary_server
 
 _START_A_SERVER = (
@@ -99,6 +99,8 @@ def _check_server(remedy: str) -> None:
 
 def serve_flow(parameters: RunParameters, name: str, cron: str | None, timezone: str) -> None:
     """Serve a deployment until interrupted."""
+    from article_md_flows.entrypoint import convert_articles
+
     try:
         schedule = Cron(cron, timezone=timezone) if cron else None
     except ValueError as error:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
+from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.draft import draft_text
 from article_md.gfm.escape import finish_cell, paragraph
 from article_md.report.rows import STATUSES
 from article_md.report.summary import RunSummary, cause_of
 from article_md.text import printable
+from article_md_tasks.wording import remedy_for
 
 
-def summary_page(summary: RunSummary) -> str:
+def summary_page(summary: RunSummary, headline: str) -> str:
     changes = summary.changes()
     header = ("Status", "Files", "Since the previous run")[: 3 if changes else 2]
     counts = [
@@ -19,7 +21,7 @@ def summary_page(summary: RunSummary) -> str:
     ]
     parts = [
         f"## {summary.run['state']}",
-        paragraph(printable(summary.headline())),
+        paragraph(headline),
         _table(header, counts),
     ]
     if summary.errors:
@@ -27,18 +29,28 @@ def summary_page(summary: RunSummary) -> str:
             (row["input_path"], row["stage"], row["error_code"], cause_of(row))
             for row in sorted(summary.failures, key=lambda row: row["manifest_line"])
         ]
+        errors = [(code, f"{n:,}", remedy_for(code)) for code, n, _ in summary.top_errors()]
         parts += [
             "### Top errors",
-            _table(("Error", "Files", "What to do"), summary.top_errors()),
+            _table(("Error", "Files", "What to do"), errors),
             f"### Failing files ({len(failures):,} of {summary.errors.total():,})",
             _table(("File", "Stage", "Error", "Cause"), failures),
         ]
+    if summary.removals:
+        title = "To delete" if summary.run["dry_run"] else "Deleted"
+        removals = [(row["output_path"], row["reason"]) for row in summary.removals]
+        parts += [
+            f"### {title} ({len(removals):,} of {summary.removed.total():,})",
+            _table(("Document", "Reason"), removals),
+        ]
+    if summary.written:
+        parts += ["### Written", _table(["Document"], ([path] for path in summary.written))]
     places = [
         ("Markdown", "none (dry run)" if summary.run["dry_run"] else summary.output_dir),
         ("Report", summary.report_dir),
         ("Run identifier", summary.run["run_id"]),
     ]
-    return "\n\n".join([*parts, "### Results", _table(("What", "Where"), places)])
+    return fence_addresses("\n\n".join([*parts, "### Results", _table(("What", "Where"), places)]))
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -2,10 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import copy_context
 from itertools import count
+from time import monotonic
 from typing import Any, cast
 from uuid import UUID
 
@@ -15,21 +16,28 @@ from prefect.artifacts import (
     create_progress_artifact,
     update_progress_artifact,
 )
-from prefect.events import emit_event
+from prefect.client.schemas.objects import FlowRun
+from prefect.context import FlowRunContext, get_run_context
 from prefect.runtime import deployment, flow_run
 from prefect.states import Cancelled, Completed, Failed
 
 from article_md.errors import RunError
-from article_md.report.rows import STATUSES, RunRow
+from article_md.report.rows import RunRow
 from article_md.report.summary import RunSummary
+from article_md.run.parameters import RunParameters
 from article_md.run.stop import Stop
 from article_md.run.watcher import Watcher
+from article_md.text import printable
+from article_md_flows.event import announce, announce_abrupt_end
+from article_md_flows.progress import Progress
 from article_md_flows.summary_page import summary_page
+from article_md_tasks.wording import for_the_form
 
-FINISHED_EVENT = "article-md.run.finished"
 _POLL_SECONDS = 2.0
 _TICKS_PER_PROGRESS = 3
 _LAST_UPDATE_SECONDS, _LAST_UPDATE_WHEN_STOPPED = 10.0, 1.0
+_CANCEL_CHECK_SECONDS = 3.0
+_CANCELLED = "Cancelled from Prefect."
 
 
 def origin_of_run() -> RunRow:
@@ -43,82 +51,109 @@ def origin_of_run() -> RunRow:
 class RunDisplay(Watcher):
     """Shows a run in the UI, and passes everything on to the terminal."""
 
-    def __init__(self, terminal: Watcher) -> None:
+    def __init__(self, parameters: RunParameters, terminal: Watcher) -> None:
+        self._parameters = parameters
         self._terminal = terminal
+        self._flow_run = cast(FlowRun, cast(FlowRunContext, get_run_context()).flow_run)
         self._log = get_run_logger()
-        self._done, self._total = 0, 0
+        logging.getLogger("prefect.flow_runs").addFilter(_is_not_about_our_hook)
+        self._progress = Progress(monotonic())
         self._summary: RunSummary | None = None
         self._over = threading.Event()
 
     @contextmanager
     def following(self, stop: Stop) -> Iterator[None]:
         self._stop = stop
-        thread = threading.Thread(target=copy_context().run, args=[self._follow], daemon=True)
-        thread.start()
+        thread = _in_background(self._follow)
         try:
             yield
         finally:
             self._over.set()
             thread.join(_LAST_UPDATE_WHEN_STOPPED if stop.requested else _LAST_UPDATE_SECONDS)
 
+    def step(self, activity: str, entries: Sized = ()) -> None:
+        self._progress.step(activity, entries, monotonic())
+
     def progress(self, done: int, total: int) -> None:
-        self._done, self._total = done, total
+        if self._progress.advance(done, total, monotonic()) and not self._stop.requested:
+            self._log.info("%s", self._progress.line(monotonic()))
         self._terminal.progress(done, total)
 
     def note(self, message: str) -> None:
         self._terminal.note(message)
-        self._log.warning("%s", message)
+        self._log.warning("%s", "\n".join(map(printable, message.splitlines())))
+
+    def look_into_stop(self) -> None:
+        """A worker passes on a Cancel as a signal, and only the server knows the difference."""
+        if self._stop.state == "Cancelled" and self._flow_run.deployment_id:
+            _in_background(lambda: _try(self._notice_cancel)).join(_CANCEL_CHECK_SECONDS)
 
     def finished(self, summary: RunSummary) -> None:
         self._summary = summary
         self._terminal.finished(summary)
+        headline = self._headline(summary)
         is_clean = summary.run["state"] == "Completed" and not summary.run.get("message")
-        self._log.log(logging.INFO if is_clean else logging.WARNING, "%s", summary.headline())
-        _emit_counts(summary)
+        self._log.log(logging.INFO if is_clean else logging.WARNING, "%s", headline)
+        announce(self._flow_run, summary.run["state"], headline, summary)
 
     def final_state(self, summary: RunSummary) -> State[Any]:
-        name = summary.run["state"]
+        name, headline = summary.run["state"], self._headline(summary)
         if name == "Cancelled":
-            return Cancelled(message=summary.headline())
+            return Cancelled(message=headline)
         if name == "Failed":
-            return Failed(message=summary.headline())
-        return Completed(name=name, message=summary.headline(), data=summary.run)
+            return Failed(message=headline)
+        return Completed(name=name, message=headline, data=summary.run)
 
     def refusal(self, error: RunError) -> State[Any]:
         """The end of a run that could not begin a report."""
-        self._log.error("%s", error)
-        return Failed(message=str(error))
+        self._terminal.refused(str(error))
+        message = for_the_form(str(error), self._parameters)
+        self._log.error("%s", message)
+        announce(self._flow_run, "Failed", message)
+        return Failed(message=message)
+
+    def _headline(self, summary: RunSummary) -> str:
+        message = for_the_form(summary.run.get("message") or "", self._parameters)
+        return f"{summary.headline()} {message}".strip()
 
     def _follow(self) -> None:
         self._bar: UUID | None = None
-        self._shown = 0.0
-        with get_client(sync_client=True) as self._client:
-            for tick in count():
-                if tick % _TICKS_PER_PROGRESS == 0:
-                    _try(self._update_progress)
-                if self._over.wait(_POLL_SECONDS):
-                    break
-                _try(self._notice_cancel)
+        self._shown = ""
+        for tick in count():
+            if tick % _TICKS_PER_PROGRESS == 0:
+                _try(lambda: self._show(self._progress.percent(), self._progress.line(monotonic())))
+            if self._over.wait(_POLL_SECONDS):
+                break
+            if not self._summary and (line := self._progress.take_due_line(monotonic())):
+                self._log.info("%s", line)
+            _try(self._notice_cancel)
         if summary := self._summary:
-            page = summary_page(summary)
+            page = summary_page(summary, self._headline(summary))
             _try(lambda: create_markdown_artifact(page, "article-md-summary", "Run summary"))
-            _try(self._update_progress)
+            percent = self._progress.percent() if self._stop.requested else 100.0
+            _try(lambda: self._show(percent, self._progress.count()))
 
-    def _update_progress(self) -> None:
-        is_empty = self._summary is not None and not self._stop.requested
-        percent = round(100 * self._done / self._total, 1) if self._total else 100.0 * is_empty
-        description = f"{self._done:,} of {self._total:,} files"
+    def _show(self, percent: float, description: str) -> None:
         if self._bar is None:
             self._bar = cast(UUID, create_progress_artifact(percent, description=description))
-        elif percent != self._shown:
+        elif description != self._shown:
             update_progress_artifact(self._bar, percent, description)
-        self._shown = percent
+        self._shown = description
 
     def _notice_cancel(self) -> None:
         """No runner watches a run that began on the command line, and a runner polls slowly."""
-        state = self._client.read_flow_run(UUID(flow_run.id)).state
+        with get_client(sync_client=True) as client:
+            state = client.read_flow_run(self._flow_run.id).state
         if state and (state.is_cancelling() or state.is_cancelled()):
-            self._stop.cancel("Cancelled from Prefect.")
+            self._stop.cancel(_CANCELLED)
+            if self._stop.state == "Cancelled":  # perhaps already, by the runner's signal
+                self._stop.message = _CANCELLED
+
+
+def _in_background(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=copy_context().run, args=[work], daemon=True)
+    thread.start()
+    return thread
 
 
 def _try(update: Callable[[], Any]) -> None:
@@ -128,21 +163,5 @@ def _try(update: Callable[[], Any]) -> None:
         get_run_logger().warning("The Prefect server could not be updated: %r", error)
 
 
-def _emit_counts(summary: RunSummary) -> None:
-    run = summary.run
-    emit_event(
-        FINISHED_EVENT,
-        resource={
-            "prefect.resource.id": f"article-md.run.{run['run_id']}",
-            "prefect.resource.name": run["flow_run_name"] or run["run_id"],
-            "article-md.state": run["state"],
-        },
-        payload={
-            **{name: summary.counts[name] for name in STATUSES},
-            "files": run["files"],
-            "state": run["state"],
-            "run_id": run["run_id"],
-            "errors": dict(summary.errors),
-            "report_dir": summary.report_dir,
-        },
-    )
+def _is_not_about_our_hook(record: logging.LogRecord) -> bool:
+    return record.levelno > logging.INFO or announce_abrupt_end.__name__ not in str(record.msg)

@@ -42,6 +42,7 @@ def build_parser() -> ArgumentParser:
     run = command("run", "Convert every article of a manifest, and write a report.")
     _add_run_options(run)
     run.add_argument("--no-prefect", action="store_true", help="same results, with no server")
+    run.add_argument("--json", action="store_true", help="print only the run's row, as JSON")
 
     serve = command("serve", "Serve a deployment, to run on a schedule or from the Prefect UI.")
     serve.add_argument("--cron", metavar="EXPR", help="the schedule, such as '0 6 * * *'")

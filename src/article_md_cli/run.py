@@ -26,43 +26,45 @@ _PATIENCE, _PATIENCE_WHEN_CANCELLED = 15, 3.5
 
 
 def main(arguments: Namespace) -> int:
-    parameters = run_parameters(arguments)
+    terminal = (Terminal if arguments.no_prefect else _ImpatientTerminal)(arguments.json)
+    run = _run_here if arguments.no_prefect else _run_as_flow
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Imports make objects that last, which the collector would scan over and over, and at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    return _run_here(parameters) if arguments.no_prefect else _run_as_flow(parameters)
-
-
-def _run_here(parameters: RunParameters) -> int:
-    from article_md.run.plain import run_without_prefect
-
-    terminal = Terminal()
-    run_without_prefect(parameters, terminal)
+    try:
+        run(run_parameters(arguments), terminal)
+    except KeyboardInterrupt:
+        terminal.ended_without_report("Cancelled", "Stopped before it began a report.")
+        raise
+    except Exception as error:
+        terminal.ended_without_report("Failed", str(error) or repr(error))
+        raise
     return terminal.exit_status
 
 
-def _run_as_flow(parameters: RunParameters) -> int:
+def _run_here(parameters: RunParameters, terminal: Terminal) -> None:
+    from article_md.run.plain import run_without_prefect
+
+    run_without_prefect(parameters, terminal)
+
+
+def _run_as_flow(parameters: RunParameters, terminal: Terminal) -> None:
     for name, value in _PREFECT_DEFAULTS.items():
         os.environ.setdefault(name, value)  # before Prefect reads its settings, on import
     from article_md_flows.launch import run_flow
 
     logging.raiseExceptions = False  # a log line that cannot be delivered is no news
-    terminal = _ImpatientTerminal()
     message = run_flow(parameters, terminal)
     if not terminal.has_finished:
-        raise RunError(message)
-    return terminal.exit_status
+        raise RunError(terminal.refusal or message)
 
 
 class _ImpatientTerminal(Terminal):
     """Ends the process soon after the summary, whether or not Prefect has."""
 
-    has_finished = False
-
     def finished(self, summary: RunSummary) -> None:
         super().finished(summary)
-        self.has_finished = True
         is_cancelled = summary.run["state"] == "Cancelled"
         patience = _PATIENCE_WHEN_CANCELLED if is_cancelled else _PATIENCE
         deadline = threading.Timer(patience, self._leave)

@@ -1,22 +1,29 @@
 """A run's progress bar and closing summary."""
 
+import json
 import sys
+from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from tqdm import tqdm
 
-from article_md.report.rows import STATUSES
-from article_md.report.summary import RunSummary, cause_of
+from article_md.report.rows import STATUSES, RunRow, parameters_of, storable
+from article_md.report.summary import RunSummary, cause_of, kind_of
 from article_md.run.watcher import Watcher
 from article_md.text import printable
 
 _EXIT_STATUS = {"Failed": 1, "Cancelled": 130}
 _EXAMPLES_PER_ERROR = 2
+_MOST_PATHS = 10
 
 
 class Terminal(Watcher):
-    def __init__(self) -> None:
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
         self._bar: Any = None
+        self.has_finished = False
+        self.refusal = ""
         self.exit_status = 1
 
     def progress(self, done: int, total: int) -> None:
@@ -33,9 +40,24 @@ class Terminal(Watcher):
         if self._bar is not None:
             self._bar.close()
         self.exit_status = _EXIT_STATUS.get(summary.run["state"], 0)
-        print(describe(summary), flush=True)
+        self.has_finished = True
+        print(_json(summary.run) if self._as_json else describe(summary), flush=True)
         if message := summary.run.get("message"):
             print(f"article-md: {printable(message)}", file=sys.stderr)
+
+    def refused(self, message: str) -> None:
+        self.refusal = message
+
+    def ended_without_report(self, state: str, message: str) -> None:
+        if self._as_json and not self.has_finished:
+            counts = dict.fromkeys(("files", *STATUSES, "removed"), 0)
+            print(_json({**counts, "state": state, "message": storable(message)}), flush=True)
+
+
+def _json(run: Mapping[str, object]) -> str:
+    """Every column, so that a reader finds the same keys however the run ended."""
+    row = {column: run.get(column) for column in RunRow.__annotations__}
+    return json.dumps(row, default=datetime.isoformat)
 
 
 def describe(summary: RunSummary) -> str:
@@ -43,9 +65,11 @@ def describe(summary: RunSummary) -> str:
     took = ""
     if run.get("finished_at"):
         took = f" in {(run['finished_at'] - run['started_at']).total_seconds():,.1f} s"
-    lines = [
-        f"{run['state']}{' (dry run)' * run['dry_run']}: {_files(summary.counts.total())}{took}"
-    ]
+    kind = kind_of(parameters_of(run))
+    title = f"{run['state']} ({kind})" if kind else run["state"]
+    lines = [f"{title}: {_files(summary.counts.total())}{took}"]
+    if kind and (tally := summary.tally()):
+        lines.append(f"{tally}.")
     for status in STATUSES:
         if summary.counts[status] or changes.get(status):
             change = (
@@ -73,6 +97,8 @@ def describe(summary: RunSummary) -> str:
         lines.append(f"Warnings: {', '.join(counts)}")
     if summary.output_dir and summary.counts.total() and not run["dry_run"]:
         lines.append(f"Markdown: {summary.output_dir}")
+    if len(summary.written) <= _MOST_PATHS:
+        lines += [f"  {path}" for path in summary.written]
     lines.append(f"Report:   {summary.report_dir} (run {run['run_id']})")
     return "\n".join(map(printable, lines))
 

@@ -10,6 +10,10 @@ _TASK_NAMES = {
 }
 
 
+class ReportedError(RunError):
+    """Fails a task without a line in the log, where the run names the fault once, in full."""
+
+
 def quieten_task_logs() -> None:
     logging.getLogger("prefect.task_runs").addFilter(_is_worth_logging)
 
@@ -19,4 +23,6 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
         record.exc_info = None  # an expected error says it all in its message
     if getattr(record, "task_name", None) not in _TASK_NAMES:
         return True
+    if ReportedError.__name__ in str(record.msg):
+        return False
     return not str(record.msg).startswith("Finished in state Completed")

@@ -7,18 +7,20 @@ from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.runtime import task_run
 
-from article_md.errors import ArticleError
+from article_md.errors import ArticleError, RunError
 from article_md.report.rows import FAILING, storable
 from article_md.report.summary import RunSummary
 from article_md.run import plan, worker
 from article_md.run.jobs import Chunk, ChunkOutcome, Job, JobSettings
 from article_md.run.one_file import Try, try_file
-from article_md.run.process import WorkerProcess
+from article_md.run.process import WorkerLostError, WorkerProcess
 from article_md.run.record import Run
-from article_md.run.stop import Stop
+from article_md.run.stop import Stop, StoppedError
 from article_md.run.workers import LocalWorkers
 from article_md.text import printable
 from article_md_tasks import stages
+from article_md_tasks.logs import ReportedError
+from article_md_tasks.wording import failure_line, for_the_form
 
 _FAILURES_PER_LOG = 100
 _STAGE_TASKS: dict[str, Task[..., Any]] = {
@@ -34,7 +36,11 @@ _task = task(cache_policy=NO_CACHE, persist_result=False)
 @_task
 def plan_run(run: Run) -> plan.Plan:
     """Wait for the archive, list the inputs, and find those that need work."""
-    return plan.plan_run(run)
+    try:
+        return plan.plan_run(run)
+    except RunError as error:
+        run.stop.fail(error)
+        raise ReportedError(for_the_form(str(error), run.parameters)) from None
 
 
 @_task
@@ -76,30 +82,32 @@ def _try_as_tasks(
 
     def in_worker(stage: Any, *arguments: Any) -> Any:
         nonlocal spent
-        [(result, spent)] = process.run(
-            stop, settings.file_timeout, worker.run_stage, job.line, spent, stage, *arguments
-        )
+        try:
+            [(result, spent)] = process.run(
+                stop, settings.file_timeout, worker.run_stage, job.line, spent, stage, *arguments
+            )
+        except StoppedError as stopped:
+            raise ReportedError(str(stopped)) from stopped
+        except WorkerLostError as lost:
+            raise ReportedError(printable(lost.error.cause)) from lost
         if isinstance(result, ArticleError):
-            raise result
+            raise ReportedError(printable(result.cause)) from result
         return result
 
     def as_task(stage: Any, *arguments: Any) -> Any:
         name = f"{_file_name(job)}: {stage.__name__}"
         # The run's fault policy does the retrying, as it does in every other mode.
         subtask = _STAGE_TASKS[stage.__name__].with_options(task_run_name=lambda: name, retries=0)
-        return subtask(*arguments, call=in_worker)
+        try:
+            return subtask(*arguments, call=in_worker)
+        except ReportedError as reported:
+            raise reported.__cause__ or reported from None
 
     yield try_file(job, settings, as_task)
 
 
 def _with_failures_logged(outcome: ChunkOutcome) -> ChunkOutcome:
-    failures = [
-        printable(
-            f"{row['input_path']}: {row['stage']}: {row['error_code']}: {row['error_message']}"
-        )
-        for row in outcome.rows
-        if row["status"] in FAILING
-    ]
+    failures = [failure_line(row) for row in outcome.rows if row["status"] in FAILING]
     for start in range(0, len(failures), _FAILURES_PER_LOG):
         get_run_logger().warning("%s", "\n".join(failures[start : start + _FAILURES_PER_LOG]))
     return outcome

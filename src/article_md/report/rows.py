@@ -103,6 +103,7 @@ class RunRow(TypedDict, total=False):
     moved_from: Annotated[str, "The earlier input root, if this run found that it had moved"]
     output_dir: Annotated[str, "The output folder's absolute address"]
     report_dir: Annotated[str, "The report folder's absolute address"]
+    entries: Annotated[int, "Entries in the manifest, of which the run took `files`"]
 
 
 class RemovalRow(TypedDict, total=False):

@@ -10,13 +10,23 @@ import pyarrow.compute as pc
 
 from article_md.errors import REMEDIES
 from article_md.report.history import History, counts_of
-from article_md.report.rows import FAILING, STATUSES, FileRow, RemovalRow, RunRow, parameters_of
+from article_md.report.rows import (
+    DONE,
+    FAILING,
+    STATUSES,
+    FileRow,
+    RemovalRow,
+    RunRow,
+    parameters_of,
+)
 
 MAX_FAILURES = 50
 MAX_REMOVALS = 50
+_MAX_WRITTEN = 50
 _FAILURE_COLUMNS = ["manifest_line", "input_path", "status", "stage", "error_code", "error_message"]
 _EXAMPLES_PER_ERROR = 2
 _RUNS_SEARCHED = 50
+_IN_A_DRY_RUN = {name: f"would be {name}" for name in ("converted", "fixed", "deleted")}
 
 
 @dataclass
@@ -31,10 +41,16 @@ class RunSummary:
     failures: list[FileRow] = field(default_factory=list)
     removed: Counter[str] = field(default_factory=Counter)  # by reason
     removals: list[RemovalRow] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)  # empty unless they are few
 
     def count(self, rows: pa.Table) -> None:
         self.counts.update(_counts(rows["status"]))
         self.warnings.update(_counts(pc.list_flatten(rows["warnings"])))
+        if self.counts["converted"] > _MAX_WRITTEN:
+            self.written.clear()
+        elif "output_path" in rows.column_names and not self.run["dry_run"]:
+            paths = rows["output_path"].filter(pc.equal(rows["status"], "converted"))
+            self.written = sorted(self.written + paths.to_pylist())
         failing = rows.select(_FAILURE_COLUMNS).filter(pc.is_in(rows["status"], pa.array(FAILING)))
         for code, count in _counts(failing["error_code"]).items():
             wanted = max(MAX_FAILURES - len(self.failures), _EXAMPLES_PER_ERROR - self.errors[code])
@@ -49,11 +65,26 @@ class RunSummary:
         self.removals += removals.slice(0, MAX_REMOVALS - len(self.removals)).to_pylist()
 
     def headline(self) -> str:
-        counts = [f"{n:,} {status}" for status in STATUSES if (n := self.counts[status])]
-        if removed := self.removed.total():
-            counts.append(f"{removed:,} {'to delete' if self.run['dry_run'] else 'deleted'}")
-        sentences = (counts and f"{', '.join(counts)}.", self.run.get("message"))
-        return " ".join(sentence for sentence in sentences if sentence)
+        """What kind of run it was and what it did, without its `message`."""
+        kind = kind_of(parameters_of(self.run)).capitalize()
+        text = ": ".join(filter(None, (kind, self.tally())))
+        return f"{text}." if text else ""
+
+    def tally(self) -> str:
+        counts = {status: self.counts[status] for status in STATUSES}
+        if parameters_of(self.run).get("only_failed"):
+            counts = {
+                "retried": sum(counts.values()) - counts["cancelled"],
+                "fixed": sum(counts.pop(status) for status in DONE),
+                "still failing": sum(counts.pop(status) for status in FAILING),
+                **counts,
+            }
+        if entries := self.run.get("entries"):
+            counts["left alone"] = entries - self.run["files"]
+        counts["deleted"] = self.removed.total()
+        words = _IN_A_DRY_RUN if self.run["dry_run"] else {}
+        shown = (name for name in counts if counts[name] or (name == "fixed" and counts["retried"]))
+        return ", ".join(f"{counts[name]:,} {words.get(name, name)}" for name in shown)
 
     def changes(self) -> dict[str, int]:
         """How each count differs from the previous run's."""
@@ -62,6 +93,20 @@ class RunSummary:
 
     def top_errors(self) -> list[tuple[str, int, str]]:
         return [(code, n, REMEDIES.get(code, "")) for code, n in self.errors.most_common(5)]
+
+
+def kind_of(parameters: Mapping[str, Any]) -> str:
+    """How a run differs from a real one over the whole manifest. Empty if it does not."""
+    kinds = []
+    if parameters.get("dry_run"):
+        kinds.append("dry run")
+    if parameters.get("only_failed"):
+        kinds.append("retry")
+    if "".join(parameters.get("paths") or "").strip():
+        kinds.append("pasted paths")
+    if parameters.get("limit") is not None:
+        kinds.append(f"limited to {parameters['limit']}")
+    return ", ".join(kinds)
 
 
 def _counts(values: pa.ChunkedArray) -> dict[str, int]:

@@ -20,6 +20,7 @@ CONNECT_SECONDS = 5
 _WAIT_FOR_WORKERS = 120
 _WAIT_AFTER_STOP = 10
 _SECONDS_BETWEEN_COUNTS = 1
+_SECONDS_BETWEEN_ASKING = 3
 
 Connect = Callable[[str], AbstractContextManager[distributed.Client]]
 
@@ -72,7 +73,7 @@ class Cluster:
         self.convert = partial(cluster_host.convert, self._needs)
         self._threads = sum(client.nthreads().values())
         self._has_had_workers = bool(self._threads)
-        self._counted_at = self._saw_workers_at = time.monotonic()
+        self._counted_at = self._asked_at = self._saw_workers_at = time.monotonic()
         self._stopped_at: float | None = None
 
     def check_hosts(self) -> None:
@@ -98,7 +99,16 @@ class Cluster:
         return 2 * max(self._threads, 1)
 
     def files_in_hand(self) -> int:
-        return 0
+        """Counted now and then. An old count would take in chunks that have come back since."""
+        if self._stop.requested or time.monotonic() - self._asked_at < _SECONDS_BETWEEN_ASKING:
+            return 0
+        counts = {}
+        with suppress(Exception):  # only the progress suffers
+            counts = self.client.run(
+                cluster_host.files_in_hand, self._needs.run, on_error="ignore", callback_timeout=1
+            )
+        self._asked_at = time.monotonic()
+        return sum(counts.values())
 
     def check(self) -> None:
         now = time.monotonic()

@@ -30,6 +30,7 @@ class _Host(distributed.WorkerPlugin):
         self.pool = ProcessPool()
         self.stops = defaultdict[str, Stop](Stop)
         self.checked_runs: set[str] = set()
+        self.going: dict[ChunkOutcome, str] = {}  # with the run of each
 
 
 def _host_on(dask_worker: distributed.Worker) -> _Host:
@@ -64,7 +65,17 @@ def convert(needs: Needs, chunk: Chunk) -> ChunkOutcome:
         return refusal
     host.checked_runs.add(needs.run)
     with host.pool.borrow() as process:
-        return ChunkConverter(chunk, process, host.stops[needs.run]).convert()
+        converter = ChunkConverter(chunk, process, host.stops[needs.run])
+        host.going[converter.outcome] = needs.run
+        try:
+            return converter.convert()
+        finally:
+            del host.going[converter.outcome]
+
+
+def files_in_hand(run: str, dask_worker: distributed.Worker) -> int:
+    going = _host_on(dask_worker).going.copy()
+    return sum(len(outcome.rows) for outcome, owner in going.items() if owner == run)
 
 
 def release(run: str, dask_worker: distributed.Worker) -> None:

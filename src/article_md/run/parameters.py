@@ -96,6 +96,10 @@ class RunParameters:
         Literal["all", "changed"],
         About("changed leaves out the rows of entries whose outcome is the same as last time."),
     ] = "all"
+    min_files: Annotated[
+        int | None,
+        About("Fail, and delete nothing, if the manifest has fewer entries than this.", "N", 0),
+    ] = None
 
     def check(self) -> None:
         """Raise RunError for what no run could be made of."""

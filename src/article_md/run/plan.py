@@ -41,11 +41,14 @@ def plan_run(run: Run) -> Plan:
     parameters = run.parameters
     entries = Entries(parameters)
     run.take_turn()
+    run.watcher.step("Listing the inputs", entries.inputs)
     try:
         entries.read(run.stop)
     finally:  # a run that is stopped from here on still gives each entry a row
         if not parameters.only_failed and (entries.is_read or run.stop.requested):
             run.expect(entries, range(len(entries.inputs))[: parameters.limit])
+    run.watcher.step("Looking for what has changed", entries.inputs)
+    _check_size(run, entries)
     catalog = run.open_catalog(entries.root)
     selected = _select(run, entries, catalog)
     run.expect(entries, selected)
@@ -119,6 +122,16 @@ def _failed_last_time(entries: Entries, catalog: Catalog) -> tuple[list[int], in
         has_failed = pc.or_(pc.is_in(known["status"], pa.array(FAILING)), known["unfinished"])
         failed += indexes.filter(has_failed.combine_chunks()).to_pylist()
     return sorted(failed), unknown
+
+
+def _check_size(run: Run, entries: Entries) -> None:
+    """The manifest counts whole, however few of its entries the run takes."""
+    found, wanted = len(entries.inputs), run.parameters.min_files or 0
+    if found < wanted and not run.parameters.pasted_paths:
+        run.fault = (
+            f"The manifest has too few entries: {found:,}, where --min-files is {wanted:,}. "
+            "Check that the crawler is running."
+        )
 
 
 def _check_output_dir(run: Run) -> None:

@@ -85,6 +85,7 @@ class Run:
             nonlocal has_said_so
             if not has_said_so:
                 self.watcher.note(f"Waiting for another run to finish with {self.output_dir}.")
+                self.watcher.step("Waiting for its turn")
                 has_said_so = True
             self.stop.sleep(1)
             if self.stop.requested:
@@ -113,7 +114,7 @@ class Run:
         """Name the entries that must each get a row."""
         self._entries, self._selected = entries, selected
         self.ledger.has_row = bytearray(max(entries.lines, default=0) + 1)
-        self.row["files"] = len(selected)
+        self.row |= {"files": len(selected), "entries": len(entries.inputs)}
 
     def record(self, rows: list[FileRow]) -> None:
         with self.failing_on_errors():  # the rows stay in the ledger, for one more try
@@ -125,6 +126,7 @@ class Run:
     def finish(self) -> RunSummary:
         """Write the rest of the report."""
         self.show_progress()
+        self.watcher.step("Updating the archive and the report")
         try:
             self._finish_rows()
             if "sequence" not in self.row:

@@ -34,7 +34,7 @@ class Upkeep:
         self._unlisted_and_gone: list[Row] = []
         self._to_prune: list[Row] = []
         self._edited: list[str] = []
-        self._refusal = ""
+        self._refusal = run.fault
 
     def find_gone(self, listed_and_absent: pa.Array) -> None:
         parameters, entries = self._run.parameters, self._entries
@@ -71,7 +71,7 @@ class Upkeep:
 
     def _check_rate(self, documents: int) -> None:
         rate, deletable = self._run.parameters.max_prune_rate, 0
-        if len(self._to_prune) <= rate * documents:
+        if self._refusal or len(self._to_prune) <= rate * documents:
             return
         for row in self._run.stop.until_requested(self._to_prune):
             deletable += document_state(row["output_path"], row["output_sha256"]) == "ours"

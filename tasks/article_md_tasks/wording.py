@@ -1,0 +1,41 @@
+"""Messages as the Prefect UI shows them, where a form has parameters and there are no flags."""
+
+import re
+from dataclasses import fields
+
+from article_md import storage
+from article_md.errors import REMEDIES
+from article_md.report.rows import FileRow, storable
+from article_md.report.summary import cause_of
+from article_md.run.parameters import RunParameters
+from article_md.text import printable
+
+_NAMES = "|".join(field.name.replace("_", "-") for field in fields(RunParameters))
+_FLAG = rf"(?<!\S)--(?P<flag>{_NAMES})(?=[.,;]?(?:\s|$))"
+# In our own sentences, a flag never comes straight after a path.
+_PATH_WITH_DASHES = r"/[^\s/]* --"
+
+
+def for_the_form(message: str, parameters: RunParameters) -> str:
+    """A run's message with `only_failed` for `--only-failed`, and its paths as they are."""
+    given = (parameters.manifest, parameters.output_dir, parameters.report_dir)
+    places = [storage.place(place) for place in (*given, parameters.input_root) if place]
+    kept = [printable(storable(place)) for place in places if " --" in place]
+    return _renamed(printable(message), *map(re.escape, sorted(kept, key=len, reverse=True)))
+
+
+def remedy_for(code: str) -> str:
+    return _renamed(REMEDIES.get(code, ""))
+
+
+def failure_line(row: FileRow) -> str:
+    """The cause may quote the article, so only the remedy is reworded."""
+    code = row["error_code"]
+    return printable(
+        f"{row['input_path']}: {row['stage']}: {code}: {cause_of(row)} {remedy_for(code)}"
+    )
+
+
+def _renamed(text: str, *kept: str) -> str:
+    pattern = "|".join([*kept, _PATH_WITH_DASHES, _FLAG])
+    return re.sub(pattern, lambda m: m["flag"].replace("-", "_") if m["flag"] else m[0], text)
