@@ -106,6 +106,10 @@ class RunParameters:
     site_rules: Annotated[
         str | None, About("A TOML file with a table of rules for each host.", "FILE")
     ] = None
+    min_files: Annotated[
+        int | None,
+        About("Fail, and delete nothing, if the manifest has fewer entries than this.", "N", 0),
+    ] = None
 
     def check(self) -> None:
         """Raise RunError for what no run could be made of."""
