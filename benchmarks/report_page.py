@@ -1,10 +1,13 @@
-"""Time, page size and peak memory of `article-md report --html` on a small and a huge report.
+"""Time, page size and peak memory of `article-md report --html` on a small and a huge archive.
 
-The rows are those of one real run over the articles, repeated under new paths.
+The rows are those of one real run over the articles, repeated under new paths and titles of
+`--letters` letters. There are two nights, and on each a different twentieth of the files fails.
 """
 
+import random
 import subprocess
 import time
+from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -12,41 +15,51 @@ from pathlib import Path
 import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.dataset
 
-from article_md.report.rows import STATUSES
-from article_md.report.store import ReportStore
+from article_md.report.history import History
+from article_md.report.rows import STATUSES, RunRow
+from article_md.report.schema import SCHEMAS, columns_of, conformed, table_of
+from article_md.report.store import ReportStore, encoded
 from common import ARTICLE_MD, arguments, run_command, scratch, timed
 
 PART_ROWS = 10_000
+NIGHTS = 2
+SITES = 3_000
 
 
-def replaced(table: pa.Table, **columns: object) -> pa.Table:
-    return pa.table({name: table[name] for name in table.column_names} | columns, table.schema)
+def multiplied(real: pa.Table, lines: range, run: RunRow, letters: int) -> pa.Table:
+    draw = random.Random(lines.start)
+    names = [draw.randbytes(letters // 4).hex() for _ in lines]  # these compress badly
+    is_failing = pa.array([line % 20 == run["sequence"] for line in lines])
+    columns = columns_of(real.take([line % len(real) for line in lines])) | {
+        "run_id": run["run_id"],
+        "manifest_line": list(lines),
+        "input_path": [f"{run['input_root']}/{name}/{name}.json" for name in names],
+        "title": [f"{name[::-1]} {name}" for name in names],
+        "host": [f"news{draw.randrange(SITES)}.example" for _ in lines],
+        "status": pc.if_else(is_failing, "rejected", "converted"),
+        "error_code": pc.if_else(is_failing, "empty_body", None),
+        "error_message": pc.if_else(is_failing, "The selected extractor has no body.", None),
+    }
+    return conformed(columns, SCHEMAS["files"], len(lines))
 
 
-def multiply(real: Path, target: Path, rows: int, runs: int) -> None:
-    """One run a day over the same inputs."""
-    files, run = (pyarrow.dataset.dataset(real / name).to_table() for name in ("files", "runs"))
-    [row] = run.to_pylist()
-    store, each = ReportStore(str(target)), rows // runs
-    for back in range(runs):
-        times = {name: row[name] - timedelta(back) for name in ("started_at", "finished_at")}
-        day, run_id = times["started_at"].date(), f"{times['started_at']:%Y%m%dT%H%M%S}Z"
-        counts = dict.fromkeys(STATUSES, 0)
-        for start in range(0, each, PART_ROWS):
-            lines = range(start, min(start + PART_ROWS, each))
-            part = replaced(
-                files.take([line % len(files) for line in lines]),
-                run_id=[run_id] * len(lines),
-                manifest_line=list(lines),
-                input_path=[f"/news/crawl/{line // 1000:04d}/{line:07d}.json" for line in lines],
-            )
-            for found in pc.value_counts(part["status"]).to_pylist():
-                counts[found["values"]] += found["counts"]
-            store.write("files", day, f"{run_id}-{start:09d}", part)
-        copy = row | times | counts | {"run_id": run_id, "files": each}
-        store.write("runs", day, run_id, pa.Table.from_pylist([copy], run.schema))
+def write_archive(real: Path, target: Path, files: int, letters: int) -> None:
+    history, store = History(ReportStore(str(real)), print), ReportStore(str(target))
+    model = history.find(None)
+    rows = pa.concat_tables(history.rows(model)).filter(pc.field("status") == "converted")
+    for night in range(1, NIGHTS + 1):
+        times = {name: model[name] + timedelta(night) for name in ("started_at", "finished_at")}
+        run_id = f"{times['started_at']:%Y%m%dT%H%M%S}Z"
+        run = model | times | {"run_id": run_id, "sequence": night, "files": files}
+        stem, counts = f"run_date={times['started_at']:%Y-%m-%d}/{run_id}", Counter()
+        for start in range(0, files, PART_ROWS):
+            part = multiplied(rows, range(start, min(start + PART_ROWS, files)), run, letters)
+            counts.update(part["status"].to_pylist())
+            store.save(f"files/{stem}-{start:09d}.parquet", encoded(part))
+        run |= {status: counts[status] for status in STATUSES} | {"errors": {}, "warnings": {}}
+        store.save(f"runs/{stem}.parquet", encoded(table_of([run], SCHEMAS["runs"])))
+    timed(ARTICLE_MD, "report", target)  # builds the catalog, as the runs would have
 
 
 def measure(reports: Path) -> tuple[float, float, float]:
@@ -62,14 +75,14 @@ def measure(reports: Path) -> tuple[float, float, float]:
 
 
 def main() -> None:
-    options = arguments(__doc__, small=10_000, large=1_000_000, runs=1)
+    options = arguments(__doc__, small=10_000, large=1_000_000, letters=200)
     with scratch() as folder:
         timed(*run_command(options.articles, folder, "--no-prefect", "--max-failure-rate", 1))
         results = []
         for rows in (options.small, options.large):
-            multiply(folder / "reports", folder / str(rows), rows, options.runs)
+            write_archive(folder / "reports", folder / str(rows), rows, options.letters)
             results.append(measure(folder / str(rows)))
-            print("{:,} rows: {:.1f} s, {:.0f} kB, {:.0f} MB".format(rows, *results[-1]))
+            print("{:,} files: {:.1f} s, {:.0f} kB, {:.0f} MB".format(rows, *results[-1]))
         ratios = [large / small for small, large in zip(*results, strict=True)]
         print("ratios: time {:.1f}, page size {:.1f}, memory {:.1f}".format(*ratios))
 

@@ -56,6 +56,9 @@ def build_parser() -> ArgumentParser:
     report.add_argument("--run", metavar="RUN_ID", help="a run's id or name (default: the latest)")
     report.add_argument("--html", metavar="FILE", help="write a self-contained page with charts")
     report.add_argument("--csv", metavar="FILE", help="write the run's rows, for a spreadsheet")
+    report.add_argument(
+        "--failures", action="store_true", help="limit the CSV to rejected and failed rows"
+    )
     return parser
 
 

@@ -1,5 +1,6 @@
 """`article-md report`: a run and the trend in the terminal, and their exports."""
 
+import os
 import sys
 from argparse import Namespace
 from dataclasses import replace
@@ -25,6 +26,10 @@ def main(arguments: Namespace) -> int:
         storage.check_address(address)
     if "-" in (arguments.html, arguments.csv):
         raise RunError("--html and --csv write files. Give each a name.")
+    if arguments.html and arguments.csv and _is_one_file(arguments.html, arguments.csv):
+        raise RunError(f"--html and --csv both name {arguments.csv}. Give each its own file.")
+    if arguments.failures and not arguments.csv:
+        raise RunError("--failures limits the CSV. Give --csv FILE too.")
     warnings: list[str] = []
     history = History(ReportStore(storage.place(arguments.report_dir)), warnings.append)
     try:
@@ -38,20 +43,30 @@ def _show(history: History, arguments: Namespace, warnings: list[str]) -> int:
     """The status is 1 if some of the chosen run's own rows are missing."""
     run = history.with_counts(history.find(arguments.run))
     summary = summarise(history, run)
-    for _ in current_catalogs(history):  # so that queries find a catalog that is up to date
-        pass
+    catalogs = list(current_catalogs(history))  # always, so that queries find them up to date
     # Before any printing, so that a reader that stops early, such as `head`, loses no file.
     saved = []
     if arguments.html:
         from article_md.report.page import render_page
 
-        saved.append(f"Page:     {_save(arguments.html, render_page(history, summary))}")
+        page = render_page(history, catalogs, summary)
+        saved.append(f"Page:     {_save(arguments.html, page)}")
     if arguments.csv:
-        saved.append(f"CSV:      {_save(arguments.csv, render_csv(history, run))}")
+        rows = render_csv(history, run, arguments.failures)
+        saved.append(f"CSV:      {_save(arguments.csv, rows)}")
     recent = list(map(history.with_counts, history.runs(~pc.field("dry_run"), _TREND_RUNS)))
     lines = [*_run_lines(summary), *saved, *_trend(recent, run)]
     print("\n".join(map(printable, lines)))
     return int(any(f"{run['run_id']}-" in warning for warning in warnings))
+
+
+def _is_one_file(one: str, other: str) -> bool:
+    """A device, such as /dev/null, can take both."""
+    one, other = storage.place(one), storage.place(other)
+    if storage.is_remote(one) or storage.is_remote(other):
+        return one == other
+    is_replaced = os.path.isfile(one) or not os.path.exists(one)
+    return is_replaced and os.path.realpath(one) == os.path.realpath(other)
 
 
 def _save(target: str, data: bytes) -> str:

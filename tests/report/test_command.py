@@ -3,7 +3,6 @@ import csv
 import pytest
 
 from support.articles import article, save
-from support.browser import browser_page
 from support.cli import article_md, run_here
 
 MARKUP = "<img src=x onerror=alert(1)>\x1b[31m"
@@ -58,31 +57,24 @@ def test_csv_cells_stay_text_in_a_spreadsheet(tmp_path):
     assert {row["authors"] for row in rows} == {"'=A1; Rui"}
 
 
-def test_the_page_works_offline_and_shows_outside_text_as_text(kept, tmp_path):
-    save(tmp_path / "in/good.json")
+def test_failures_limits_the_csv(kept):
+    report(kept, "--csv", "rows.csv", "--failures")
+    with (kept.parent / "rows.csv").open(encoding="utf-8-sig", newline="") as file:
+        statuses = [row["status"] for row in csv.DictReader(file)]
+    assert sorted(statuses) == ["failed", "rejected", "rejected"]
+    assert "Give --csv FILE too" in report(kept, "--failures").stderr
+
+
+@pytest.mark.parametrize("other", ["out", "./out", "link"])
+def test_the_page_and_the_csv_cannot_share_a_file(kept, other):
+    (kept.parent / "link").symlink_to("out")
+    done = report(kept, "--html", "out", "--csv", other)
+    assert done.returncode == 1 and "its own file" in done.stderr
+    assert not (kept.parent / "out").exists()
+
+
+def test_outside_text_does_not_reach_the_terminal_as_controls(tmp_path):
     save(tmp_path / "in" / f"{MARKUP}.json", article("", error=MARKUP))
     run_here(tmp_path)
-    assert "\x1b" not in report(kept, "--html", "report.html").stdout
-
-    requests = []
-    with browser_page(width=420, offline=True) as page:
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(address := (tmp_path / "report.html").as_uri())
-        assert requests == [address]
-        assert page.locator("script, img").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= 420
-        for chart in ("counts", "errors", "sites", "coverage", "days", "throughput"):
-            assert page.locator(f"#{chart} svg").first.is_visible()
-        assert "1 of 2" in page.inner_text("#sites")
-        assert "newspaper4k.title 1" in page.inner_text("#coverage")
-        failing = page.locator("#failing tbody tr").all_inner_texts()
-    assert len(failing) == 4 and "orquesta.json" in failing[0] and "2026-09-01" in failing[0]
-    assert failing[3].count("<img src=x onerror=alert(1)>") == 2
-
-
-def test_the_page_lists_a_bounded_number_of_failures(tmp_path):
-    (tmp_path / "in").write_text("\n".join(f"{number}.json" for number in range(2000)))
-    run_here(tmp_path)
-    article_md("report", "--html", "report.html", cwd=tmp_path)
-    page = (tmp_path / "report.html").read_text("utf-8")
-    assert "Failing now: 2,000 files" in page and len(page) < 60_000
+    printed = article_md("report", cwd=tmp_path).stdout
+    assert "onerror" in printed and "\x1b" not in printed

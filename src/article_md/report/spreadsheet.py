@@ -5,24 +5,27 @@ import io
 from datetime import datetime
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from article_md.report.history import History
-from article_md.report.rows import RunRow
+from article_md.report.rows import FAILING, RunRow
 from article_md.report.schema import SCHEMAS
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # Excel spills what is longer into new rows, where it could start a formula.
 _MAX_CELL_UNITS = 32_767
 _ROWS_AT_ONCE = 5_000
 
 
-def render_csv(history: History, run: RunRow) -> bytes:
+def render_csv(history: History, run: RunRow, only_failures: bool = False) -> bytes:
     schema = SCHEMAS["files"]
     output = io.BytesIO()
     text = io.TextIOWrapper(output, encoding="utf-8-sig", newline="")
     writer = csv.writer(text, dialect="excel")
     writer.writerow(schema.names)
-    if batches := list(history.rows(run)):
+    is_failing = pc.field("status").isin(FAILING)
+    batches = [part.filter(is_failing) if only_failures else part for part in history.rows(run)]
+    if batches:
         rows = pa.concat_tables(batches)
         batches.clear()
         rows = rows.sort_by("manifest_line")
@@ -37,7 +40,7 @@ def _cell(value: object) -> object:
     if isinstance(value, list):  # a map arrives as a list of pairs
         value = "; ".join(f"{v[0]}={v[1]}" if isinstance(v, tuple) else str(v) for v in value)
     if isinstance(value, str):
-        value = f"'{value}" if value.startswith(_FORMULA_STARTS) else value
+        value = f"'{value}" if value.startswith(FORMULA_STARTS) else value
         if len(value) > _MAX_CELL_UNITS // 2:
             return value.encode("utf-16-le")[: 2 * _MAX_CELL_UNITS].decode("utf-16-le", "ignore")
     if isinstance(value, datetime):

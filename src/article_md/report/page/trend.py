@@ -1,0 +1,51 @@
+"""An archive's runs over time. Each run stands alone, so that nothing is counted twice."""
+
+from dataclasses import dataclass
+
+from article_md.report.page.charts import Chart, Column
+from article_md.report.page.entries import Entries, covers_archive
+from article_md.report.page.wording import failing_in, files_in, kind_of, share
+from article_md.report.rows import RunRow
+
+_MAX_RUNS, _LATEST_RUNS = 30, 10
+
+
+@dataclass
+class Trend:
+    runs: list[RunRow]  # oldest first
+    is_thinned: bool
+    documents: dict[str, int]  # after each whole run, by its id
+    failure_rate: Chart
+    size: Chart
+
+
+def trend_of(entries: Entries, recent_runs: list[RunRow]) -> Trend:
+    """For the chosen run's archive. A run that failed before it found one is shown in any."""
+    archives = [run["archive_id"] for run in [*recent_runs, entries.run] if run["archive_id"]]
+    ours = [run for run in recent_runs if run["archive_id"] in (None, *archives[-1:])]
+    runs = list(map(entries.history.with_counts, _thinned(ours)))
+    documents, rates, sizes = {}, [], []
+    for run in runs:
+        if kind_of(run):
+            rates.append(Column(run, None, kind_of(run)))
+            sizes.append(Column(run, None, kind_of(run)))
+            continue
+        size = documents[run["run_id"]] = _documents_after(entries, run)
+        failing, files = failing_in(run), files_in(run)
+        rates.append(Column(run, 100 * failing / files, share(failing, files)))
+        sizes.append(Column(run, size, f"{size:,}"))
+    return Trend(runs, len(ours) > _MAX_RUNS, documents, Chart(rates, "%"), Chart(sizes, ""))
+
+
+def _thinned(runs: list[RunRow]) -> list[RunRow]:
+    """Of many runs, the latest few, and before those the last whole one of each day."""
+    if len(runs) <= _MAX_RUNS:
+        return runs
+    by_day = {run["started_at"].date(): run for run in runs[:-_LATEST_RUNS] if not kind_of(run)}
+    return [*by_day.values(), *runs[-_LATEST_RUNS:]][-_MAX_RUNS:]
+
+
+def _documents_after(entries: Entries, run: RunRow) -> int:
+    if covers_archive(entries, run):
+        return run["converted"] + run["unchanged"]
+    return entries.seen_by(run, "documents")

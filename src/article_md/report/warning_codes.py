@@ -1,0 +1,62 @@
+"""What each warning code means, and which of them put a document in doubt."""
+
+# A person should look at a document that has one of these.
+DOUBTS = {
+    "doubtful_body": "The body may be a teaser, a paywall notice, a consent page or another story.",
+    "short_body": "The body is under a quarter of the longest extraction.",
+    "text_lost": "The rendered body lacks some of the source's words.",
+    "plain_conversion": "The normal conversion did not hold, so the body has less formatting.",
+    "content_dropped": "Something that Markdown cannot show, such as a formula, was left out.",
+    "list_changed": "A list's numbers or nesting differ from the source's.",
+    "table_changed": "A table's cells differ from the source's.",
+    "link_changed": "A link differs from the source's.",
+    "emphasis_changed": "Bold or italic text differs from the source's.",
+    "doubtful_date": "Two sources of the date are more than a day apart.",
+}
+ADVICE = "Compare the document with the page. Another --extractor may do better."
+NOTES = {
+    "wrong_type": "A value had the wrong type, and was taken as absent.",
+    "unparsed_date": "A date was passed over for its format.",
+    "extractor_overridden": "The extractor asked for is not the one that the article selects.",
+    "fallback_extractor": "The body came from another extractor.",
+    "fallback_body": "The body came from the plain-text field.",
+    "replaced_other_source": "The document replaced one that came from another address.",
+    "replaced_edited_output": "The document replaced one that somebody had edited.",
+    "tidy_title_heading": "A repeat of the title was removed from the body.",
+    "tidy_subtitle_repeat": "A subtitle that copies the body's opening was removed.",
+    "tidy_top_image_repeat": "A repeat of the top image was removed from the body.",
+    "tidy_image_repeat": "A repeated picture was removed.",
+    "tidy_image_address": "A picture's relative address was resolved.",
+    "tidy_tracking_pixel": "A tracking pixel was removed.",
+    "tidy_link_tracking": "Tracking parameters were removed from a link.",
+    "tidy_repeat": "A repeated paragraph, caption or heading was removed.",
+    "tidy_label": "An advertisement marker or a prompt to share was removed.",
+    "tidy_related_link": "A “read also” line was removed.",
+    "tidy_byline": "A line that repeats the authors or the date was removed.",
+    "tidy_hidden_text": "Text that the page hides was removed.",
+    "tidy_line_numbers": "Line numbers were removed from code.",
+    "tidy_styles": "An inline style became formatting.",
+    "tidy_caption_credit": "A caption was separated from its credit.",
+    "tidy_ruby": "A ruby reading was put in brackets.",
+    "curate_extractor": "The evidence favoured another extractor's body.",
+    "curate_blocks_dropped": "Blocks that are not the article were dropped.",
+    "curate_blocks_added": "Blocks that the body lacked were added from another extractor.",
+}
+FIELD_NAMES = {
+    "title": "title",
+    "original_url": "address",
+    "site_name": "site name",
+    "subtitle": "subtitle",
+    "authors": "author",
+    "publish_date": "date",
+    "categories": "categories",
+    "tags": "tags",
+    "keywords": "keywords",
+    "language": "language",
+    "top_image": "top image",
+}
+for _field, _name in FIELD_NAMES.items():
+    NOTES[f"tidy_{_field}"] = f"Junk was removed from the {_name}."
+    NOTES[f"curate_{_field}"] = f"The sources gave better support to another value for the {_name}."
+
+MEANINGS = DOUBTS | NOTES
