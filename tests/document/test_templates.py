@@ -124,7 +124,8 @@ def test_values_stay_text_wherever_they_stand(options_with, layout, tags, title,
 @given(hazards)
 def test_yaml_and_link_targets_read_back_exactly(options_with, text):
     options = options_with(
-        "---\ntitle: {{ title | yaml }}\ntags: {{ tags | yaml }}\n---\n[a]({{ original_url | url }})"
+        "---\ntitle: {{ title | yaml }}\ntags: {{ tags | yaml }}\n---\n"
+        "[a]({{ original_url | url }})"
     )
     data = article(title=text, tags=[text, "b"]) | {"crawled_url": f"{URL}/a_(b?c=*&amp;amp;"}
     document = convert_article(data, options)

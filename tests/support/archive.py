@@ -8,7 +8,6 @@ from unittest.mock import patch
 
 import pyarrow.dataset
 
-from article_md.report.analysis import failing_now
 from article_md.report.history import History
 from article_md.report.store import ReportStore
 from article_md.run.parameters import RunParameters
@@ -75,8 +74,9 @@ class Archive:
         return History(ReportStore(str(self.reports)), warn)
 
     def failing(self):
-        _, files = failing_now(self.history(), 1000)
-        return sorted(os.path.basename(file.input_path).removesuffix(".json") for file in files)
+        rows = self.catalog().values()
+        paths = (row["input_path"] for row in rows if row["failing_since"])
+        return sorted(os.path.basename(path).removesuffix(".json") for path in paths)
 
 
 class _Notes(Watcher):
