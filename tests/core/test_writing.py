@@ -82,7 +82,8 @@ def test_a_crash_among_joint_writes_follows_its_own_announcement(tmp_path, monke
     announced, synced = [], []
     monkeypatch.setattr(os, "fsync", lambda _: synced.append(announced[-1]))
     files = {f"{tmp_path}/a.md": b"a", f"{tmp_path}/b.md": b"b"}
-    assert local.write_together(files, str(tmp_path), announced.append) == {}
+    ends = local.write_together(files, str(tmp_path), announced.append)
+    assert [type(ends[path]) for path in files] == [int, int]
     assert synced == announced[:2] == announced[-2:] == list(files)
     assert outputs(tmp_path) == {"a.md": b"a", "b.md": b"b"}
 

@@ -68,7 +68,7 @@ class Rerun:
         for positions, known in () if parameters.force else self._catalog.matches(self._names):
             if self._run.stop.requested:
                 raise StoppedError
-            facts = self._with_fingerprints(self._with_rules(known), positions)
+            facts = self._with_rules(self._with_fingerprints(known, positions))
             stands, waits = (
                 _mask(facts, condition) for condition in (self._stands(), self._waits_for_newest())
             )
