@@ -60,6 +60,8 @@ class FileRow(TypedDict, total=False):
     text_retention: Annotated[float, "Share of the source's words that the rendered body shows"]
     images_kept: Annotated[int, "Images in the body"]
     images_dropped: Annotated[int, "Images removed from the body"]
+    blocks_dropped: Annotated[int, "Blocks that --curate or a site rule removed from the body"]
+    blocks_added: Annotated[int, "Blocks that --curate added from another extractor"]
     input_bytes: Annotated[int, "Size of the article file"]
     output_bytes: Annotated[int, "Size of the Markdown file"]
     input_sha256: Annotated[str, "Digest of the article file"]

@@ -78,6 +78,8 @@ def of_document(document: Document, written: Written, previous: PreviousOutput |
         "text_retention": converted.text_retention,
         "images_kept": converted.images_kept,
         "images_dropped": converted.images_dropped,
+        "blocks_dropped": body.blocks_dropped,
+        "blocks_added": body.blocks_added,
     }
 
 
