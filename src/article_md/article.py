@@ -117,6 +117,19 @@ def read_article(data: Any, extractor: str | None) -> Article:
     return Article(selected if selected in EXTRACTORS else "", reader.values, warnings)
 
 
+def read_start(raw: bytes) -> Article | None:
+    """The values that are whole in an article that was cut short."""
+    from pydantic_core import from_json
+
+    text = raw.decode("utf-8-sig", "replace").lstrip()
+    if _OBJECT_ON_NEW_LINE.search(text):  # a batch has no one address
+        return None
+    try:
+        return read_article(from_json(text, allow_partial=True), None)
+    except (ValueError, ArticleError):
+        return None
+
+
 class _ValueReader:
     def __init__(self) -> None:
         self.values: dict[str, Value] = {}

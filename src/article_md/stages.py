@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from article_md import storage
 from article_md.addresses import host_of
-from article_md.article import MAX_BYTES, Article, parse_json, read_article, too_large
+from article_md.article import MAX_BYTES, Article, parse_json, read_article, read_start, too_large
 from article_md.body.choose import Body, choose_body, no_body
 from article_md.body.rules import Page
 from article_md.document.converted import Document as Document
@@ -69,7 +69,10 @@ def load(path: str, previous: PreviousOutput | None = None) -> Loaded:
     try:
         return Loaded(parse_json(raw), facts)
     except ArticleError as error:
-        raise ArticleError(error.code, error.cause, facts) from None
+        rejection = ArticleError(error.code, error.cause, facts)
+    if rejection.code == "invalid_json" and (start := read_start(raw)):
+        rejection = _with_address(rejection, start)
+    raise rejection
 
 
 def validate(loaded: Loaded, options: Options = DEFAULTS) -> Article:

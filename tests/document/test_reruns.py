@@ -82,8 +82,16 @@ def test_a_rejected_row_has_its_address_whatever_the_stage(tmp_path):
     }
     for code, data in faults.items():
         save(tmp_path / f"in/{code}.json", data | {"crawled_url": "https://A.example/1"})
+    (tmp_path / "in/z.json").write_text('{"crawled_url": "https://A.example/1", "page_title": "Po')
     run_here(tmp_path)
     rows = last_run(tmp_path / "reports")[1]
     assert [(row["error_code"], row["host"], row["original_url"]) for row in rows] == [
-        (code, "a.example", "https://A.example/1") for code in faults
+        (code, "a.example", "https://A.example/1") for code in [*faults, "invalid_json"]
     ]
+
+
+def test_a_rejection_by_a_rule_keeps_its_host_and_ends_with_the_rule(run):
+    bad = '[a.example]\nextractor = "readability"'
+    rows = [run("--site-rules", text)[0] for text in ("", bad, bad, "")]
+    assert statuses(rows) == [NEW, "rejected", "rejected", NEW]
+    assert {row["host"] for row in rows} == {"www.a.example"}

@@ -21,7 +21,7 @@ _OUTPUT = ("output_path", "output_bytes", "output_sha256", "output_fingerprint")
 _OUTCOME = (
     *("run_id", "input_path", "input_root", "status", "stage", "error_code", "error_message"),
     *("input_bytes", "input_sha256", "input_fingerprint", "usable_extractors"),
-    *("selected_extractor", "converter_version", "options", "schema_version"),
+    *("selected_extractor", "converter_version", "options", "site_rules", "schema_version"),
 )
 _FIRST_SEEN = ("first_seen_at", "first_seen_sequence", "first_seen_line")
 _SAMENESS = ("status", "error_code", "input_sha256", "output_sha256")
@@ -84,11 +84,12 @@ def has_same_outcome(known: pa.Table, rows: pa.Table) -> pa.Array:
 
 
 def without_kept_document(known: pa.Table) -> pa.Table:
-    """The rows, but a failing input's says nothing of its last good document."""
+    """The rows, but a failing input's has only the address of its last good document."""
     has_kept = pc.and_(_is(known, *FAILING), known["output_sha256"].is_valid())
     if not pc.any(has_kept).as_py():
         return known
-    bare = conformed(columns_of(known.select(_OUTCOME)) | {"warnings": ()}, _SCHEMA, len(known))
+    outcome = columns_of(known.select([*_OUTCOME, "original_url", "host"]))
+    bare = conformed(outcome | {"warnings": ()}, _SCHEMA, len(known))
     return _either(pa.concat_tables([bare, known]), has_kept)
 
 
