@@ -14,17 +14,20 @@ from support.reading import words
 
 CONFIG = """
 baseURL = "http://localhost/"
-[markup.highlight]
-codeFences = false
+[markup.goldmark]
+renderer.unsafe = true
+extensions.typographer = false
 """
 LAYOUT = """<h1>{{ .Title }}</h1>
 <ul id="about"><li>{{ .Description }}<li>{{ .Date.Format "2006-01-02T15:04:05-07:00" }}
 <li>{{ range .Params.author }}{{ . }};{{ end }}<li>{{ .Params.source }}</ul>
+<p id="keywords">{{ range .Params.keywords }}{{ . }} {{ end }}</p>
 <main>{{ .Content }}</main>
 """
 HAZARDS = [
     *("{{< x >}}", "{{% x %}}", "{{<x>}} {{< /x >}}", "{{< unclosed", "{{{% x", "{{</* x */>}}"),
     *("{{< a {{% b %}} >}}", "<!--more-->", "{.wide}", "\\{{< x >}}", ": a definition"),
+    *("<script>alert(1)</script>", "<img src=x onerror=a>", "<!-- x -->", "<h1>a</h1>"),
 ]
 PLACES = [
     *("<p>a {}</p>", "<p>a<br>{}</p>", "<p>a</p><p>{}</p>", "<h2>a {}</h2>", "<pre>{}</pre>"),
@@ -39,9 +42,10 @@ PAGES = {f"hazard-{number}": article(html) for number, html in enumerate(BODIES)
         meta_description='A "obra": acabou',
         authors=["Ana", "Rui"],
         publish_date="2024-08-20T07:30:00-03:00",
-        tags=["obras", LONG_LIST, "x" * 300],
+        tags=["obras", LONG_LIST, "x" * 300, "../../underlined", "..", "?", "index.html"],
     ),
     "underlined": article("Um.\n\nObra\n====\n\n> # Nota\n\n```\n# code\n```", "trafilatura"),
+    "fences": article("```go {id=x}\na\n```\n\n```goat\n+--+\n```", "trafilatura"),
     "addresses": article('<p><a href="/{{%20x">a</a> https://example.org/{{%y</p>'),
 }
 
@@ -83,6 +87,17 @@ def test_the_metadata_is_in_its_place_and_only_there(public):
     assert words(page.css_first("main")) == ["Um.", "Obra", "Custo", "Dois."]
     for tag in ("obras", "assunto-39"):
         assert "Ponte" in built(public, f"tags/{tag}").text()
+
+
+def test_a_tag_that_cannot_be_a_folder_is_a_keyword(public):
+    keywords = words(built(public, "full").css_first("#keywords"))
+    assert keywords == ["x" * 300, "../../underlined", "..", "?", "index.html"]
+
+
+def test_a_fence_only_holds_code(public):
+    page = built(public, "fences")
+    assert [node.text().strip() for node in page.css("pre")] == ["a", "+--+"]
+    assert not page.css("#x")
 
 
 def test_article_text_stays_text(public):

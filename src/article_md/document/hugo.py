@@ -6,40 +6,58 @@ Hugo reads shortcodes before it reads Markdown, even inside code, and has syntax
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
 
 from article_md.document.front_matter import front_matter
 from article_md.gfm.edits import Edit, apply_edits, events
+from article_md.metadata.cleaners import unique
 from article_md.metadata.resolve import Metadata
 
-# Hugo makes a folder of each tag and category, and a name that is too long ends the build.
+# Hugo makes a folder of each tag and category. A bad name ends the build, or replaces a page.
 _LONGEST_TERM = 240
+_NOT_IN_PATH = re.compile(r"[^\w./]")
+_TAKEN_NAMES = {".", "..", "index.html", "index.xml"}
 _MAY_HAVE_H1 = re.compile(r"#(?<!##)(?!\S)|=$", re.MULTILINE)
 _SUMMARY_DIVIDER = b"<!--more-->"
-_MAY_HAVE_SYNTAX = re.compile(rb"\{|<!--more-->|^[ >]*: ", re.MULTILINE)
+_MAY_HAVE_SYNTAX = re.compile(rb"\{|<!--more-->|^[ >]*: |[`~] *goat", re.MULTILINE)
 _BRACE = re.compile(rb"\\.|(\{)")
 _DEFINITION = re.compile(rb"(?<=\n)([ >]*): ")
 _ADDRESS = re.compile(rb"(?:://|www\.)[^\s<>)]*+")
 _SHORTCODE = re.compile(
     rb"\{\{(?:<((?:(?!\{\{|\*/).)*?)>\}\}|%((?:(?!\{\{|\*/).)*?)%\}\}|[<%])", re.S
 )
+# After a fence, braces give the block attributes, and `goat` makes a drawing of it.
+_FENCE_OPTIONS = re.compile(rb"\A( *(?:`{3,}+|~{3,}+)[^`\n{]*?) *(?:\{|\bgoat\b).*")
 _WORD_JOINER = "\u2060".encode()
 
 
 def hugo_page(metadata: Metadata, body: str) -> str:
-    terms = replace(metadata, tags=_terms(metadata.tags), categories=_terms(metadata.categories))
-    return f"{front_matter(terms)}\n\n{hugo_body(body)}"
+    """A tag or category that cannot be a folder becomes a keyword, which needs none."""
+    tags, categories = _terms(metadata.tags), _terms(metadata.categories)
+    metadata = replace(
+        metadata,
+        tags=list(filter(_can_be_folder, tags)),
+        categories=list(filter(_can_be_folder, categories)),
+        keywords=unique([*metadata.keywords, *filterfalse(_can_be_folder, tags + categories)]),
+    )
+    return f"{front_matter(metadata)}\n\n{hugo_body(body)}"
 
 
 def _terms(items: list[str]) -> list[str]:
     """An item that is too long for a term is usually a whole list, joined with commas."""
     terms: list[str] = []
     for item in items:
-        terms += [item] if _fits(item) else map(str.strip, item.split(","))
-    return [term for term in terms if term and _fits(term)]
+        terms += [item] if _fits(item) else filter(None, map(str.strip, item.split(",")))
+    return terms
 
 
 def _fits(term: str) -> bool:
     return len(term.encode()) <= _LONGEST_TERM
+
+
+def _can_be_folder(term: str) -> bool:
+    folders = _NOT_IN_PATH.sub("", term.lower()).split("/")
+    return _fits(term) and any(map(str.isalnum, term)) and _TAKEN_NAMES.isdisjoint(folders)
 
 
 def hugo_body(body: str) -> str:
@@ -76,7 +94,8 @@ def _inert_parts(data: bytes) -> Iterator[bytes]:
     for event, span in events(data):
         if "Code" in event or event == {"End": "CodeBlock"}:
             yield _inert_prose(data[at : span["start"]])
-            yield _inert_code(data[span["start"] : span["end"]])
+            code = data[span["start"] : span["end"]]
+            yield _inert_code(code if "Code" in event else _FENCE_OPTIONS.sub(rb"\1", code))
             at = span["end"]
     yield _inert_prose(data[at:])
 
