@@ -37,6 +37,8 @@ def read(text, options=None, **others):
         ("25.03.2025", "2025-03-25"),
         ("06/06/2025", "2025-06-06"),
         ("2025/3/4", "2025-03-04"),
+        ("2025年3月4日 10:00", "2025-03-04"),
+        ("2025년 3월 4일", "2025-03-04"),
     ],
 )
 @pytest.mark.parametrize("options", [Options(), Options(curate=True)], ids=str)

@@ -41,6 +41,7 @@ def test_only_its_own_front_matter_goes():
     [
         "| Linha | Tarifa | \n|---|---|\n| *A* | 4 \\| 5 | ",
         "| Linha | Tarifa |\n| *A* | 4 \\| 5 |",
+        "| Linha | Tarifa |\n|---|---|\n| *A* | 4 \\| 5 |\n|---|---|",
         "Linha | Tarifa |\n---|---|\n*A* | 4 \\| 5 |",
         "Linha | Tarifa\n:-- | --:\n*A* | 4 \\| 5",
     ],

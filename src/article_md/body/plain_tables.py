@@ -1,6 +1,7 @@
 """Rows of pipes in trafilatura's plain text, as a table whose cells read as written."""
 
 import re
+from itertools import filterfalse
 
 from article_md.gfm.draft import draft_text
 from article_md.gfm.escape import finish_cell
@@ -16,6 +17,8 @@ TABLE = re.compile(
     re.MULTILINE,
 )
 _IS_DELIMITER = re.compile(_DELIMITER)
+# trafilatura writes one below every row of headings, and a table has room for one.
+_IS_LATER_DELIMITER = re.compile(r"\|?(?:---\|)++")
 _PIPE = re.compile(r"(?<!\\)\|")
 _MOST_CELLS_PER_CHARACTER = 2
 
@@ -26,7 +29,8 @@ def table_rows(text: str) -> list[list[str]] | None:
     has_delimiter = len(lines) > 1 and _IS_DELIMITER.fullmatch(lines[1])
     if has_delimiter:
         del lines[1]
-    rows = [_cells(line) for line in lines]
+    header, *body = lines
+    rows = [_cells(header), *map(_cells, filterfalse(_IS_LATER_DELIMITER.fullmatch, body))]
     cells = len(rows) * max(map(len, rows))
     if (cells < 2 and not has_delimiter) or cells > _MOST_CELLS_PER_CHARACTER * len(text):
         return None

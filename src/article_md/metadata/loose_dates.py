@@ -11,6 +11,8 @@ DATE_ORDERS = ("DMY", "MDY", "YMD")
 
 _LOCALES = ("pt", "es", "es_PE", "en", "de", "de_AT", "fr", "it", "nl")
 _LONGEST = 200
+# A minus sign, and the marks for year, month and day in Chinese, Japanese and Korean.
+_SIGNS = str.maketrans("−年月日년월일", "--- -- ")
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|\.?[o°])?"
 _MONTH = r"(?<![a-z])(?P<month>[a-z]{3,})"
 _YEAR = r"(?P<year>\d{4})"
@@ -44,9 +46,8 @@ def read_loose_date(text: str, order: str | None, zone: tzinfo | None) -> str | 
     if clock:
         text = f"{text[: clock.start()]} {text[clock.end() :]}"
     days, rest = _days_in(text, order)
-    if len(days) != 1 or any(
-        map(str.isdigit, rest)
-    ):  # other figures may be a range, or a second date
+    # Other figures may be a range, or a second date.
+    if len(days) != 1 or any(map(str.isdigit, rest)):
         return None
     day = days.pop()
     try:
@@ -57,7 +58,7 @@ def read_loose_date(text: str, order: str | None, zone: tzinfo | None) -> str | 
 
 
 def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("−", "-"))
+    letters = unicodedata.normalize("NFKD", text.casefold().translate(_SIGNS))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
