@@ -2,9 +2,8 @@
 
 import os
 from dataclasses import dataclass, fields
-from functools import cached_property
 from hashlib import sha256
-from typing import Literal, get_args
+from typing import ClassVar, Literal, get_args
 
 from article_md.option_files import OptionFile, read_option_file
 from article_md.sites.rules import SiteRules
@@ -47,30 +46,24 @@ class Options:
     curate: bool = False
     template: str | os.PathLike[str] = "standard"
     site_rules: str | os.PathLike[str] | None = None
+    # What the two files held, if they are given. These are not fields.
+    template_file: ClassVar[OptionFile | None] = None
+    loaded_site_rules: ClassVar[SiteRules | None] = None
 
     def __post_init__(self) -> None:
         if self.extractor not in (None, *EXTRACTORS):
             raise ValueError(f"extractor must be one of {', '.join(EXTRACTORS)}")
-        _ = self.loaded_template, self.loaded_site_rules
+        # Imported late, so that a plain conversion loads neither Jinja nor the rules' reader.
+        if not built_in_template(self.template):
+            from article_md.document.jinja import compile_template
 
-    @cached_property
-    def loaded_template(self) -> str | OptionFile:
-        """A built-in template's name, or a file that has been checked."""
-        if name := built_in_template(self.template):
-            return name
-        from article_md.document.jinja import compile_template
+            file = read_option_file(self.template, f"Give {', '.join(TEMPLATES)} or a Jinja file.")
+            compile_template(file)
+            vars(self)["template_file"] = file
+        if self.site_rules:
+            from article_md.sites.reading import parse_site_rules
 
-        file = read_option_file(self.template, f"Give {', '.join(TEMPLATES)} or a Jinja file.")
-        compile_template(file)
-        return file
-
-    @cached_property
-    def loaded_site_rules(self) -> SiteRules | None:
-        if not self.site_rules:
-            return None
-        from article_md.sites.reading import parse_site_rules
-
-        return parse_site_rules(read_option_file(self.site_rules))
+            vars(self)["loaded_site_rules"] = parse_site_rules(read_option_file(self.site_rules))
 
     @property
     def tidies(self) -> bool:
@@ -86,9 +79,9 @@ class Options:
         Site rules are left out, because they are compared host by host.
         """
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        template = self.loaded_template
-        if not isinstance(template, str):
-            template = sha256(template.text.strip("\n").encode()).hexdigest()[:16]
+        template = built_in_template(self.template)
+        if self.template_file:
+            template = sha256(self.template_file.text.strip("\n").encode()).hexdigest()[:16]
         values |= {"template": None if template == "standard" else template, "site_rules": None}
         chosen = sorted((name, value) for name, value in values.items() if value)
         return ",".join(name if value is True else f"{name}={value}" for name, value in chosen)

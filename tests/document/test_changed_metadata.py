@@ -11,7 +11,7 @@ from support.articles import article
 @pytest.mark.parametrize("options", [Options(), Options(template="body")], ids=str)
 def test_the_markdown_follows_the_metadata(options):
     document = pickle.loads(pickle.dumps(convert_article(article(tags=["a"]), options)))
-    document.metadata.tags.append("*b*")
+    document.metadata.tags.append("\n\n*b*")
     assert document.markdown == convert_article(article(tags=["a", "*b*"]), options).markdown
     renamed = replace(document, metadata=replace(document.metadata, title="Outro"))
     with_both = convert_article(article(tags=["a", "*b*"], title="Outro"), options)
@@ -24,6 +24,12 @@ def test_markdown_that_is_set_by_hand_stays():
     document.metadata.tags.append("a")
     with pytest.warns(UserWarning, match="set by hand"):
         assert document.markdown == "Mine\n"
+
+
+def test_options_are_their_fields_alone():
+    options = Options(tidy=True)
+    convert_article(article(), options)
+    assert Options(**vars(options)) == options
 
 
 def test_it_is_a_dataclass_of_four_fields():

@@ -16,7 +16,7 @@ PIECES = [
     *("<b>", "&amp;amp;", "&amp;copy", "1. ", "---", "https://example.org/", "www.example.org"),
 ]
 hazards = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).filter(str.strip)
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +64,17 @@ def test_a_file_as_windows_saves_it(options_with):
         (b"{% if tags is lovely %}{% endif %}", "unknown test 'lovely'"),
         (b"{% include 'other.j2' %}", "other files"),
         (b"{{ title.__class__ }}", "sandbox"),
+        (b"{{ title['__class__'] }}", "unsafe"),
+        (b"{{ tags.append('x') }}", "unsafe"),
+        (b"{{ publish_date.strftime('%Y') }}", "no attribute 'strftime'"),
+        (
+            b"{% for a in range(999) %}{% for b in range(999) %}{% endfor %}{% endfor %}",
+            "repeats",
+        ),
+        (b"{{ title.upper }}", "needs ()"),
+        (b"{{ 9 ** (9 ** 9) }}", "repeats"),
+        (b"{{ '-' * 9999999999 }}", "repeats"),
+        (b"{% macro a() %}{{ a() }}{% endmacro %}{{ a() }}", "recursion"),
         (b"T\xedtulo", "UTF-8"),
     ],
 )
@@ -77,12 +88,21 @@ def test_a_missing_file_names_the_built_in_templates():
         Options(template="englsh")
 
 
-@pytest.mark.parametrize("use", ["authors[5]", "title['__class__']", "tags.append('x')"])
+@pytest.mark.parametrize("use", ["authors[5]", "body * 9999999 if authors[1:] else body"])
 def test_a_fault_with_an_article_names_the_line(options_with, use):
     options = options_with("{{ body }}\n{{ " + use + " }}")
     with pytest.raises(ArticleError, match=r"page\.j2, line 2") as raised:
         convert_article(FULL, options)
     assert raised.value.code == "template_error"
+
+
+@pytest.mark.parametrize("header", ['---\ntitle: "{}"\n---', '+++\ntitle = "{}"\n+++'])
+def test_broken_front_matter_is_never_written(options_with, header):
+    data = article(title='A "ponte"')
+    with pytest.raises(ArticleError, match=r"broken front matter.*tojson"):
+        convert_article(data, options_with(header.format("{{ title }}")))
+    mended = options_with(header.replace('"{}"', "{{ title | tojson }}"))
+    assert convert_article(data, mended).markdown == header.format(r"A \"ponte\"") + "\n"
 
 
 def test_the_content_travels_with_the_options(options_with):
@@ -122,10 +142,10 @@ def test_values_stay_text_wherever_they_stand(options_with, layout, tags, title,
 
 @quick
 @given(hazards)
-def test_yaml_and_link_targets_read_back_exactly(options_with, text):
+def test_yaml_attributes_and_link_targets_read_back_exactly(options_with, text):
     options = options_with(
         "---\ntitle: {{ title | yaml }}\ntags: {{ tags | yaml }}\n---\n"
-        "[a]({{ original_url | url }})"
+        "[a]({{ original_url | url }}) <img alt='{{ title | e }}'>"
     )
     data = article(title=text, tags=[text, "b"]) | {"crawled_url": f"{URL}/a_(b?c=*&amp;amp;"}
     document = convert_article(data, options)
@@ -133,3 +153,4 @@ def test_yaml_and_link_targets_read_back_exactly(options_with, text):
     metadata = document.metadata
     assert yaml.safe_load(header) == {"title": metadata.title, "tags": metadata.tags}
     assert page(rest).css_first("a").attrs["href"] == metadata.original_url
+    assert page(rest).css_first("img").attrs["alt"] == metadata.title

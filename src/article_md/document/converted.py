@@ -1,6 +1,6 @@
 """A converted article, whose Markdown follows any change to its metadata."""
 
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, replace
 from typing import Any, NamedTuple
 from warnings import warn
 
@@ -8,10 +8,11 @@ from article_md.body.choose import Body
 from article_md.document.layout import lay_out
 from article_md.metadata.resolve import Metadata
 from article_md.options import Options
+from article_md.text import one_line
 
 
 class _Layout(NamedTuple):
-    """A document's first `markdown`, and the metadata `values` and `options` that gave it."""
+    """A document's latest `markdown`, and the metadata `values` and `options` that gave it."""
 
     markdown: str
     values: list[Any]
@@ -28,11 +29,16 @@ class _CurrentMarkdown:
         if document is None:
             raise AttributeError("markdown")  # tells `dataclass` that there is no default
         given: str = vars(document)["markdown"]
-        layout: _Layout | None = vars(document)["_layout"]
+        layout: _Layout | None = vars(document).get("_layout")
         if layout is None or _values(document.metadata) == layout.values:
             return given
-        current = lay_out(document.metadata, document.body.converted.markdown, layout.options)
+        current = lay_out(
+            _on_one_line(document.metadata), document.body.converted.markdown, layout.options
+        )
         if given == layout.markdown:
+            # Kept, so that a copy made by `replace` does not take it for one set by hand.
+            layout = _Layout(current, _values(document.metadata), layout.options)
+            vars(document).update(markdown=current, _layout=layout)
             return current
         if current not in given:
             warn("This markdown was set by hand, so it does not follow the metadata", stacklevel=2)
@@ -60,6 +66,17 @@ def document_of(
     markdown = lay_out(metadata, body.converted.markdown, options)
     layout = _Layout(markdown, _values(metadata), options)
     return Document(markdown, metadata, warnings, body, layout)
+
+
+def _on_one_line(metadata: Metadata) -> Metadata:
+    """A value from the user has met no cleaner, and a line end in it would break the layout."""
+    values: dict[str, Any] = {}
+    for name, value in vars(metadata).items():
+        if isinstance(value, str):
+            values[name] = one_line(value)
+        elif isinstance(value, list | tuple):
+            values[name] = [one_line(str(item)) for item in value]
+    return replace(metadata, **values)
 
 
 def _values(metadata: Metadata) -> list[Any]:

@@ -1,63 +1,56 @@
 """A user's Jinja template: checking it before a run, and rendering it in a sandbox."""
 
+import tomllib
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+import yaml
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes, pass_context
+from jinja2.exceptions import SecurityError
+from jinja2.runtime import Context
 
-from article_md.addresses import encode, host_of
-from article_md.document.front_matter import front_matter, quoted, split_front_matter
-from article_md.document.hugo import hugo_body
-from article_md.document.values import escape, unescape
+from article_md.addresses import host_of
+from article_md.document.filters import FILTERS, shown
+from article_md.document.front_matter import front_matter, split_front_matter
+from article_md.document.sandbox import BUDGET, Budget, Sandbox, count_loops, spend
+from article_md.document.values import escape
 from article_md.errors import ArticleError
 from article_md.gfm.autolinks import fence_addresses
-from article_md.gfm.escape import destination
 from article_md.metadata.resolve import Metadata
 from article_md.option_files import OptionFile
 
 _FIELDS = [field.name for field in fields(Metadata) if field.name != "sources"]
 _VARIABLES = (*_FIELDS, "host", "body", "front_matter")
 _OTHER_FILES = (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)
+_SAMPLE = Metadata(
+    title="Title",
+    original_url="https://example.org/article",
+    subtitle="Subtitle",
+    authors=["Author"],
+    publish_date="2000-01-01T00:00:00+00:00",
+    site_name="Site",
+    categories=["Category"],
+    tags=["Tag"],
+    keywords=["Keyword"],
+    language="en",
+    top_image="https://example.org/image.jpg",
+)
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple | Iterator)
+@pass_context
+def _written(context: Context, value: Any) -> str:
+    if callable(value) and not isinstance(value, StrictUndefined):
+        raise TypeError("this is a function, so it needs () after its name")
+    text = shown(value)
+    spend(context, len(text))
+    return text
 
 
-def _shown(value: Any) -> str:
-    if _is_list(value):
-        return ", ".join(map(_shown, value))
-    return "" if value is None else str(value)
-
-
-def _plain(value: Any) -> Any:
-    if _is_list(value):
-        return list(map(_plain, value))
-    return unescape(str(value))
-
-
-def _yaml(value: Any) -> str:
-    if _is_list(value):
-        return f"[{', '.join(map(_yaml, value))}]"
-    return quoted(_plain(value))
-
-
-def _url(value: Any) -> str:
-    return destination(encode(_plain(value))).replace("|", "%7C")  # it may stand in a table
-
-
-def _default(value: Any, other: Any = "", boolean: bool = True) -> Any:
-    """A missing value is empty, which Jinja's own filter would take for present."""
-    return other if isinstance(value, StrictUndefined) or not value else value
-
-
-_ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=StrictUndefined, finalize=_shown)
-_ENVIRONMENT.filters |= {"plain": _plain, "yaml": _yaml, "url": _url, "hugo": hugo_body}
-_ENVIRONMENT.filters |= {"default": _default, "d": _default}
+_ENVIRONMENT = Sandbox(undefined=StrictUndefined, finalize=_written)
+_ENVIRONMENT.filters |= FILTERS
 # The same article must always give the same bytes.
 del _ENVIRONMENT.filters["random"], _ENVIRONMENT.globals["lipsum"]
 
@@ -71,9 +64,21 @@ def compile_template(file: OptionFile) -> Template:
         tree = _ENVIRONMENT.parse(file.text)
         _check_constructs(tree)
         _check_variables(tree)
-        return _ENVIRONMENT.from_string(tree)
+        count_loops(tree)
+        template = _ENVIRONMENT.from_string(tree)
     except TemplateSyntaxError as error:
         raise file.fault(error.lineno, error.message or "not Jinja") from None
+    except (RecursionError, SyntaxError):  # from Python, which compiles what Jinja writes
+        raise file.fault(1, "the template is nested too deeply") from None
+    try:
+        _render(template, _SAMPLE, "Body")
+    except Exception as error:
+        # Another fault, such as a missing second author, may be the sample's alone.
+        if isinstance(error, SecurityError | TypeError | RecursionError) or (
+            "has no attribute" in str(error)
+        ):
+            raise file.fault(_line_of(error, template), f"{error!s:.300}") from None
+    return template
 
 
 def _check_constructs(tree: nodes.Template) -> None:
@@ -110,19 +115,44 @@ def _respell(
 
 def render_template(file: OptionFile, metadata: Metadata, body: str) -> str:
     template = compile_template(file)
-    variables = {name: _escaped(getattr(metadata, name)) for name in _FIELDS}
-    variables["host"] = _escaped(host_of(metadata.original_url))
     try:
-        text = template.render(variables, body=body, front_matter=front_matter(metadata))
+        text = _render(template, metadata, body)
     except Exception as error:  # a template may raise anything
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == template.filename]
-        where = f"{file.name}, line {lines[-1]}" if lines else file.name
-        raise ArticleError("template_error", f"{where}: {error!s:.300}") from None
+        fault = file.fault(_line_of(error, template), f"{str(error) or repr(error):.300}")
+        raise ArticleError("template_error", str(fault)) from None
     if not text.strip():
         raise ArticleError("template_error", f"{file.name} gives an empty document")
     header, markdown = split_front_matter(text.lstrip("\n").rstrip())
+    if not _is_readable(header):
+        cause = f"{file.name} gives broken front matter. Write values as {{{{ title | tojson }}}}"
+        raise ArticleError("template_error", cause)
     return header + fence_addresses(markdown)
+
+
+def _render(template: Template, metadata: Metadata, body: str) -> str:
+    variables: dict[str, Any] = {name: _escaped(getattr(metadata, name)) for name in _FIELDS}
+    variables["host"] = _escaped(host_of(metadata.original_url))
+    header = front_matter(metadata)
+    variables[BUDGET] = Budget(len(header) + len(body))
+    return template.render(variables, body=body, front_matter=header)
+
+
+def _is_readable(header: str) -> bool:
+    """Whether a site generator could parse this front matter."""
+    inside = header.partition("\n")[2].rpartition("\n")[0]
+    try:
+        if header.startswith("+++"):
+            tomllib.loads(inside)
+        else:
+            yaml.compose(inside)
+    except (yaml.YAMLError, tomllib.TOMLDecodeError):
+        return False
+    return True
+
+
+def _line_of(error: Exception, template: Template) -> int:
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return next((frame.lineno or 1 for frame in frames if frame.filename == template.filename), 1)
 
 
 def _escaped(value: str | list[str] | None) -> str | list[str]:

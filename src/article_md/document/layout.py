@@ -5,22 +5,22 @@ from article_md.document.standard import LABELS, SOURCE_LINE, labelled
 from article_md.document.values import escape
 from article_md.gfm.escape import destination
 from article_md.metadata.resolve import Metadata
-from article_md.options import Options
+from article_md.options import Options, built_in_template
 
 
 def lay_out(metadata: Metadata, body: str, options: Options) -> str:
-    template = options.loaded_template
+    template = built_in_template(options.template)
     # Imported late, so that the standard document does not load Jinja.
-    if not isinstance(template, str):
+    if options.template_file:
         from article_md.document.jinja import render_template
 
-        text = render_template(template, metadata, body)
+        text = render_template(options.template_file, metadata, body)
     elif template == "body":
         from article_md.document.hugo import hugo_page
 
         text = hugo_page(metadata, body)
     else:
-        text = labelled(metadata, body, LABELS[template])
+        text = labelled(metadata, body, LABELS[template or "standard"])
     if options.front_matter and not split_front_matter(text)[0]:
         text = f"{front_matter(metadata)}\n\n{text}"
     return text + "\n"
