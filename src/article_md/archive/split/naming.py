@@ -29,6 +29,10 @@ class BadRecordError(Exception):
     """Why a record gets no file."""
 
 
+class NotJsonError(BadRecordError):
+    """A record that is not JSON, so that where it seems to end may be wrong too."""
+
+
 def file_name(data: bytes, line: int) -> str:
     """Such as `3f/example-org-city-bridge-3f0c5e1d9a7b2c48.json`. The record starts on `line`."""
     try:
@@ -38,7 +42,7 @@ def file_name(data: bytes, line: int) -> str:
         digest = sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
     except json.JSONDecodeError as error:
         where = f" at line {line + error.lineno - 1}" if error.lineno > 1 else ""
-        raise BadRecordError(f"Not JSON{where}: {json_fault(error)}") from None
+        raise NotJsonError(f"Not JSON{where}: {json_fault(error)}") from None
     except UnicodeDecodeError:
         raise BadRecordError("It is not UTF-8 text") from None
     except RecursionError:

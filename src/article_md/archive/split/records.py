@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from article_md.archive.split.cursor import Cursor
-from article_md.archive.split.naming import ARTICLE_KEYS, BadRecordError, file_name
+from article_md.archive.split.naming import ARTICLE_KEYS, BadRecordError, NotJsonError, file_name
 from article_md.article import MAX_BYTES
 
 _MAX_DEPTH = 1000
@@ -131,10 +131,12 @@ def _record(cursor: Cursor, end: _End, position: int | None) -> Record | Fault:
         data = bytes(cursor.held[: cursor.at])
         try:
             return Record(file_name(data, line), data)
-        except BadRecordError as error:
+        except NotJsonError as error:
             cause = str(error)
-        if data.startswith(b"[") or cursor.match(_AFTER_RECORD):  # or else it closed too early
-            return Fault(line, cause, position)
+            if data.startswith(b"[") or _is_one_record(data, cursor):
+                return Fault(line, cause, position)
+        except BadRecordError as error:
+            return Fault(line, str(error), position)
     else:
         cause = _CAUSES[end]
     cursor.at = 0
@@ -142,6 +144,11 @@ def _record(cursor: Cursor, end: _End, position: int | None) -> Record | Fault:
     if end is _End.CUT and cursor.peek():
         cause = _CAUSES[_End.BROKEN]
     return Fault(line, cause, position)
+
+
+def _is_one_record(data: bytes, cursor: Cursor) -> bool:
+    """With a quote astray, a record's brackets may close too early, or only in a later record."""
+    return bool(cursor.match(_AFTER_RECORD)) and data.count(b'"selected_extractor"') < 2
 
 
 def _skip_broken(cursor: Cursor, next_record: re.Pattern[bytes]) -> None:
