@@ -105,6 +105,15 @@ def test_a_move_or_copy_converts_nothing_and_counts_nothing_twice(archive, tmp_p
         assert (tmp_path / "data/markdown/00.md").exists()
 
 
+def test_a_move_of_everything_is_found_however_many_inputs_changed(archive, tmp_path):
+    archive.fill(6).run()
+    archive = Archive((tmp_path / "data").rename(tmp_path / "moved"))
+    archive.fill(2, text="Outra versão").remove("02", "03", "04")
+    summary = archive.run(prune=True, max_prune_rate=1)
+    assert counts(summary) == {"converted": 2, "unchanged": 1} and not message(summary)
+    assert archive.documents() == set(archive.catalog()) == {"00", "01", "05"}
+
+
 @pytest.mark.parametrize("dry_run", [True, False])
 @pytest.mark.parametrize("root", ["..", "deep"])
 def test_a_root_that_makes_second_copies_is_named(archive, root, dry_run):

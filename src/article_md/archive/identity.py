@@ -50,7 +50,7 @@ def catalog_for(history: History, output_dir: str, turns: ExitStack | None) -> C
     own = next((c for c in catalogs[::-1] if c.places()[0] == storable(output_dir)), None)
     if own is not None:
         own.open(may_write=turns is not None)
-    may_have_moved = own is None and _has_files(output_dir)
+    may_have_moved = own is None and has_files(output_dir)
     for other in catalogs[::-1]:
         if other is own or not (may_have_moved or other.is_behind()):
             continue
@@ -73,18 +73,24 @@ def _take_turn(catalog: Catalog, history: History, held: ExitStack) -> bool:
     return held.enter_context(turn_if_free(catalog.places()[0], history.store.folder))
 
 
-def _has_files(folder: str) -> bool:
+def has_files(folder: str) -> bool:
     try:
         return storage.at(folder).is_folder(folder)
     except OSError:
         return False
 
 
+def carried_along(catalog: Catalog, path: str, report_dir: str) -> str | None:
+    """Where a path is now if it moved together with the reports. None if they have not moved."""
+    old, new = catalog.places()[1], storable(report_dir)
+    if old in ("", new) or not path or storage.is_remote(path) != storage.is_remote(old):
+        return None
+    return storage.place(f"{new}/{relpath(path, old)}")
+
+
 def _has_moved(catalog: Catalog, output_dir: str, report_dir: str) -> bool:
-    old_output, old_report = catalog.places()
-    new_output, new_report = storable(output_dir), storable(report_dir)
-    is_report_moved = old_report not in ("", new_report)
-    if is_report_moved and relpath(old_output, old_report) == relpath(new_output, new_report):
+    old_output = catalog.places()[0]
+    if carried_along(catalog, old_output, report_dir) == storable(output_dir):
         return True
     sample = _sample(catalog, "output_path", "output_sha256", pc.scalar(True))
     found = [
@@ -94,14 +100,17 @@ def _has_moved(catalog: Catalog, output_dir: str, report_dir: str) -> bool:
     return 2 * sum(found) >= len(found) > 0
 
 
-def moved_root(catalog: Catalog, root: str) -> str | None:
+def moved_root(catalog: Catalog, root: str, report_dir: str) -> str | None:
     """The input root that this one was moved or copied from.
 
-    Another crawl may share the output folder, and some file names. So most of the old root's
-    inputs must be here, with their contents.
+    Another crawl may share the output folder, and some file names. So the old root must have
+    moved together with the reports, or most of its inputs must be here, with their contents.
     """
     if storable(root) in catalog.head.input_roots or not len(catalog):
         return None
+    for old_root in catalog.head.input_roots:
+        if carried_along(catalog, old_root, report_dir) == storable(root):
+            return old_root
     for old_root in catalog.head.input_roots:
         was_there = (pc.field("input_root") == old_root) & (pc.field("status") != GONE)
         sample = _sample(catalog, "input_name", "input_sha256", was_there)

@@ -100,7 +100,7 @@ class Run:
         catalog = catalog_for(self._history, self.output_dir, turns)
         self.row["sequence"] = max(self._history.next_sequence(), catalog.head.sequence + 1)
         self.row |= {"archive_id": catalog.archive_id, "input_root": storable(input_root)}
-        if old_root := moved_root(catalog, input_root):
+        if old_root := moved_root(catalog, input_root, self.store.folder):
             self.row["moved_from"] = old_root
         self.ledger.write_run()  # first, so that a replay makes the same moves
         catalog.follow_move(self.row)
