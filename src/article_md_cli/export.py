@@ -1,5 +1,6 @@
 """`article-md export`: the live documents as one table."""
 
+import signal
 import sys
 from argparse import Namespace
 from collections import Counter
@@ -20,6 +21,7 @@ from article_md.text import printable
 def main(arguments: Namespace) -> int:
     for address in (arguments.report_dir, arguments.to):
         storage.check_address(address)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no temporary file stays
     target = storage.place(arguments.to)
     [write] = [write for ending, write in WRITERS.items() if target.lower().endswith(ending)]
     history = History(ReportStore(storage.place(arguments.report_dir)), _warn)
@@ -35,14 +37,12 @@ def main(arguments: Namespace) -> int:
     except OSError as error:
         raise RunError(f"Cannot write {target}: {storage.reason(error)}.") from None
 
-    deleted = f" and {counts[True]:,} deleted" if arguments.since else ""
-    print(f"Exported {counts[False]:,} live{deleted} to {printable(target)}")
-    for sentence in sorted(export.left_out):
-        _warn(f"{sentence}, so it is left out")
+    deleted = f", {counts[True]:,} deleted" if arguments.since else ""
+    print(f"Documents in {printable(arguments.to)}: {counts[False]:,} live{deleted}")
     if export.left_out:
         raise RunError(
-            f"{len(export.left_out):,} of the documents were left out. "
-            "`article-md run` rebuilds them; then export again."
+            f"Documents left out: {export.left_out:,}. Rebuild them with `article-md run`, or "
+            "with --prune forget those whose input is gone. Then export again."
         )
     if finished:
         print(f"For what changes from here on, add: --since {finished[0]['run_id']}")
@@ -50,7 +50,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _warn(text: str) -> None:
-    print(f"article-md: Warning: {printable(text)}.", file=sys.stderr)
+    tqdm.write(f"article-md: Warning: {printable(text)}.", sys.stderr)
 
 
 def _counted(export: Export, counts: Counter[bool]) -> Batches:

@@ -3,33 +3,18 @@
 import shutil
 from pathlib import Path
 
-import pyarrow.parquet as pq
 import pytest
 
-from article_md.report.schema import with_column
-from support.archive import Archive, counts, message
+from support.archive import FIRST_FORMAT, Archive, as_first_format, counts, message
 from support.articles import outputs
-
-STORED = Path(__file__).parents[1] / "report/schema-v1"
-
-
-def as_first_format(reports):
-    """Leave the reports only what version 1 recorded."""
-    shutil.rmtree(reports / "catalog")
-    for table in ("files", "runs"):
-        names = pq.read_schema(next(STORED.glob(f"{table}/*/*"))).names
-        for path in reports.glob(f"{table}/*/*"):
-            rows = pq.ParquetFile(path).read(names)
-            version = [[1] * len(rows)]
-            pq.write_table(with_column(rows, "schema_version", version), path)
 
 
 def test_the_stored_report_gives_a_catalog(archive):
-    shutil.copytree(STORED, archive.reports)
+    shutil.copytree(FIRST_FORMAT, archive.reports)
     assert {"cortado", "perdido"} < set(archive.failing())
     statuses = archive.statuses()
     assert (statuses["articles/faro"], statuses["articles/cortado"]) == ("converted", "rejected")
-    assert outputs(STORED).items() < outputs(archive.reports).items()
+    assert outputs(FIRST_FORMAT).items() < outputs(archive.reports).items()
 
 
 @pytest.mark.parametrize("spellings", ["relative", "absolute", "relative absolute"])

@@ -1,22 +1,26 @@
 """An archive in a folder, run in this process."""
 
 import os
+import shutil
 import time
 from contextlib import contextmanager
 from hashlib import sha256
 from unittest.mock import patch
 
 import pyarrow.dataset
+import pyarrow.parquet as pq
 
 from article_md.report.history import History
+from article_md.report.schema import with_column
 from article_md.report.store import ReportStore
 from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect
 from article_md.run.watcher import Watcher
 from article_md.storage import local
-from support.articles import article, outputs, save
+from support.articles import ROOT, article, outputs, save
 
 SITE = "https://example.org"
+FIRST_FORMAT = ROOT / "tests/report/schema-v1"
 
 
 def crawl(page, text="Primeira versão", is_short=False):
@@ -86,6 +90,17 @@ class _Notes(Watcher):
     def note(self, message):
         if "Traceback" in message:
             self.tracebacks.append(message)
+
+
+def as_first_format(reports):
+    """Leave the reports only what version 1 recorded."""
+    shutil.rmtree(reports / "catalog")
+    for table in ("files", "runs"):
+        names = pq.read_schema(next(FIRST_FORMAT.glob(f"{table}/*/*"))).names
+        for path in reports.glob(f"{table}/*/*"):
+            rows = pq.ParquetFile(path).read(names)
+            version = [[1] * len(rows)]
+            pq.write_table(with_column(rows, "schema_version", version), path)
 
 
 def counts(summary):

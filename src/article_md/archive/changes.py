@@ -24,6 +24,14 @@ _OUTCOME = (
     *("selected_extractor", "converter_version", "options", "site_rules", "schema_version"),
 )
 _FIRST_SEEN = ("first_seen_at", "first_seen_sequence", "first_seen_line")
+# What an export says of a document, besides its body.
+METADATA = (
+    *("title", "subtitle", "authors", "published_at", "published_date", "original_url", "host"),
+    *("site_name", "categories", "tags", "keywords", "language", "top_image", "word_count"),
+    "warnings",
+)
+# A template may leave out the body or some metadata, so the file's digest does not cover them.
+_DOCUMENT = ("output_sha256", "body_sha256", *METADATA)
 _SAMENESS = ("status", "error_code", "input_sha256", "output_sha256")
 _REPEAT = (*_SAMENESS, "input_name", "input_path", "converter_version", "options", "site_rules")
 
@@ -72,11 +80,17 @@ def in_layers(changes: pa.Table) -> Iterator[pa.Table]:
 
 
 def same(one: pa.Table, other: pa.Table, names: tuple[str, ...]) -> pa.Array:
-    """For each row, whether the text columns are equal, taking null for empty."""
+    """For each row, whether these columns are equal, taking null for empty."""
     result = pa.repeat(True, len(one))
     for name in names:
-        result = pc.and_(result, pc.equal(one[name].fill_null(""), other[name].fill_null("")))
+        result = pc.and_(result, pc.equal(_as_text(one[name]), _as_text(other[name])))
     return result.combine_chunks() if isinstance(result, pa.ChunkedArray) else result
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_list(column.type):
+        column = pc.binary_join(column, "\n")
+    return column.cast(pa.string()).fill_null("")
 
 
 def has_same_outcome(known: pa.Table, rows: pa.Table) -> pa.Array:
@@ -128,7 +142,7 @@ def merged(known: pa.Table, changes: pa.Table) -> pa.Table:
     updates |= {name: _null_where(_is(changes, DELETED), rows[name]) for name in _OUTPUT}
     rows = _with(rows, updates)
 
-    is_same, is_same_document = same(known, rows, _SAMENESS), same(known, rows, ("output_sha256",))
+    is_same, is_same_document = same(known, rows, _SAMENESS), same(known, rows, _DOCUMENT)
     was_earlier = pc.less(known["failing_since"], changes["failing_since"]).fill_null(False)
     dates = {
         "failing_since": pc.if_else(was_earlier, known["failing_since"], changes["failing_since"])

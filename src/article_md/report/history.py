@@ -69,7 +69,7 @@ class History:
         problem = f"{len(found):,} runs match" if found else "No run matches"
         raise RunError(
             f"{problem} {wanted!r} in {self.store.folder}. "
-            f"Give --run one id, such as {', '.join(run['run_id'] for run in latest)}."
+            f"Give one run's id, such as {', '.join(run['run_id'] for run in latest)}."
         )
 
     def rows(

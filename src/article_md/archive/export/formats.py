@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import pyarrow.parquet as pq
 
-from article_md.archive.export.bodies import Row
+from article_md.archive.catalog import Row
 from article_md.archive.export.records import SCHEMA
 from article_md.report.schema import table_of
 
