@@ -1,5 +1,6 @@
 """Which files of a folder are articles."""
 
+from array import array
 from collections.abc import Iterator
 
 from article_md.archive.naming import name_key
@@ -12,12 +13,12 @@ _BATCHES_NAMED = 10
 
 def articles_among(files: Iterator[str], batches: list[str]) -> Iterator[str]:
     """Each `.json`, and each `.json.gz` with no such twin. Batches are added to `batches`."""
-    plain: list[str] = []
+    plain = array("q")  # hashes, as a million paths would take 140 MB
     waiting: list[str] = []  # a twin in another letter case may come much later
     for path in files:
         name = path.lower()
         if name.endswith(".json"):
-            plain.append(path)
+            plain.append(hash(name_key(path)))
             if waiting:
                 waiting.append(path)
             else:
@@ -26,10 +27,10 @@ def articles_among(files: Iterator[str], batches: list[str]) -> Iterator[str]:
             waiting.append(path)
         elif name.endswith(_BATCH_ENDINGS):
             batches.append(path)
-    twins = set(map(name_key, plain)) if waiting else set()
+    twins = set(plain) if waiting else set()
     for path in waiting:
         unpacked = unpacked_name(path)
-        if unpacked == path or name_key(unpacked) not in twins:
+        if unpacked == path or hash(name_key(unpacked)) not in twins:
             yield path
 
 

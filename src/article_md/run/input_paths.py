@@ -7,22 +7,25 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from article_md.archive.naming import input_namer
+from article_md.packing import unpacked_name
 from article_md.report.rows import storable
 
 
 class InputPaths:
-    """Each path is kept as its name in the catalog, and the root that stands before that."""
+    """Each path is kept as its name in the catalog, the root before that, and any `.gz` after."""
 
     def __init__(self, input_root: str) -> None:
         self._name_of = input_namer(input_root)
         self._roots: list[str] = []
+        self._endings: list[str] = []
         self._names = bytearray()
         self._offsets = array("i", [0])
         self._not_utf8: dict[int, str] = {}
 
     def append(self, path: str) -> None:
-        name = self._name_of(path)
-        self._roots.append(sys.intern(path.removesuffix(name)))
+        name, unpacked = self._name_of(path), unpacked_name(path)
+        self._roots.append(sys.intern(unpacked.removesuffix(name)))
+        self._endings.append(sys.intern(path.removeprefix(unpacked)))
         try:
             self._names += name.encode()
         except UnicodeEncodeError:
@@ -37,7 +40,7 @@ class InputPaths:
         if index in self._not_utf8:
             return self._not_utf8[index]
         name = self._names[self._offsets[index] : self._offsets[index + 1]]
-        return self._roots[index] + name.decode()
+        return self._roots[index] + name.decode() + self._endings[index]
 
     def __iter__(self) -> Iterator[str]:
         return map(self.__getitem__, range(len(self)))
