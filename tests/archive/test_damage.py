@@ -6,7 +6,6 @@ For more whole runs, set DAMAGE_TRIES.
 import os
 import shutil
 from contextlib import suppress
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -14,12 +13,11 @@ import pytest
 from article_md.archive.identity import all_catalogs
 from article_md.report.store import DamagedFileError, ReportStore
 from article_md_cli.main import main
-from support.archive import damage, message
+from support.archive import FIRST_FORMAT, damage, message
 from support.articles import outputs
 
 TRIES = int(os.environ.get("DAMAGE_TRIES", 8))
 FLAGS = {"prune": True, "newest_per_url": True, "max_failure_rate": 1}
-FIRST_FORMAT = Path(__file__).parents[1] / "report/schema-v1"
 FACTS = ("status", "title", "original_url", "input_path", "input_sha256", "output_sha256")
 
 

@@ -9,7 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from article_md.storage import streaming
-from support.articles import EXAMPLES, ROOT, article, last_run, save, save_many
+from support.archive import FIRST_FORMAT
+from support.articles import EXAMPLES, ROOT, article, save, save_many
 from support.bucket import Bucket
 from support.cli import article_md, run_here
 from support.servers import clean_env, s3_server
@@ -37,30 +38,16 @@ def test_a_record_has_the_metadata_the_body_and_its_text(tmp_path, to):
     assert (record["authors"], str(record["published_date"])) == (["Ana"], "2026-08-20")
 
 
-def test_changes_applied_to_an_earlier_export_give_the_whole(tmp_path):
-    first = tmp_path / "first"
-    save_many(first / "in", 5)
-    run_here(first)
-    since = last_run(first / "reports")[0]["run_id"]
-    before, done = export(first)
-    assert f"--since {since}" in done.stdout
-
-    home = first.rename(tmp_path / "moved")
-    save(home / "in/0000.json", article("<p>Corrigido.</p>"))
-    save(home / "in/new.json")
-    (home / "in/0001.json").unlink()
-    (home / "in/0002.json").rename(home / "away")
-    run_here(home, "--prune", "--max-prune-rate", 1)
-    (home / "away").rename(home / "in/0002.json")
-    run_here(home)
-
-    changes, _ = export(home, "--since", since)
-    told = {record["output_path"].rpartition("/")[2]: record["deleted"] for record in changes}
-    assert told == {"0000.md": False, "0001.md": True, "0002.md": False, "new.md": False}
-    texts = {record["id"]: record["text"] for record in before + changes}
-    whole = {record["id"]: record["text"] for record in export(home)[0]}
-    assert {id: text for id, text in texts.items() if text} == whole
-    assert export(home, "--since", last_run(home / "reports")[0]["run_id"])[0] == []
+def test_the_printed_run_gives_what_changed_since(archive):
+    home = archive.inputs.parent
+    archive.fill(3).run()
+    since = export(home)[1].stdout.split()[-1]
+    archive.fill(1, text="Outra versão").remove("01")
+    archive.run(prune=True, max_prune_rate=1)
+    changes, done = export(home, "--since", since, to="changes.parquet")
+    found = {(record["deleted"], record["text"]) for record in changes}
+    assert found == {(False, "Outra versão do boletim."), (True, None)}
+    assert "1 live, 1 deleted" in done.stdout and since not in done.stdout
 
 
 def test_a_missing_or_edited_document_is_named_and_left_out(tmp_path):
@@ -92,7 +79,7 @@ def test_archives_that_share_a_report_have_ids_of_their_own(tmp_path):
     ],
 )
 def test_a_wrong_request_writes_nothing(tmp_path, flags, status, says):
-    shutil.copytree(ROOT / "tests/report/schema-v1", tmp_path / "reports")
+    shutil.copytree(FIRST_FORMAT, tmp_path / "reports")
     done = article_md("export", *flags, cwd=tmp_path)
     assert (done.returncode, says in done.stderr, list(tmp_path.glob("a.*"))) == (status, True, [])
 
@@ -107,7 +94,8 @@ def test_the_manuals_search_finds_an_article(tmp_path):
 
 
 def test_from_a_bucket_to_a_bucket_whole_or_in_parts(tmp_path):
-    save_many(tmp_path / "in", 3)
+    save_many(tmp_path / "in", 2)
+    save(tmp_path / "in/altered.json", article("<h1>Obra</h1><p>A ponte {abriu}.</p>"))
     script = f"""
 from {streaming.__name__} import writing
 import {streaming.__name__} as streaming
@@ -117,8 +105,10 @@ with writing("s3://exports/out/large") as file:
 """
     with s3_server() as settings:
         bucket, env = Bucket(settings, "exports"), clean_env(**settings)
-        run_here(tmp_path, "--output-dir", f"{bucket.url}/markdown", env=env)
-        article_md("export", "--to", f"{bucket.url}/out/a.jsonl", cwd=tmp_path, env=env)
+        reports, table = f"{bucket.url}/reports", f"{bucket.url}/out/a.jsonl"
+        folders = ["--output-dir", f"{bucket.url}/markdown", "--report-dir", reports]
+        run_here(tmp_path, *folders, "--template", "body", env=env)
+        article_md("export", reports, "--to", table, cwd=tmp_path, env=env)
         subprocess.run([sys.executable, "-c", script], env=env, check=True)
         stored = bucket.read("out")
     assert stored["a.jsonl"].count(b"\n") == 3 and stored["large"] == b"ab" * (3 << 20)

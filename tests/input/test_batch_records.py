@@ -31,6 +31,7 @@ FORMS = {
     "array of lines": lambda items: "[\n" + ",\n".join(map(json.dumps, items)) + "\n]",
     "articles first": lambda items: json.dumps({"articles": items, "seen": [{"articles": [1]}]}),
     "articles last": lambda items: json.dumps({"a": ["articles"], "articles": items}, indent="\t"),
+    "capitals": lambda items: json.dumps({"Articles": items}),
     "pages": lambda items: lines([{"articles": items[:1]}, {"articles": items[1:]}]),
     "lines": lines,
     "blank lines": lambda items: "\n " + lines(items).replace("\n", "\n \n"),

@@ -79,7 +79,8 @@ class Documents:
                 used.append(Options(**choice))
             except RunError as error:  # the hosts that had no rules can do without the file
                 self._history.warn(f"An earlier run had site rules. {error}".removesuffix("."))
-                used.append(Options(**choice | {"site_rules": None}))
+                del choice["site_rules"]
+                used.append(Options(**choice))
         return used
 
 
