@@ -3,6 +3,7 @@ import pickle
 from dataclasses import asdict, replace
 
 import pytest
+from pydantic import TypeAdapter
 
 from article_md import Document, Options, convert_article
 from support.articles import article
@@ -24,6 +25,11 @@ def test_markdown_that_is_set_by_hand_stays():
     document.metadata.tags.append("a")
     with pytest.warns(UserWarning, match="set by hand"):
         assert document.markdown == "Mine\n"
+
+
+def test_a_document_can_be_a_flow_parameter():
+    document, adapter = convert_article(article()), TypeAdapter(Document)
+    assert adapter.validate_json(adapter.dump_json(document)) == document
 
 
 def test_options_are_their_fields_alone():

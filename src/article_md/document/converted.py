@@ -1,6 +1,6 @@
 """A converted article, whose Markdown follows any change to its metadata."""
 
-from dataclasses import InitVar, dataclass, replace
+from dataclasses import KW_ONLY, InitVar, dataclass, replace
 from typing import Any, NamedTuple
 from warnings import warn
 
@@ -19,45 +19,46 @@ class _Layout(NamedTuple):
     options: Options
 
 
-class _CurrentMarkdown:
-    """A field that is given like any other, but laid out again if the metadata has changed."""
-
-    def __set__(self, document: "Document", markdown: str) -> None:
-        vars(document)["markdown"] = markdown
-
-    def __get__(self, document: "Document | None", _: type) -> str:
-        if document is None:
-            raise AttributeError("markdown")  # tells `dataclass` that there is no default
-        given: str = vars(document)["markdown"]
-        layout: _Layout | None = vars(document).get("_layout")
-        if layout is None or _values(document.metadata) == layout.values:
-            return given
-        current = lay_out(
-            _on_one_line(document.metadata), document.body.converted.markdown, layout.options
-        )
-        if given == layout.markdown:
-            # Kept, so that a copy made by `replace` does not take it for one set by hand.
-            layout = _Layout(current, _values(document.metadata), layout.options)
-            vars(document).update(markdown=current, _layout=layout)
-            return current
-        if current not in given:
-            warn("This markdown was set by hand, so it does not follow the metadata", stacklevel=2)
-        return given
-
-
 @dataclass(frozen=True)
 class Document:
     """One converted article: its `markdown`, its `metadata` and its `warnings` codes."""
 
-    markdown: _CurrentMarkdown = _CurrentMarkdown()
-    metadata: Metadata  # type: ignore[misc]
-    warnings: tuple[str, ...]  # type: ignore[misc]
-    body: Body  # type: ignore[misc]
+    markdown: str
+    metadata: Metadata
+    warnings: tuple[str, ...]
+    body: Body
+    _: KW_ONLY
     # Not a field, so `replace` passes it on while `asdict` and comparisons leave it out.
-    _layout: InitVar[_Layout | None] = None
+    _layout: InitVar[Any] = None
 
     def __post_init__(self, _layout: _Layout | None) -> None:
         vars(self)["_layout"] = _layout
+
+
+def _current_markdown(document: Document) -> str:
+    """The Markdown, laid out again if the metadata has changed."""
+    given: str = vars(document)["markdown"]
+    layout: _Layout | None = vars(document).get("_layout")
+    if layout is None or _values(document.metadata) == layout.values:
+        return given
+    body = document.body.converted.markdown
+    current = lay_out(_on_one_line(document.metadata), body, layout.options)
+    if given == layout.markdown:
+        # Kept, so that a copy made by `replace` does not take it for one set by hand.
+        layout = _Layout(current, _values(document.metadata), layout.options)
+        vars(document).update(markdown=current, _layout=layout)
+        return current
+    if current not in given:
+        warn("This markdown was set by hand, so it does not follow the metadata", stacklevel=2)
+    return given
+
+
+def _give_markdown(document: Document, markdown: str) -> None:
+    vars(document)["markdown"] = markdown
+
+
+# Added afterwards, so that dataclasses and pydantic still see an ordinary field.
+Document.markdown = property(_current_markdown, _give_markdown)  # type: ignore[assignment]
 
 
 def document_of(
@@ -65,7 +66,7 @@ def document_of(
 ) -> Document:
     markdown = lay_out(metadata, body.converted.markdown, options)
     layout = _Layout(markdown, _values(metadata), options)
-    return Document(markdown, metadata, warnings, body, layout)
+    return Document(markdown, metadata, warnings, body, _layout=layout)
 
 
 def _on_one_line(metadata: Metadata) -> Metadata:
