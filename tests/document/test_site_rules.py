@@ -3,7 +3,7 @@ import re
 import pytest
 
 from article_md import ArticleError, Options, convert_article
-from support.articles import article
+from support.articles import EXAMPLES, article
 
 EDITING = pytest.mark.parametrize("editing", [{}, {"tidy": True}, {"curate": True}], ids=str)
 
@@ -91,6 +91,13 @@ def test_paragraphs_go_by_their_opening_words(rules, editing):
     assert document.body.converted.markdown == "\n\n".join(kept)
     assert document.body.converted.word_count == len(" ".join(kept).split())
     assert "site_rule_dropped" in document.warnings
+
+
+def test_the_example_files_work_together():
+    folder = EXAMPLES / "templates"
+    options = Options(template=folder / "note.md.j2", site_rules=folder / "sites.toml")
+    markdown = convert_article((EXAMPLES / "articles/ponte.json").read_bytes(), options).markdown
+    assert "\nRedação · [Diário da Serra](https://diario.example/ponte), 2026-08-20\n" in markdown
 
 
 def test_code_is_no_paragraph(rules):

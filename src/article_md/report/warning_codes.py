@@ -20,6 +20,7 @@ NOTES = {
     "extractor_overridden": "The extractor asked for is not the one that the article selects.",
     "fallback_extractor": "The body came from another extractor.",
     "fallback_body": "The body came from the plain-text field.",
+    "site_rule_dropped": "A site rule removed a paragraph.",
     "replaced_other_source": "The document replaced one that came from another address.",
     "replaced_edited_output": "The document replaced one that somebody had edited.",
     "tidy_title_heading": "A repeat of the title was removed from the body.",
