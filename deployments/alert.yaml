@@ -35,7 +35,7 @@ automations:
           The next run resumes its work.
           {{ flow_run | ui_url }}
 
-  # Nobody is left to report a run whose machine went down. A live one beats every 3 minutes.
+  # A run whose machine went down would stay Running. A live one beats every 3 minutes.
   - name: article-md lost a run
     trigger:
       type: event
@@ -44,14 +44,11 @@ automations:
       expect: [prefect.flow-run.*]
       match_related: *our_flow
       for_each: [prefect.resource.id]
-      within: 600
+      within: 600 # seconds
     actions:
-      - <<: *notify
-        subject: "article-md: a run has gone silent"
-        body: |-
-          {{ flow_run.name }} has stopped sending heartbeats, and has not ended.
-          Check its machine. The next run resumes its work.
-          {{ flow_run | ui_url }}
+      - type: change-flow-run-state
+        state: CRASHED
+        message: Its heartbeat stopped. Check that its machine is up and can reach the server.
 
   - name: article-md has gone silent
     trigger:

@@ -25,6 +25,7 @@ class Progress:
             return False
         self._done_before = self.done
         self.step("", (), now)
+        self._logged = now
         return True
 
     def take_due_line(self, now: float) -> str | None:
@@ -47,8 +48,10 @@ class Progress:
             entries = f"{len(self._entries):,} entries, " if self._entries else ""
             return f"{self._activity}: {entries}{_duration(seconds)} so far"
         line = f"{self.count()} ({self.percent():g}%)"
-        if self.done == self._done_before or not seconds:
+        if seconds < 1:
             return f"{line}, {self.total - self.done:,} to convert"
+        if self.done == self._done_before:
+            return f"{line}, {_duration(seconds)} into the first files"
         rate = (self.done - self._done_before) / seconds
         shown = f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}"
         return f"{line}, {shown} files/s, about {_duration((self.total - self.done) / rate)} left"

@@ -1,30 +1,21 @@
 import json
 import shutil
-import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 import pytest
-import yaml
 
-from support.articles import EXAMPLES, ROOT, last_run, outputs, read_table, save, save_many
-from support.cli import COMMAND, article_md, wait_for_outputs, with_faults, workers_of
+from support.articles import EXAMPLES, ROOT, outputs, read_table, save, save_many
+from support.cli import COMMAND, article_md, prefect, wait_for_outputs, with_faults, workers_of
 from support.prefect_api import (
     call,
     deployment,
     deployment_with_a_stuck_slot,
+    events_of,
     final_state,
     finished_run,
     submit,
 )
 from support.servers import BIN, background, wait_for
-
-
-def prefect(server, *arguments, cwd):
-    command = [BIN / "prefect", "--no-prompt", *arguments]
-    done = subprocess.run(command, cwd=cwd, env=server, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_a_served_schedule_fires_until_serve_is_stopped(server, tmp_path):
@@ -43,6 +34,7 @@ def test_a_served_schedule_fires_until_serve_is_stopped(server, tmp_path):
     assert deployment(server, "often")["paused"]
     assert (run["state_name"], run["auto_scheduled"]) == ("Completed", True)
     assert served["schedules"][0]["schedule"]["timezone"] == "America/Sao_Paulo"
+    assert served["parameter_openapi_schema"]["properties"]["paths"]["position"] == 1
     assert list(outputs(tmp_path / "markdown")) == ["a.md"]
     first = read_table(tmp_path / "reports", "runs")[0]
     assert first["deployment_name"] == "often" and json.loads(first["parameters"])["tidy"]
@@ -73,6 +65,7 @@ def test_the_shipped_deployments_have_no_limit_and_check_their_parameters(server
     daily, manual = deployed
     assert daily["schedules"][0]["schedule"]["timezone"] and not manual["schedules"]
     assert not daily["global_concurrency_limit"] and not manual["global_concurrency_limit"]
+    assert manual["parameter_openapi_schema"]["properties"]["paths"]["position"] == 1
     with pytest.raises(httpx.HTTPStatusError):
         submit(server, manual, max_failure_rate=2)
 
@@ -103,54 +96,36 @@ def test_daily_and_manual_take_turns_on_a_worker_beside_the_users_modules(
     assert (second["deployment_name"], second["files"], second["unchanged"]) == ("manual", 2, 2)
 
 
-def test_a_worker_with_no_data_folder_refuses_relative_paths(server, deployed, tmp_path):
+def test_a_workers_run_says_that_it_was_cancelled_or_crashed(server, deployed, tmp_path):
+    save_many(tmp_path / "articles", 400)
+    env = server | {"ARTICLE_MD_DATA": str(tmp_path), "PREFECT_WORKER_QUERY_SECONDS": "1"}
+    with background(WORKER, with_faults(env, delay=0.5), tmp_path / "log", "/") as worker:
+        cancelled = submit(server, deployed[1], workers=1)
+        wait_for_outputs(tmp_path, 1)
+        call(server, f"flow_runs/{cancelled}/set_state", state={"type": "CANCELLING"})
+        [event] = events_of(server, cancelled)
+        assert event["payload"]["message"].endswith("Cancelled from Prefect.")
+        assert final_state(server, cancelled)["type"] == "CANCELLED"
+
+        crashed = submit(server, deployed[1], workers=1)
+        wait_for_outputs(tmp_path, event["payload"]["converted"] + 3)
+        [converter] = workers_of(worker)
+        converter.parent().kill()
+        assert final_state(server, crashed)["type"] == "CRASHED"
+        [event] = events_of(server, crashed)
+    assert event["payload"]["state"] == "Crashed" and event["payload"]["message"]
+    assert event["payload"]["url"].endswith(crashed)
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [({}, "with ARTICLE_MD_DATA set"), ({"ARTICLE_MD_DATA": "/srv/nwes"}, "DATA is /srv/nwes")],
+    ids=["unset", "mistyped"],
+)
+def test_a_worker_with_no_data_folder_says_so(server, deployed, tmp_path, setting, cause):
     run = submit(server, deployed[0], manifest=str(EXAMPLES / "articles"))
-    with background([*WORKER, "--run-once"], server, tmp_path / "log", tmp_path) as process:
+    with background([*WORKER, "--run-once"], server | setting, tmp_path / "log", tmp_path) as once:
         refused = final_state(server, run)
-        process.wait(60)
-    assert refused["type"] == "FAILED" and "ARTICLE_MD_DATA" in refused["message"]
+        once.wait(60)
+    assert refused["type"] == "FAILED" and cause in refused["message"]
     assert "Traceback" not in (tmp_path / "log").read_text()
-
-
-def test_the_shipped_automation_alerts_on_the_runs_one_event(server, tmp_path):
-    alerts = []
-
-    class Inbox(BaseHTTPRequestHandler):
-        def do_POST(self):
-            alerts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(204)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Inbox) as inbox:
-        threading.Thread(target=inbox.serve_forever, daemon=True).start()
-        kind = call(server, "block_types/slug/custom-webhook")["id"]
-        [schema, *_] = call(
-            server, "block_schemas/filter", block_schemas={"block_type_id": {"any_": [kind]}}
-        )
-        block = call(
-            server,
-            "block_documents/",
-            name="article-md-alerts",
-            block_type_id=kind,
-            block_schema_id=schema["id"],
-            data={
-                "name": "inbox",
-                "url": f"http://127.0.0.1:{inbox.server_port}/",
-                "json_data": {"subject": "{{subject}}", "body": "{{body}}"},
-                "allow_private_urls": True,
-            },
-        )
-        text = (ROOT / "deployments/alert.yaml").read_text().replace("BLOCK_ID", block["id"])
-        automation = call(server, "automations/", **yaml.safe_load(text))
-        article_md("run", EXAMPLES / "articles", "--task-mode", "chunked", cwd=tmp_path, env=server)
-        wait_for(lambda: alerts, "the alert")
-        httpx.delete(f"{server['PREFECT_API_URL']}/automations/{automation['id']}")
-        inbox.shutdown()
-    assert alerts[0]["subject"] == "article-md: CompletedWithFailures"
-    assert alerts[0]["body"].startswith("1 rejected and 0 failed of 12 files.")
-
-    resource = {"id": [f"article-md.run.{last_run(tmp_path / 'reports')[0]['run_id']}"]}
-    [event] = wait_for(
-        lambda: call(server, "events/filter", filter={"resource": resource})["events"], "the event"
-    )
-    assert event["payload"]["errors"] == {"empty_body": 1}

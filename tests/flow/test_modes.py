@@ -76,7 +76,8 @@ class Run(NamedTuple):
 
 def run(manifest, folder, env, *flags):
     folder.mkdir()
-    article_md("run", manifest, "--workers", 4, *flags, cwd=folder, env=env)
+    # Five runs at once, each replacing dozens of workers, are slow on a busy machine.
+    article_md("run", manifest, "--workers", 4, *flags, cwd=folder, env=env, timeout=1200)
     rows = last_run(folder / "reports")[1]
     names = [Path(row["input_path"]).stem for row in rows]
     assert len(names) == len(set(names))

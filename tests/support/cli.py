@@ -20,18 +20,25 @@ def with_faults(env=None, delay=0):
     return env | {"PYTHONPATH": os.pathsep.join(path), "FAULT_DELAY": str(delay)}
 
 
-def article_md(*arguments, cwd, env=None, prefix=(), **options):
+def article_md(*arguments, cwd, env=None, prefix=(), timeout=240, **options):
     done = subprocess.run(
         [str(part) for part in (*prefix, COMMAND, *arguments)],
         cwd=cwd,
         env=env or clean_env(),
         capture_output=True,
         encoding="utf-8",
-        timeout=240,
+        timeout=timeout,
         **options,
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def prefect(server, *arguments, cwd):
+    command = [BIN / "prefect", "--no-prompt", *arguments]
+    done = subprocess.run(command, cwd=cwd, env=server, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 def run_here(folder, *flags, manifest="in", **options):

@@ -23,6 +23,17 @@ def of_run(server, kind, flow_run_id):
     return call(server, f"{kind}/filter", **{kind: {"flow_run_id": {"any_": [flow_run_id]}}})
 
 
+def log_of(server, flow_run_id):
+    return "\n".join(line["message"] for line in of_run(server, "logs", flow_run_id))
+
+
+def events_of(server, flow_run_id, name="article-md.run.finished"):
+    """Waits for the first."""
+    about_run = {"id": [f"prefect.flow-run.{flow_run_id}"]}
+    wanted = {"event": {"name": [name]}, "any_resource": about_run}
+    return wait_for(lambda: call(server, "events/filter", filter=wanted)["events"], name)
+
+
 def finished_tasks(server, flow_run_id, count):
     def all_recorded():
         runs = of_run(server, "task_runs", flow_run_id)
