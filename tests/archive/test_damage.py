@@ -13,7 +13,7 @@ import pytest
 from article_md.archive.identity import all_catalogs
 from article_md.report.store import DamagedFileError, ReportStore
 from article_md_cli.main import main
-from support.archive import FIRST_FORMAT, damage, message
+from support.archive import FIRST_FORMAT, Killed, damage, killed_after, message
 from support.articles import outputs
 
 TRIES = int(os.environ.get("DAMAGE_TRIES", 8))
@@ -100,3 +100,11 @@ def test_a_flip_in_the_first_format_is_named_or_gives_a_readable_history(archive
         named += bool(warnings)
         path.write_bytes(sound)
     assert named
+
+
+@pytest.mark.parametrize("steps", range(9))
+def test_a_first_run_that_is_cut_short_leaves_no_damage(archive, steps):
+    archive.fill(20)
+    with suppress(Killed), killed_after(steps):
+        archive.run()
+    assert message(archive.run()) == "" and len(archive.catalog()) == 20

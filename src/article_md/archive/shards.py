@@ -56,6 +56,8 @@ class Shards:
         return self._load(self._name(number)).read("catalog", columns)
 
     def write(self, number: int, rows: pa.Table) -> None:
+        if not self.count and not self.is_stored:  # or a stop would leave shards with no head
+            self.write_head(Head(is_being_rebuilt=True))
         self._save(self._name(number), encoded(rows))
         self.count = max(self.count, number + 1)
 
