@@ -37,6 +37,14 @@ def announce(
             "article-md.state": state,
             "article-md.scope": "partial" if kind_of(flow_run.parameters) else "whole",
         },
+        # Prefect adds this only inside a run, and a hook may be outside it.
+        related=[
+            {
+                "prefect.resource.id": f"prefect.flow-run.{flow_run.id}",
+                "prefect.resource.role": "flow-run",
+                "prefect.resource.name": flow_run.name,
+            }
+        ],
         payload={
             **{status: counts[status] for status in STATUSES},
             "files": counts.total(),

@@ -92,9 +92,13 @@ class RunDisplay(Watcher):
         self._summary = summary
         self._terminal.finished(summary)
         headline = self._headline(summary)
-        is_clean = summary.run["state"] == "Completed" and not summary.run.get("message")
-        self._log.log(logging.INFO if is_clean else logging.WARNING, "%s", headline)
-        announce(self._flow_run, summary.run["state"], headline, summary)
+        state, level = summary.run["state"], logging.WARNING
+        if state == "Failed":
+            level = logging.ERROR
+        elif state == "Completed" and not summary.run.get("message"):
+            level = logging.INFO
+        self._log.log(level, "%s", headline)
+        announce(self._flow_run, state, headline, summary)
 
     def final_state(self, summary: RunSummary) -> State[Any]:
         name, headline = summary.run["state"], self._headline(summary)
@@ -129,7 +133,7 @@ class RunDisplay(Watcher):
             _try(self._notice_cancel)
         if summary := self._summary:
             page = summary_page(summary, self._headline(summary))
-            _try(lambda: create_markdown_artifact(page, "article-md-summary", "Run summary"))
+            _try(lambda: create_markdown_artifact(page, "article-md-summary", summary.headline()))
             percent = self._progress.percent() if self._stop.requested else 100.0
             _try(lambda: self._show(percent, self._progress.count()))
 

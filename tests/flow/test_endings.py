@@ -12,6 +12,8 @@ from support.prefect_api import call, events_of, log_of
 
 # The flow's arguments by position and by name, its state, and words of its message.
 ENDINGS = {
+    # First, because Prefect also relates an event from outside a run to the process's first run.
+    "bad parameter": (["in"], {"max_failure_rate": 2}, "Failed", "max_failure_rate"),
     "by position": (["in", "out", "log"], {"task_mode": "chunked"}, "Completed", "1 converted."),
     "dry run": (
         ["in"],
@@ -22,7 +24,6 @@ ENDINGS = {
     "nothing given": ([], {}, "Failed", "Give a manifest"),
     "no manifest": (["absent.txt"], {}, "Failed", "absent.txt"),
     "unwritable reports": (["in"], {"report_dir": "bad.jinja/r"}, "Failed", "bad.jinja/r"),
-    "bad parameter": (["in"], {"max_failure_rate": 2}, "Failed", "max_failure_rate"),
     "bad template": (["in"], {"template": "bad.jinja"}, "Failed", "bad.jinja, line 1"),
     "bad site rules": (["in"], {"site_rules": "absent.toml"}, "Failed", "read absent.toml"),
     "too few files": (["in", "out", "log"], {"min_files": 2}, "Failed", "where min_files is 2"),
@@ -65,7 +66,9 @@ def test_the_event_the_state_and_the_log_say_how_it_ended(server, flow_runs, end
     assert payload["url"] == server["PREFECT_API_URL"].replace("api", f"runs/flow-run/{flow_run}")
     shown = call(server, f"flow_runs/{flow_run}")["state"]
     assert shown["name"] == state and cause in shown["message"]
-    assert cause in log_of(server, flow_run) and "Traceback" not in log_of(server, flow_run)
+    if ending != "bad parameter":  # which Prefect refuses before the run has a log
+        log = log_of(server, flow_run)
+        assert cause in log and "Traceback" not in log
 
 
 def test_arguments_by_position_mean_what_they_did(server, flow_runs, folder):
