@@ -12,6 +12,7 @@ _PASSAGE = 300  # sizes are in bytes of letters, of which a word has about five
 _LONGEST_APPEAL = 800
 _SECOND_HALF = 1500  # so much prose after the agreed end means that the others stopped early
 _TEASERS_AHEAD = 8  # blocks
+_NAME_REACH = 50  # characters
 
 
 def drop_ending(proof: Proof) -> None:
@@ -60,9 +61,10 @@ def _drop_tail(article: list[Block], tail: list[Block], proof: Proof) -> None:
             end = _end_of([proof.is_substance(block) for block in stretch])
         if not is_cut_off:
             end = max(end, _end_of([b.size > 0 and not proof.is_unconfirmed(b) for b in stretch]))
-            if end < len(stretch) and stretch[end].kind == "list":  # which the text leads up to
-                above = stretch[end - 1] if end else article[-1]
-                end += 1 if above.text.endswith(":") else 0
+            above = stretch[end - 1] if end else article[-1]
+            if above.text.endswith(":"):  # the text leads up to what follows
+                while end < len(stretch) and stretch[end].kind in ("list", "quote"):
+                    end += 1
             while end < len(stretch) and _is_figure(stretch[end], proof):
                 end += 1
         rest = stretch[end:]
@@ -98,6 +100,9 @@ def _drop_last_appeals(blocks: list[Block], proof: Proof) -> None:
         longest = _PASSAGE if proof.is_unanimous(block) else _LONGEST_APPEAL
         if block.kind not in ("paragraph", "list") or block.size > longest:
             return
+        if _is_about_author(block, proof):
+            proof.drop([block], Drop.SIGNATURE)
+            continue
         needed = 1 if proof.is_unconfirmed(block) else 2 + block.size // _PASSAGE
         is_appeal = appeal_strength(block.text, block.words) >= needed
         # An article may well end on a sentence that only starts like a plea.
@@ -105,3 +110,10 @@ def _drop_last_appeals(blocks: list[Block], proof: Proof) -> None:
         if not is_appeal and not is_plea:
             return
         proof.drop([block], Drop.NOTICE)
+
+
+def _is_about_author(block: Block, proof: Proof) -> bool:
+    """Whether it opens with the full name of an author, whom the article does not name."""
+    opening = block.text[:_NAME_REACH]
+    name = next((one for one in proof.evidence.page.authors if " " in one and one in opening), None)
+    return name is not None and sum(name in one.text for one in proof.kept()) == 1

@@ -10,9 +10,9 @@ from article_md.editing.curate.extraction import Extraction
 from article_md.editing.curate.markup import Markup
 from article_md.editing.curate.topic import Topic
 from article_md.editing.curate.witness import fingerprint
-from article_md.editing.curate.wording import is_credit
+from article_md.editing.curate.wording import has_credit
 
-_LONGEST_CREDIT = 150
+LONGEST_CAPTION = 300  # of those that the page does not mark
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Evidence:
     def is_caption(self, block: Block) -> bool:
         if not block.key or block.kind in ("table", "code"):
             return False
-        if block.size < _LONGEST_CREDIT and is_credit(block.text):
+        if block.kind == "paragraph" and block.size < LONGEST_CAPTION and has_credit(block.text):
             return True
         return self.markup.is_caption(block.key)
 

@@ -45,7 +45,7 @@ def drop_junk(proof: Proof) -> None:
 
 def _by_wording(block: Block, proof: Proof) -> Drop | None:
     if block.size > _LONGEST_NOTICE:
-        return None
+        return Drop.NOTICE if _is_long_notice(block, proof) else None
     label = label_of(block.text)
     if is_phrase(label, phrases.POINTERS) and (len(label) > 1 or block.links or not block.is_prose):
         return Drop.POINTER
@@ -85,6 +85,14 @@ def _is_notice(block: Block, proof: Proof) -> bool:
     if proof.is_disputed(block) and block.text.isupper() and block.kind != "heading":
         return True
     return appeal_strength(block.text, block.words) >= (2 if proof.is_disputed(block) else 4)
+
+
+def _is_long_notice(block: Block, proof: Proof) -> bool:
+    """Asking consent for an embedded player takes many words."""
+    if block.size > 2 * _LONGEST_NOTICE or not proof.is_unconfirmed(block):
+        return False
+    found = cues(block.words) - proof.evidence.topic.words
+    return len(found) > 1 and appeal_strength(block.text, block.words) > 0
 
 
 def _is_links(block: Block, is_introduced: bool, proof: Proof) -> bool:

@@ -1,5 +1,7 @@
 """Repeats, and what makes no sense once its neighbours have gone."""
 
+from itertools import pairwise
+
 from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.pictures import (
     has_name_of,
@@ -10,6 +12,7 @@ from article_md.editing.curate.pictures import (
 )
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
+from article_md.editing.curate.witness import Witness
 
 _CAPTIONED = ("table", "code", "quote")  # these have captions too, above or below
 _SENTENCE = 40
@@ -21,18 +24,28 @@ _LONGEST_HEADING = 150  # a longer one is a paragraph in large type
 def drop_repeats(proof: Proof) -> None:
     seen = set()
     illustrated = {block.key for block in proof.kept() if block.pictures}
-    for block in proof.kept():
-        if block.kind not in ("paragraph", "list") or block.pictures:
+    for above, block in pairwise([None, *proof.kept()]):
+        if block is None or block.kind not in ("paragraph", "list") or block.pictures:
             continue
         if block.key in illustrated:
             proof.drop([block], Drop.REPEAT)
         if block in proof.captions:
             continue
-        if block.key in seen and block.size >= (
-            _SENTENCE if proof.is_disputed(block) else _REFRAIN
-        ):
+        shortest = _SENTENCE if proof.is_disputed(block) else _REFRAIN
+        if block.key in seen and block.size >= shortest:
             proof.drop([block], Drop.REPEAT)
-        seen.add(block.key)
+        if above is None or above.kind != "picture":  # a caption may quote what is still to come
+            seen.add(block.key)
+
+
+def drop_pull_quotes(proof: Proof) -> None:
+    """A sentence of the text, set apart for show. An embedded post differs by its link."""
+    kept = proof.kept()
+    paragraphs = Witness(b"".join(block.key for block in kept if block.kind == "paragraph"))
+    for block in kept:
+        is_plain_quote = block.kind == "quote" and not block.links and not block.pictures
+        if is_plain_quote and block.size >= _SENTENCE and paragraphs.share_of(block.key) > 0.6:
+            proof.drop([block], Drop.PULL_QUOTE)
 
 
 def drop_stray_pictures(proof: Proof) -> None:
@@ -74,6 +87,8 @@ def drop_repeated_pictures(proof: Proof) -> None:
 
 def drop_stray_captions(proof: Proof) -> None:
     kept = proof.kept()
+    if 2 * sum(b.size for b in kept if b in proof.captions) > sum(b.size for b in kept):
+        return  # a slide show, whose captions are the article
     shown: set[bytes] = set()  # the captions of the picture above, if there is one
     has_picture = False
     for place, block in enumerate(kept):

@@ -36,7 +36,7 @@ CLOSERS = _stock("""
     comentarios, deja un comentario, deja una respuesta, sobre el autor, etiquetas
     temas relacionados
     comments, leave a comment, leave a reply, about the author, tags, related topics
-    join the conversation
+    join the conversation, filed under
     kommentare, kommentar schreiben, schreibe einen kommentar, über den autor, schlagwörter
     commentaires, laisser un commentaire, à propos de l'auteur, mots clés
     commenti, lascia un commento, reacties, kommentarer, komentarze, комментарии, yorumlar, コメント
@@ -78,7 +78,7 @@ PAYWALL_SIGNS = ("会員限定", "有料会員", "会員登録", "付费阅读",
 CONSENT_WORDS = _stock("""
     cookie, cookies, javascript, adblock, adblocker, captcha, consentimento, privacidade
     consentimiento, privacidad, consent, privacy, einwilligung, datenschutzerklärung
-    datenschutzhinweise, consentement, confidentialité
+    datenschutzhinweise, drittanbieter, consentement, confidentialité
 """)
 PROMOTION_WORDS = _stock("""
     newsletter, newsletters, boletín, inbox, posteingang, infolettre, nieuwsbrief, nyhetsbrev

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from article_md.editing.curate.blocks import Block
-from article_md.editing.curate.evidence import Evidence
+from article_md.editing.curate.evidence import LONGEST_CAPTION, Evidence
 from article_md.editing.curate.reasons import Drop
 
-_LONGEST_CAPTION = 300
 _SAMPLE = 10_000
 
 
@@ -28,7 +27,7 @@ class Proof:
 
     def _stands_as_caption(self, block: Block, below: Block | None) -> bool:
         """An unmarked caption is the one short text there that the other extractors left out."""
-        if block.kind != "paragraph" or block.size > _LONGEST_CAPTION or block.link_share > 0.6:
+        if block.kind != "paragraph" or block.size > LONGEST_CAPTION or block.link_share > 0.6:
             return False
         if block.key.isdigit():  # a count of comments or of slides
             return False

@@ -13,6 +13,7 @@ _STEPS = (
     ending.drop_ending,
     boxes.drop_strays,
     leftovers.drop_repeats,
+    leftovers.drop_pull_quotes,
     leftovers.drop_stray_pictures,
     leftovers.drop_repeated_pictures,
     leftovers.drop_stray_captions,

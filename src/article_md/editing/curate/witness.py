@@ -3,12 +3,16 @@
 import re
 import string
 import unicodedata
+from functools import cached_property
 
 _ASCII_FILLER = (string.punctuation + string.whitespace).encode()
 # Spacing, typography and accented Latin letters, which a wrong encoding would garble.
 _OTHER_FILLER = re.compile(r"[\x80-\u036f\u2000-\u206f\u20ac\u2122\u3000\ufeff\ufffd]")
 PROBE = 24  # bytes, which is about five words
 _REACH = 5000  # how far beyond the last find a passage is looked for first
+_STRIDE = 8  # between the pieces of an index
+_PIECE = PROBE - _STRIDE  # so any probe holds one of them whole
+_SHORT_TEXT = 20_000  # quicker to search than to index
 
 
 def fingerprint(text: str) -> bytes:
@@ -31,8 +35,8 @@ class Witness:
         self.key = key
         self.last_end = 0  # where the last passage that was found ends
         self._cursor = 0
-        # Searches of the whole text are rationed, which keeps the work linear.
-        self._allowance = 50_000_000 + 100 * len(key)
+        # Searches of a long text are rationed, which keeps the work linear.
+        self._searches_left = 100 + 20_000_000 // max(len(key), 1)
 
     def has(self, passage: bytes) -> bool:
         return self.share_of(passage) >= 0.5
@@ -49,13 +53,32 @@ class Witness:
         return sum(self._finds(passage[at : at + PROBE]) for at in starts) / count
 
     def _finds(self, passage: bytes) -> bool:
-        key, length = self.key, len(passage)
-        at = key.find(passage, self._cursor, self._cursor + length + _REACH)
-        if at < 0 and self._allowance > 0:
-            self._allowance -= len(key)
-            at = key.find(passage)
-        elif at < 0:
-            at = key.find(passage, 0, length + _REACH)  # for a reading that starts over
-        if at >= 0 and length >= PROBE:
-            self._cursor, self.last_end = at, at + length
+        at = self.key.find(passage, self._cursor, self._cursor + len(passage) + _REACH)
+        if at < 0:
+            at = self._find_anywhere(passage)
+        elif len(passage) > _STRIDE:  # a row of short lines must move the search along too
+            self._cursor = at
+        if at >= 0 and len(passage) >= PROBE:
+            self._cursor, self.last_end = at, at + len(passage)
         return at >= 0
+
+    def _find_anywhere(self, passage: bytes) -> int:
+        if len(self.key) <= _SHORT_TEXT:
+            return self.key.find(passage)
+        if len(passage) >= PROBE:
+            pieces = [passage[at : at + _PIECE] for at in range(_STRIDE)]
+            if self._index.keys().isdisjoint(pieces):
+                return -1
+            for at, piece in enumerate(pieces):
+                start = self._index.get(piece, -1) - at
+                if start >= 0 and self.key.startswith(passage, start):
+                    return start
+        if self._searches_left == 0:
+            return self.key.find(passage, 0, _SHORT_TEXT)  # for a reading that starts over
+        self._searches_left -= 1
+        return self.key.find(passage)
+
+    @cached_property
+    def _index(self) -> dict[bytes, int]:
+        """Where each piece of the text first stands."""
+        return {self.key[at : at + _PIECE]: at for at in reversed(range(0, len(self.key), _STRIDE))}

@@ -9,8 +9,11 @@ _LABEL = re.compile(r"\W*+([^:：|»>►]{2,45}+)[:：|»>►]")
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।][\"'”’»“«)\]」\s]*$")
 _SPEECH = re.compile(r'["“„«»][^"“”«»]{40}')
 _DATE = re.compile(r"\b20\d\d\b|\d[:.h]\d\d\b|\d[年月]")
+_COPYRIGHT = re.compile(r"[©ⓒ](?<!\w.) ?\w")
+_BEFORE_COLON = re.compile(r"(?:^|[.(\[|/\xa0\n])\s*+(\w++(?: \w++)?) ?:")
 _QUOTES = ('"', "'", "“", "‘", "„", "«", "»", "—", "–")
 _OPENING = 30  # characters
+_LONGEST_CREDIT = 100  # characters
 _LONGEST_PHRASE = 5  # words
 _CUES = phrases.PAYWALL_WORDS | phrases.CONSENT_WORDS | phrases.PROMOTION_WORDS
 
@@ -40,8 +43,15 @@ def label_of(text: str) -> list[str]:
     return words(label[1]) if label else []
 
 
-def is_credit(text: str) -> bool:
-    return text.startswith("©") or is_phrase(label_of(text), phrases.CREDITS)
+def has_credit(text: str) -> bool:
+    """Whether the text is a picture's credit, or ends in one."""
+    ending = text[-_LONGEST_CREDIT:]
+    if _COPYRIGHT.search(ending):
+        return True
+    if ":" not in ending:
+        return False
+    labels = (label for label in _BEFORE_COLON.findall(ending) if label[0].isupper())
+    return any(is_phrase(words(label), phrases.CREDITS) for label in labels)
 
 
 def cues(all_words: list[str]) -> frozenset[str]:
