@@ -1,6 +1,7 @@
 """Boxes and stray lines that interrupt the article."""
 
 from collections import Counter
+from itertools import takewhile
 
 from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.proof import Proof
@@ -17,22 +18,16 @@ _SERIES = 3
 
 
 def drop_boxes(proof: Proof) -> None:
-    """A notice or teaser takes its title and its blurb with it, unless everyone has those."""
+    """A notice takes its title with it, and a pointer its teasers, unless everyone has those."""
     for run in proof.disputed_runs():
         is_small = sum(block.size for block in run if block not in proof.drops) < _BOX_SIZE
         proof.drop(_between_notices(run, proof), Drop.BOX)
         for place, block in enumerate(run):
             reason = proof.drops.get(block)
-            after = run[place + 1 : place + 1 + _BOX_BLOCKS]
-            if reason == Drop.LINKS and block.kind == "heading":
-                proof.drop(_blurbs(after[:2], proof)[:1], Drop.BOX)
-            elif reason == Drop.POINTER and _is_title(block) and is_small:
-                proof.drop(_teasers(after, proof), Drop.BOX)
-            elif reason == Drop.NOTICE:
-                if _is_title(block) and is_small:
-                    proof.drop(_blurbs(after, proof), Drop.BOX)
-                if run[0] is not proof.blocks[0]:  # or the heading is the article's own
-                    proof.drop(_opening(run[max(place - _BOX_BLOCKS + 1, 0) : place]), Drop.BOX)
+            if reason == Drop.POINTER and _is_title(block) and is_small:
+                proof.drop(_teasers(run[place + 1 : place + 1 + _BOX_BLOCKS], proof), Drop.BOX)
+            elif reason == Drop.NOTICE and run[0] is not proof.blocks[0]:
+                proof.drop(_opening(run[max(place - _BOX_BLOCKS + 1, 0) : place]), Drop.BOX)
 
 
 def _between_notices(run: list[Block], proof: Proof) -> list[Block]:
@@ -49,23 +44,12 @@ def _is_title(block: Block) -> bool:
     return block.kind == "heading" or (block.size < _TITLE and not block.links)
 
 
-def _blurbs(blocks: list[Block], proof: Proof) -> list[Block]:
-    """The short texts at the start of the blocks."""
-    blurbs = []
-    for block in blocks:
-        if block in proof.drops:
-            continue
-        if block.kind not in ("paragraph", "list") or block in proof.captions:
-            break
-        if block.size > _BLURB * (2 if block.kind == "list" else 1):
-            break
-        blurbs.append(block)
-    return blurbs
-
-
 def _teasers(blocks: list[Block], proof: Proof) -> list[Block]:
-    """Headlines, which unlike the article's sentences have no full stop."""
-    return [block for block in _blurbs(blocks, proof) if not block.text.endswith(".")]
+    """The headlines that the blocks start with. Unlike sentences, they have no full stop."""
+    short = takewhile(
+        lambda block: block.kind in ("paragraph", "list") and block.size <= _BLURB, blocks
+    )
+    return [block for block in short if block not in proof.captions and block.text[-1:] != "."]
 
 
 def _opening(blocks: list[Block]) -> list[Block]:

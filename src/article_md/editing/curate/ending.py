@@ -3,15 +3,14 @@
 from itertools import groupby
 
 from article_md.editing.curate.blocks import Block
-from article_md.editing.curate.opening import is_headline
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
 from article_md.editing.curate.wording import appeal_strength, is_call
 
 _PASSAGE = 300  # sizes are in bytes of letters, of which a word has about five
+_HEADLINE = 30
 _LONGEST_APPEAL = 800
 _SECOND_HALF = 1500  # so much prose after the agreed end means that the others stopped early
-_TEASERS_AHEAD = 8  # blocks
 _NAME_REACH = 50  # characters
 
 
@@ -28,18 +27,11 @@ def drop_ending(proof: Proof) -> None:
 
 
 def _drop_after_closer(rest: list[Block], proof: Proof) -> None:
-    """Nothing of the article follows the title of the comments, of teasers or of another story."""
-    passages_end = _end_of([one.size > _PASSAGE and proof.is_substance(one) for one in rest])
+    """Nothing of the article follows the title of the comments, or of a story loaded under it."""
     for place, block in enumerate(rest):
-        reason = proof.drops.get(block)
-        if reason == Drop.CLOSER:
-            is_end = not block.links  # a link only leads there
-        elif reason == Drop.POINTER and block.kind == "heading" and place >= passages_end:
-            ahead = [proof.drops.get(other) for other in rest[place : place + _TEASERS_AHEAD]]
-            is_end = ahead.count(Drop.LINKS) > 1
-        else:  # some pages load the next article under this one
-            is_end = is_headline(block) and proof.is_unconfirmed(block)
-        if is_end:
+        is_closer = proof.drops.get(block) == Drop.CLOSER and not block.links  # a link leads there
+        is_headline = block.tag == "h1" and block.size > _HEADLINE and proof.is_unconfirmed(block)
+        if is_closer or is_headline:
             proof.drop(rest[place:], Drop.AFTER)
             return
 

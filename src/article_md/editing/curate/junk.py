@@ -5,7 +5,6 @@ from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.pictures import is_file
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
-from article_md.editing.curate.witness import fingerprint
 from article_md.editing.curate.wording import (
     appeal_strength,
     cues,
@@ -23,7 +22,6 @@ _LONGEST_NOTICE = 400
 
 
 def drop_junk(proof: Proof) -> None:
-    own_address = fingerprint(proof.evidence.page.url)
     is_introduced = False
     texts = [block for block in proof.blocks if block.key]
     for block, below in zip(texts, [*texts[1:], None], strict=False):
@@ -31,10 +29,8 @@ def drop_junk(proof: Proof) -> None:
             is_introduced = False
             continue
         reason = _by_wording(block, proof)
-        is_links = _is_links(block, is_introduced, proof) and not _is_subheading(
-            block, below, proof
-        )
-        if reason is None and (is_links or block.key == own_address):
+        is_links = reason is None and _is_links(block, is_introduced, proof)
+        if is_links and not _is_subheading(block, below, proof):
             reason = Drop.LINKS
         if reason is None and not proof.is_unanimous(block) and _is_marked(block, proof):
             reason = Drop.MARKED
@@ -66,7 +62,7 @@ def _by_wording(block: Block, proof: Proof) -> Drop | None:
     if is_phrase(label, phrases.CLOSERS) and not block.is_prose:
         return Drop.CLOSER
     is_title = block.kind == "heading" and block.size < _LINE and proof.is_disputed(block)
-    if (is_title or block.link_share > 0.5) and opens_with(block.words, phrases.POINTERS, 2):
+    if is_title and opens_with(block.words, phrases.POINTERS, 2):
         return Drop.POINTER
     return Drop.NOTICE if _is_notice(block, proof) else None
 
@@ -75,14 +71,11 @@ def _is_notice(block: Block, proof: Proof) -> bool:
     if block.kind == "quote" or block in proof.captions:
         return False
     found = cues(block.words) - proof.evidence.topic.words
-    stands_out = block.link_share > 0.5 or proof.is_disputed(block) or block.text.isupper()
-    if (found or stands_out) and is_call(block.text):
+    if (found or proof.is_disputed(block)) and is_call(block.text):
         return True
     if not found:
         return False
     if proof.is_unconfirmed(block) and (len(found) > 1 or block.size < _LINE):
-        return True
-    if proof.is_disputed(block) and block.text.isupper() and block.kind != "heading":
         return True
     return appeal_strength(block.text, block.words) >= (2 if proof.is_disputed(block) else 4)
 
@@ -91,17 +84,14 @@ def _is_long_notice(block: Block, proof: Proof) -> bool:
     """Asking consent for an embedded player takes many words."""
     if block.size > 2 * _LONGEST_NOTICE or not proof.is_unconfirmed(block):
         return False
-    found = cues(block.words) - proof.evidence.topic.words
-    return len(found) > 1 and appeal_strength(block.text, block.words) > 0
+    found = phrases.CONSENT_WORDS.intersection(block.words)
+    return sum(word not in proof.confirmed_text for word in found) > 1
 
 
 def _is_links(block: Block, is_introduced: bool, proof: Proof) -> bool:
     """Links to the site's other pages are teasers. Links elsewhere may be the article's sources."""
-    if (
-        block.kind == "list"
-        and ("<h" in block.page or "## " in block.text)
-        and proof.is_unconfirmed(block)
-    ):
+    has_headings = block.kind == "list" and ("<h" in block.page or "## " in block.text)
+    if has_headings and proof.is_unconfirmed(block):
         return True  # a row of headlines that have lost their links
     if block.link_share <= (0.6 if block.kind == "list" else 0.8):
         return False

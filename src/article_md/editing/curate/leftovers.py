@@ -1,7 +1,5 @@
 """Repeats, and what makes no sense once its neighbours have gone."""
 
-from itertools import pairwise
-
 from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.pictures import (
     has_name_of,
@@ -24,8 +22,9 @@ _LONGEST_HEADING = 150  # a longer one is a paragraph in large type
 def drop_repeats(proof: Proof) -> None:
     seen = set()
     illustrated = {block.key for block in proof.kept() if block.pictures}
-    for above, block in pairwise([None, *proof.kept()]):
-        if block is None or block.kind not in ("paragraph", "list") or block.pictures:
+    kept = proof.kept()
+    for above, block in zip([None, *kept], kept, strict=False):
+        if block.kind not in ("paragraph", "list") or block.pictures:
             continue
         if block.key in illustrated:
             proof.drop([block], Drop.REPEAT)

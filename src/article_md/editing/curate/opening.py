@@ -6,11 +6,10 @@ from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Drop
 from article_md.editing.curate.witness import fingerprint
-from article_md.editing.curate.wording import ends_sentence, has_date, is_call, opens_with
+from article_md.editing.curate.wording import ends_sentence, has_date, opens_with
 from article_md.editing.words import BYLINE
 
 _KICKER = 12  # sizes are in bytes of letters, of which a word has about five
-_HEADLINE = 30
 _LINE = 60
 _DATE_FIGURES = 8
 _BYLINE_BLOCKS = 4
@@ -21,16 +20,12 @@ def drop_opening(proof: Proof) -> None:
     if len(opening) == len(proof.blocks):  # a poem or a list, which has no prose to start at
         return
     titles = [fingerprint(title.lower()) for title in proof.evidence.page.titles]
-    has_h1_sections = any(
-        block.tag == "h1" and proof.votes[block] for block in proof.blocks[len(opening) :]
-    )
     for block in opening:
         if not block.key or block in proof.captions:
             continue
         key = fingerprint(block.text.lower())
         if (
             any(len(title) > len(key) / 2 and title in key for title in titles)
-            or (is_headline(block) and not has_h1_sections)
             or _is_byline(block)
             or (proof.is_unconfirmed(block) and not _may_open(block, block is opening[-1]))
         ):
@@ -40,10 +35,6 @@ def drop_opening(proof: Proof) -> None:
     lines = takewhile(lambda block: not proof.is_substance(block), below)
     bylines = (line for line in lines if line.key and proof.is_disputed(line) and _is_byline(line))
     proof.drop((line for line in bylines if line not in proof.captions), Drop.BEFORE)
-
-
-def is_headline(block: Block) -> bool:
-    return block.tag == "h1" and block.size > _HEADLINE
 
 
 def _may_open(block: Block, is_above_prose: bool) -> bool:
@@ -58,6 +49,6 @@ def _is_byline(block: Block) -> bool:
         return False
     if ends_sentence(block.text):
         return has_date(block.text) and sum(map(str.isdigit, block.text)) >= _DATE_FIGURES
-    if has_date(block.text) or is_call(block.text):  # such as a reading time
+    if has_date(block.text):
         return True
     return opens_with(block.words, BYLINE) and block.text.partition(" ")[2][:1].isupper()
