@@ -43,9 +43,12 @@ def _convert(source: str, target: str, options: Options, explain: bool) -> None:
         loaded = stages.load(storage.place(source))
     article = stages.validate(loaded, options)
     resolution = stages.resolve(article, options)
-    if explain:
-        print(explain_fields(resolution), file=notes)
-    document = stages.convert(article, resolution, options)
+    document = None
+    try:
+        document = stages.convert(article, resolution, options)
+    finally:
+        if explain:
+            print(explain_fields(resolution, document), file=notes)
     if explain:
         print(explain_body(article, document), file=notes)
 

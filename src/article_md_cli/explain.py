@@ -15,14 +15,19 @@ _ROUTES = {
 _VALUE_WIDTH = 90
 
 
-def explain_fields(resolution: Resolution) -> str:
+def explain_fields(resolution: Resolution, document: Document | None) -> str:
+    """There is no `document` if the body failed."""
+    metadata, losers = resolution.metadata, resolution.losers
+    if document and metadata.subtitle and not document.metadata.subtitle:
+        losers = [*losers, ("subtitle", metadata.sources["subtitle"], "repeats the body's opening")]
+        metadata = document.metadata
     lines = []
     for name in sorted(RULES, key=lambda name: name != "title"):
-        value = getattr(resolution.metadata, name) or "(none)"
+        value = getattr(metadata, name) or "(none)"
         text = ", ".join(value) if isinstance(value, list) else value
         lines.append(f"{name}: {_shortened(text)}")
-        lines += [f"  lost  {source}: {why}" for of, source, why in resolution.losers if of == name]
-        if winner := resolution.metadata.sources.get(name):
+        lines += [f"  lost  {source}: {why}" for of, source, why in losers if of == name]
+        if winner := metadata.sources.get(name):
             lines.append(f"  won   {winner}")
     return "\n".join(map(printable, lines))
 

@@ -1,4 +1,5 @@
 import json
+import random
 import re
 import subprocess
 import sys
@@ -13,7 +14,8 @@ from article_md.body.rules import Page
 from article_md.editing.curate.assemble import assemble
 from article_md.editing.curate.blocks import split_blocks
 from article_md.editing.curate.extraction import Extraction
-from support.articles import EXAMPLES, ROOT, URL
+from article_md.editing.curate.witness import PROBE, Witness
+from support.articles import EXAMPLES, ROOT, URL, article, save
 from support.bodies import body_of
 from support.cli import article_md
 from support.reading import page, render
@@ -47,13 +49,18 @@ def as_text(blocks):
     return "\n".join(re.sub(r"<[^>]*>|!\[.*\)|\(http[^)]*\)", "", block) for block in blocks)
 
 
-def curated(trafilatura=STORY, newspaper4k=STORY, readability=STORY, top_image=None, **options):
+def curated(
+    trafilatura=STORY, newspaper4k=STORY, readability=STORY, top_image=None, author=None, **options
+):
     data = {"selected_extractor": "newspaper4k", "crawled_url": URL, "page_title": TITLE}
     if trafilatura is not None:
         data["trafilatura"] = {"markdown": "\n\n".join(trafilatura), "text": as_text(trafilatura)}
     if newspaper4k is not None:
         fields = {"article_html": as_html(newspaper4k), "text": as_text(newspaper4k)}
-        data["newspaper4k"] = fields | {"top_image": top_image}
+        data["newspaper4k"] = fields | {
+            "top_image": top_image,
+            "authors": [author] if author else [],
+        }
     if readability is not None:
         fields = {"cleaned_html": as_html(readability), "cleaned_text": as_text(readability)}
         data["readability"] = fields
@@ -120,6 +127,7 @@ def test_the_extractor_option_decides_where_to_start():
         ['<div class="author-bio">Rita Lobo escreve sobre cidades desde que se formou.</div>'],
         ["<figcaption>Uma vista que ficou sem a sua fotografia</figcaption>"],
         ['<img src="https://example.org/static/logo.png">'],
+        ["<blockquote>A estrutura aguenta agora veículos de quarenta toneladas</blockquote>"],
     ],
 )
 def test_junk_amid_the_text_goes(junk):
@@ -177,6 +185,33 @@ def test_a_picture_is_shown_once_with_its_caption():
     assert document.body.converted.images_kept == 1
 
 
+def test_a_credit_gives_away_a_caption_that_lost_its_picture():
+    blocks = amid("A ponte velha vista da margem norte, antes das obras. Foto: Rui Seixas")
+    assert blocks_of(curated(blocks, blocks, blocks)) == STORY
+
+
+def test_the_captions_of_a_slide_show_stay():
+    slides = [f"{line} Foto: Rui Seixas" for line in STORY]
+    assert blocks_of(curated(slides, slides, slides)) == slides
+
+
+def test_a_long_request_for_consent_goes():
+    assert blocks_of(curated(readability=amid(CONSENT * 4), extractor="readability")) == STORY
+
+
+def test_posts_that_the_text_leads_up_to_are_added():
+    lead, post = "Eis o anúncio da câmara:", "> Já se passa! [Hoje](https://social.example/1)"
+    document = curated([*STORY, lead, post], [*STORY, lead], [*STORY, lead])
+    assert blocks_of(document) == [*STORY, lead, post]
+
+
+@pytest.mark.parametrize(("is_named", "notes"), [(False, 0), (True, 1)])
+def test_a_closing_note_on_the_author_goes_unless_the_story_is_about_them(is_named, notes):
+    note = "Rita Lobo escreve sobre cidades, pontes e transportes desde que se formou."
+    blocks = [*(amid("Quem cortou a fita foi Rita Lobo.") if is_named else STORY), note]
+    assert blocks_of(curated(blocks, blocks, blocks, author="Rita Lobo")).count(note) == notes
+
+
 def test_another_crop_of_the_top_image_goes():
     top_image = "https://cdn.example.org/partilha/tabuleiro.jpg"
     document = curated(readability=[FIGURE, *STORY], top_image=top_image)
@@ -209,6 +244,16 @@ def test_a_long_article_gains_its_missing_paragraph_and_no_copies():
     story = [f"Dia {day} de obras na ponte velha: {day * 7919} rebites." * 3 for day in range(900)]
     story = [f"{day:04d} {line}" for day, line in enumerate(story)]
     assert blocks_of(curated(story, story, story[:-1])) == story
+
+
+def test_a_long_text_is_searched_in_any_order():
+    chance = random.Random(1)
+    key = chance.randbytes(400_000)
+    witness = Witness(key)
+    for _ in range(1000):
+        start = chance.randrange(len(key) - PROBE)
+        assert witness.has(key[start : start + PROBE]) and witness.last_end == start + PROBE
+        assert not witness.has(key[start : start + PROBE - 1] + b"other")
 
 
 @pytest.mark.parametrize(
@@ -258,6 +303,14 @@ def test_explain_shows_each_change(tmp_path):
     assert (
         "added from trafilatura, both other extractions have it:\n        The tower" in done.stdout
     )
+
+
+def test_explain_shows_a_dropped_subtitle_as_lost(tmp_path):
+    save(tmp_path / "a.json", article(as_html(STORY), meta_description=STORY[0]))
+    done = article_md("convert", "a.json", "--tidy", "--explain", cwd=tmp_path)
+    about_subtitle = re.search(r"subtitle: .*(\n  .*)*", done.stdout)[0]
+    assert about_subtitle.startswith("subtitle: (none)") and "won" not in about_subtitle
+    assert "lost  newspaper4k.meta_description: repeats the body's opening" in about_subtitle
 
 
 def test_the_benchmark_finds_only_the_curated_example_sound():

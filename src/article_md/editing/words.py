@@ -1,28 +1,13 @@
 """Short lists of the words that pages use for their furniture, and what they make of a line.
 
 Each list has Portuguese, Spanish, English, German, French and Italian, and some have more.
-Entries are written as `plain_words` leaves them: in lower case, with no accents or punctuation.
 """
 
 import re
-import unicodedata
 
-_ACCENTS = re.compile(r"[\u0300-\u036f]")
-_WORD = re.compile(r"[^\W_]+")
+from article_md.editing.folding import phrase_set
 
-
-def plain_words(text: str) -> str:
-    """The words alone, in lower case and without accents, with one space between them."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return " ".join(_WORD.findall(text.casefold()))
-
-
-def _phrases(lines: str) -> frozenset[str]:
-    return frozenset(plain_words(phrase) for phrase in re.split(r"[,\n]", lines)) - {""}
-
-
-ADVERTISEMENT = _phrases("""
+ADVERTISEMENT = phrase_set("""
     publicidade, anúncio, pub, patrocinado, conteúdo patrocinado, espaço publicitário
     publicidad, anuncio, espacio publicitario, contenido patrocinado
     advertisement, advertisements, advertising, advert, ad, ads, sponsored, sponsored links
@@ -30,7 +15,7 @@ ADVERTISEMENT = _phrases("""
     anzeige, anzeigen, werbung, publicité, annonce, pubblicità, advertentie, reklama, reklam
     annons, реклама, iklan, quảng cáo, 広告, スポンサーリンク, 广告, 廣告, 광고, إعلان, विज्ञापन
 """)
-CONTROLS = _phrases("""
+CONTROLS = phrase_set("""
     imprimir, copiar link, link copiado, ouvir notícia, ouça este conteúdo, carregando
     voltar ao topo, ir para o conteúdo, pular para o conteúdo, ampliar imagem, deixe um comentário
     copiar enlace, enlace copiado, escuchar noticia, cargando, volver arriba, ampliar imagen
@@ -45,7 +30,7 @@ CONTROLS = _phrases("""
     stampa, copia link, ascolta l'articolo, caricamento, torna su, afdrukken, drukuj, 印刷, 打印
 """)
 # These only introduce links to other articles.
-READ_MORE = _phrases("""
+READ_MORE = phrase_set("""
     leia também, leia mais, leia ainda, veja também, veja mais, saiba mais, confira também
     notícias relacionadas, matérias relacionadas, relacionadas, continue lendo, ler mais
     lee también, lea también, leer más, lee más, ver más, ver también, seguir leyendo
@@ -57,29 +42,31 @@ READ_MORE = _phrases("""
     leggi anche, leggi di più, continua a leggere, articoli correlati, lees ook, lees meer
     czytaj także, zobacz też, читайте также, baca juga, 関連記事, 相关阅读, 관련기사
 """)
-NETWORKS = _phrases("""
+NETWORKS = phrase_set("""
     facebook, twitter, x, whatsapp, telegram, linkedin, pinterest, reddit, tumblr, messenger
     email, mail, flipboard, pocket, xing, threads, bluesky, google, sms
 """)
-SHARE = _phrases("""
+SHARE = phrase_set("""
     compartilhe, compartilhar, partilhar, partilhe, compartir, comparte, compártelo, share
     sharing, shares, tweet, tweetar, teilen, twittern, partager, partagez, condividi, delen
     udostępnij, paylaş, поделиться, bagikan, シェア, ツイート, 分享, 공유, 공유하기
 """)
 # What may stand beside a word for sharing and leave it a mere prompt.
-_SHARE_FILLERS = NETWORKS | _phrases("""
+_SHARE_FILLERS = NETWORKS | phrase_set("""
     isso, isto, este, esta, essa, esse, esto, no, na, nas, em, en, por, e, artigo, notícia
     matéria, conteúdo, artículo, nota, redes, sociais, sociales
     this, it, on, via, by, to, the, article, story, post, page, with, friends, click
     auf, per, mit, diesen, artikel, beitrag, sur, par, cet, l, su, questo, articolo
 """)
-BYLINE = _phrases("por, de, da, do, texto, autor, autora, escrito, by, written, von, par, di, door")
-AND = _phrases("e, y, and, und, et, en")
-PUBLISHED = _phrases("""
+BYLINE = phrase_set(
+    "por, de, da, do, texto, autor, autora, escrito, by, written, von, par, di, door"
+)
+AND = phrase_set("e, y, and, und, et, en")
+PUBLISHED = phrase_set("""
     publicado, publicada, postado, em, às, el, a, las, de, published, posted, on, at, date
     veröffentlicht, am, um, uhr, publié, le, pubblicato, il, alle, pm, h
 """)
-WEEKDAYS = _phrases("""
+WEEKDAYS = phrase_set("""
     segunda, terça, quarta, quinta, sexta, feira, sábado, domingo
     lunes, martes, miércoles, jueves, viernes
     monday, tuesday, wednesday, thursday, friday, saturday, sunday
@@ -88,24 +75,24 @@ WEEKDAYS = _phrases("""
     lunedì, martedì, mercoledì, giovedì, venerdì, sabato, domenica
 """)
 MONTHS = (
-    _phrases("janeiro, enero, january, januar, janvier, gennaio, jan, ene"),
-    _phrases("fevereiro, febrero, february, februar, février, febbraio, fev, feb"),
-    _phrases("março, marzo, march, märz, mars, mar"),
-    _phrases("abril, april, avril, aprile, abr, apr"),
-    _phrases("maio, mayo, may, mai, maggio"),
-    _phrases("junho, junio, june, juni, juin, giugno, jun"),
-    _phrases("julho, julio, july, juli, juillet, luglio, jul"),
-    _phrases("agosto, august, août, ago, aug"),
-    _phrases("setembro, septiembre, september, septembre, settembre, set, sep, sept"),
-    _phrases("outubro, octubre, october, oktober, octobre, ottobre, out, oct, okt"),
-    _phrases("novembro, noviembre, november, novembre, nov"),
-    _phrases("dezembro, diciembre, december, dezember, décembre, dicembre, dez, dic, dec"),
+    phrase_set("janeiro, enero, january, januar, janvier, gennaio, jan, ene"),
+    phrase_set("fevereiro, febrero, february, februar, février, febbraio, fev, feb"),
+    phrase_set("março, marzo, march, märz, mars, mar"),
+    phrase_set("abril, april, avril, aprile, abr, apr"),
+    phrase_set("maio, mayo, may, mai, maggio"),
+    phrase_set("junho, junio, june, juni, juin, giugno, jun"),
+    phrase_set("julho, julio, july, juli, juillet, luglio, jul"),
+    phrase_set("agosto, august, août, ago, aug"),
+    phrase_set("setembro, septiembre, september, septembre, settembre, set, sep, sept"),
+    phrase_set("outubro, octubre, october, oktober, octobre, ottobre, out, oct, okt"),
+    phrase_set("novembro, noviembre, november, novembre, nov"),
+    phrase_set("dezembro, diciembre, december, dezember, décembre, dicembre, dez, dic, dec"),
 )
 
-_ADVERTISEMENT_WORDS = _phrases("publicidade, anúncio, publicidad, advertisement, ad, publicité")
-_ADVERTISEMENT_WORDS |= _phrases("anzeige, werbung, pubblicità")
+_ADVERTISEMENT_WORDS = phrase_set("publicidade, anúncio, publicidad, advertisement, ad, publicité")
+_ADVERTISEMENT_WORDS |= phrase_set("anzeige, werbung, pubblicità")
 # "The text goes on after the advertisement", in its many wordings.
-_GOES_ON = _phrases("""
+_GOES_ON = phrase_set("""
     continua, continue, sigue, leyendo, lendo, após, depois, después, tras, debajo, abaixo
     a, o, da, do, de, del, la, el, esta, este, texto, matéria, notícia, artículo
     article, story, content, continues, reading, scroll, to, with, below, after, this, the

@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Literal
 
 from article_md.editing.curate.witness import fingerprint, fingerprints
-from article_md.editing.curate.wording import ends_sentence, words
+from article_md.editing.curate.wording import ends_sentence
+from article_md.editing.folding import words
 from article_md.gfm.render import render_with_positions, text_of
 
 Kind = Literal["paragraph", "heading", "list", "table", "code", "quote", "rule", "picture"]

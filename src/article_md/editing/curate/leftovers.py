@@ -22,8 +22,7 @@ _LONGEST_HEADING = 150  # a longer one is a paragraph in large type
 def drop_repeats(proof: Proof) -> None:
     seen = set()
     illustrated = {block.key for block in proof.kept() if block.pictures}
-    kept = proof.kept()
-    for above, block in zip([None, *kept], kept, strict=False):
+    for block in proof.kept():
         if block.kind not in ("paragraph", "list") or block.pictures:
             continue
         if block.key in illustrated:
@@ -33,17 +32,17 @@ def drop_repeats(proof: Proof) -> None:
         shortest = _SENTENCE if proof.is_disputed(block) else _REFRAIN
         if block.key in seen and block.size >= shortest:
             proof.drop([block], Drop.REPEAT)
-        if above is None or above.kind != "picture":  # a caption may quote what is still to come
-            seen.add(block.key)
+        seen.add(block.key)
 
 
 def drop_pull_quotes(proof: Proof) -> None:
     """A sentence of the text, set apart for show. An embedded post differs by its link."""
     kept = proof.kept()
-    paragraphs = Witness(b"".join(block.key for block in kept if block.kind == "paragraph"))
+    paragraphs = Witness(b"".join(block.key for block in kept if block.kind == "paragraph").lower())
     for block in kept:
-        is_plain_quote = block.kind == "quote" and not block.links and not block.pictures
-        if is_plain_quote and block.size >= _SENTENCE and paragraphs.share_of(block.key) > 0.6:
+        if block.kind != "quote" or block.links or block.pictures or block.size < _SENTENCE:
+            continue
+        if paragraphs.share_of(block.key.lower()) > 0.6:
             proof.drop([block], Drop.PULL_QUOTE)
 
 

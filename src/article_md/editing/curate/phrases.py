@@ -1,111 +1,88 @@
-"""Stock phrases and words that only curating looks for, a line or two for each language."""
+"""Stock phrases and words that only curating looks for, language by language."""
 
-from article_md.editing.words import READ_MORE, plain_words
-
-
-def _stock(lines: str) -> frozenset[str]:
-    return frozenset(map(plain_words, lines.strip().replace("\n", ",").split(",")))
-
+from article_md.editing.folding import phrase_set
+from article_md.editing.words import READ_MORE
 
 # What introduces other articles.
-POINTERS = READ_MORE | _stock("""
+POINTERS = READ_MORE | phrase_set("""
     leia, leia aqui, veja, relacionados, mais lidas, mais notícias, você pode gostar
-    últimas notícias
-    lea, lee, lea aquí, lea más, leer también, puedes ver, puedes leer, puede interesarte
-    lo más leído
-    noticias relacionadas, más noticias, sigue leyendo, quizás te interese, te recomendamos
-    read, more, watch, see more, related news, related coverage, related content, more stories
-    most read, most popular, popular, trending, don't miss, must read, up next
-    you might also like
-    more from, more on, also on, latest news, top stories, recommended videos
-    recommended reading
-    explore further, explore more, weitere videos
-    lesen sie mehr, lesen sie hier, lies auch, mehr dazu, siehe auch, ähnliche artikel
-    zum thema
-    weitere artikel, meistgelesen, auch lesenswert, das könnte sie auch interessieren
-    das könnte dich auch interessieren, à voir aussi, articles similaires, les plus lus
-    vous aimerez aussi, vedi anche, potrebbe interessarti, i più letti, les også, læs også
-    läs också
-    läs mer, lue myös, czytaj też, zobacz także, čtěte také, читайте також, ilgili haberler
-    相關新聞, 相关新闻, اقرأ أيضا
+    últimas notícias, lea, lee, lea aquí, lea más, leer también, puedes ver, puedes leer
+    puede interesarte, lo más leído, noticias relacionadas, más noticias, sigue leyendo
+    quizás te interese, te recomendamos, read, more, watch, see more, related news
+    related coverage, related content, more stories, most read, most popular, popular, trending
+    don't miss, must read, up next, you might also like, more from, more on, also on, latest news
+    top stories, recommended videos, recommended reading, explore further, explore more
+    weitere videos, lesen sie mehr, lesen sie hier, lies auch, mehr dazu, siehe auch
+    ähnliche artikel, zum thema, weitere artikel, meistgelesen, auch lesenswert
+    das könnte sie auch interessieren, das könnte dich auch interessieren, à voir aussi
+    articles similaires, les plus lus, vous aimerez aussi, vedi anche, potrebbe interessarti
+    i più letti, les også, læs også, läs också, läs mer, lue myös, czytaj też, zobacz także
+    čtěte také, читайте також, ilgili haberler, 相關新聞, 相关新闻, اقرأ أيضا
 """)
 
 # What opens the parts of a page that follow the article.
-CLOSERS = _stock("""
+CLOSERS = phrase_set("""
     comentários, deixe um comentário, deixe seu comentário, deixe uma resposta, sobre o autor
     comentarios, deja un comentario, deja una respuesta, sobre el autor, etiquetas
-    temas relacionados
-    comments, leave a comment, leave a reply, about the author, tags, related topics
-    join the conversation, filed under
-    kommentare, kommentar schreiben, schreibe einen kommentar, über den autor, schlagwörter
-    commentaires, laisser un commentaire, à propos de l'auteur, mots clés
-    commenti, lascia un commento, reacties, kommentarer, komentarze, комментарии, yorumlar, コメント
+    temas relacionados, comments, leave a comment, leave a reply, about the author, tags
+    related topics, join the conversation, filed under, kommentare, kommentar schreiben
+    schreibe einen kommentar, über den autor, schlagwörter, commentaires, laisser un commentaire
+    à propos de l'auteur, mots clés, commenti, lascia un commento, reacties, kommentarer
+    komentarze, комментарии, yorumlar, コメント
 """)
 
 # How a sentence starts when it asks something of the reader.
-CALLS = _stock("""
+CALLS = phrase_set("""
     ouça esta, escucha esta, assine, inscreva se, cadastre se, clique aqui, siga o, siga a
     siga nos, receba as, receba nossa, receba a nossa, receba em, receba notícias, baixe o
-    participe do nosso
-    compartilhe, entre no canal, tempo de leitura, todos os direitos
+    participe do nosso, compartilhe, entre no canal, tempo de leitura, todos os direitos
     suscríbete, suscríbase, suscribete, regístrate, haz clic, síguenos, sigue a, recibe las
-    recibe nuestro, únete
-    hazte
-    apúntate, descarga la, comparte, tiempo de lectura, todos los derechos
-    subscribe, sign up, click here, follow us, follow our, join us, join our, download the
-    download our, support us
-    share this, like this story, listen to this, get the latest, donate, reading time
-    all rights reserved, copyright
-    abonnieren sie, abonniere, folgen sie uns, folge uns, melden sie sich, klicken sie
-    jetzt anmelden
-    lesezeit, lesedauer, alle rechte
-    abonnez vous, inscrivez vous, suivez nous, cliquez ici, recevez, temps de lecture
-    tous droits
-    abbonati, iscriviti, seguici, clicca qui, tempo di lettura, riproduzione riservata
+    recibe nuestro, únete, hazte, apúntate, descarga la, comparte, tiempo de lectura
+    todos los derechos, subscribe, sign up, click here, follow us, follow our, join us, join our
+    download the, download our, support us, share this, like this story, listen to this
+    get the latest, donate, reading time, all rights reserved, copyright, abonnieren sie, abonniere
+    folgen sie uns, folge uns, melden sie sich, klicken sie, jetzt anmelden, lesezeit, lesedauer
+    alle rechte, abonnez vous, inscrivez vous, suivez nous, cliquez ici, recevez, temps de lecture
+    tous droits, abbonati, iscriviti, seguici, clicca qui, tempo di lettura, riproduzione riservata
     подписывайтесь, підписуйтесь
 """)
 
 # Single words of paywalls and of consent notices. An article may use them too.
-PAYWALL_WORDS = _stock("""
+PAYWALL_WORDS = phrase_set("""
     assine, assinatura, assinante, assinantes, cadastre, suscríbete, suscriptor, suscriptores
-    suscripción
-    subscribe, subscriber, subscribers, subscription, paywall, login, unlock
+    suscripción, subscribe, subscriber, subscribers, subscription, paywall, login, unlock
     abonnieren, abonnenten, abonnement, abo, einloggen, registrieren, abonnés, abonné, abonnez
     abbonati, abbonamento, abonnees, abonnent, prenumerant, подписка, подписчиков
 """)
 # The same, in scripts that do not mark where a word ends.
 PAYWALL_SIGNS = ("会員限定", "有料会員", "会員登録", "付费阅读", "登录后", "유료회원")
-CONSENT_WORDS = _stock("""
+CONSENT_WORDS = phrase_set("""
     cookie, cookies, javascript, adblock, adblocker, captcha, consentimento, privacidade
     consentimiento, privacidad, consent, privacy, einwilligung, datenschutzerklärung
     datenschutzhinweise, drittanbieter, consentement, confidentialité
 """)
-PROMOTION_WORDS = _stock("""
+PROMOTION_WORDS = phrase_set("""
     newsletter, newsletters, boletín, inbox, posteingang, infolettre, nieuwsbrief, nyhetsbrev
-    whatsapp
-    telegram
-    unsubscribe, donate, donation, donations, spenden, affiliate, afiliados, copyright
+    whatsapp, telegram, unsubscribe, donate, donation, donations, spenden, affiliate, afiliados
+    copyright
 """)
 
 # Words that a page uses about itself, but that are a sign only when it addresses the reader.
-APPEAL_WORDS = _stock("""
+APPEAL_WORDS = phrase_set("""
     jornalismo, apoie, apoio, redes, aplicativo, periodismo, apoya, apoyo, miembro, socio
-    aplicación
-    journalism, support, membership, member, follow, share, sign, app, email, commission
-    podcast
-    journalismus, unterstützen, unterstütze, unterstützung, folgen, kostenlos, provision
-    journalisme, soutenez, soutenir, giornalismo, sostieni, facebook, twitter, instagram
+    aplicación, journalism, support, membership, member, follow, share, sign, app, email
+    commission, podcast, journalismus, unterstützen, unterstütze, unterstützung, folgen, kostenlos
+    provision, journalisme, soutenez, soutenir, giornalismo, sostieni, facebook, twitter, instagram
     youtube
 """)
-READER_WORDS = _stock("""
-    você, nosso, nossa, nossos, nossas, tu, tus, usted, nuestro, nuestra, nuestros, nuestras
-    aqui
-    you, your, our, here, dich, dein, deine, uns, unser, unsere, unseren, unserem, unserer
-    vous, votre, notre, ici, tuo, tua, nostro, nostra, nostri
+READER_WORDS = phrase_set("""
+    você, nosso, nossa, nossos, nossas, tu, tus, usted, nuestro, nuestra, nuestros, nuestras, aqui
+    you, your, our, here, dich, dein, deine, uns, unser, unsere, unseren, unserem, unserer, vous
+    votre, notre, ici, tuo, tua, nostro, nostra, nostri
 """)
 
 # What precedes the colon in a picture's credit.
-CREDITS = _stock("""
+CREDITS = phrase_set("""
     foto, fotos, imagem, imagen, crédito, créditos, photo, photograph, image, picture, credit
     image credit, photo credit, bild, bildquelle, crédit, crédit photo, immagine, фото, fotoğraf
     fot

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from article_md.editing.curate import phrases
-from article_md.editing.curate.wording import words
+from article_md.editing.folding import words
 
 _STEM = 5  # letters, so that a word's inflections count as the word
 _FEWEST_STEMS = 4

@@ -3,7 +3,7 @@
 import re
 
 from article_md.editing.curate import phrases
-from article_md.editing.words import plain_words
+from article_md.editing.folding import words
 
 _LABEL = re.compile(r"\W*+([^:：|»>►]{2,45}+)[:：|»>►]")
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।][\"'”’»“«)\]」\s]*$")
@@ -16,10 +16,6 @@ _OPENING = 30  # characters
 _LONGEST_CREDIT = 100  # characters
 _LONGEST_PHRASE = 5  # words
 _CUES = phrases.PAYWALL_WORDS | phrases.CONSENT_WORDS | phrases.PROMOTION_WORDS
-
-
-def words(text: str) -> list[str]:
-    return plain_words(text).split()
 
 
 def is_phrase(all_words: list[str], stock: frozenset[str]) -> bool:

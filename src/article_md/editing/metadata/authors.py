@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from article_md.editing.folding import letters, words
 from article_md.editing.metadata.byline_words import (
     CALENDAR,
     DESKS,
@@ -15,7 +16,6 @@ from article_md.editing.metadata.byline_words import (
 from article_md.editing.metadata.bylines import LONGEST_BYLINE, POSSIBLE_BYLINE, tidy_authors
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
 from article_md.editing.metadata.site import Site
-from article_md.editing.metadata.words import letters, words
 from article_md.editing.words import WEEKDAYS
 
 # trafilatura reads the byline but respells it. newspaper4k keeps the spelling, but gathers every

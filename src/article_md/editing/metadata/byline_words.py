@@ -1,6 +1,6 @@
 """Words that share a byline with names: Portuguese, Spanish, English, German, French, Italian."""
 
-from article_md.editing.metadata.words import word_set
+from article_md.editing.folding import word_set
 from article_md.editing.words import MONTHS, SHARE, WEEKDAYS
 
 DATE_LABELS = word_set(

@@ -3,6 +3,7 @@
 import re
 from itertools import takewhile
 
+from article_md.editing.folding import letters, words
 from article_md.editing.metadata.byline_words import (
     CALENDAR,
     DATE_LABELS,
@@ -11,7 +12,6 @@ from article_md.editing.metadata.byline_words import (
     ROLES,
 )
 from article_md.editing.metadata.site import Site
-from article_md.editing.metadata.words import letters, words
 from article_md.metadata.cleaners import unique
 
 _EMAIL = re.compile(r"[^\s@]+@[^\s@]+\.\w+")

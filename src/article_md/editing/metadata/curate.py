@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from article_md.editing.folding import letters, words
 from article_md.editing.metadata.authors import choose_authors
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
 from article_md.editing.metadata.dates import choose_date
@@ -11,7 +12,6 @@ from article_md.editing.metadata.garbling import repaired
 from article_md.editing.metadata.language import choose_language
 from article_md.editing.metadata.site import LONGEST_AFFIX, SEPARATOR, is_domain
 from article_md.editing.metadata.titles import choose_title
-from article_md.editing.metadata.words import letters, words
 from article_md.text import decode_text, one_line
 
 _STAND_IN_PICTURE = re.compile(
@@ -38,7 +38,8 @@ def _site_name(candidates: list[Candidate], evidence: Evidence) -> Choice:
         is_shown = any(key in name or name in key or key in initials for key in keys)
         return is_shown or name not in sections, not is_domain(candidate.value), is_shown
 
-    winner = max(without_slogans + shown, key=rank, default=None)
+    names = [candidate for candidate in without_slogans + shown if letters(candidate.value)]
+    winner = max(names, key=rank, default=None)
     return Choice(winner, "a domain or section, or less supported")
 
 

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from article_md.addresses import host_of
 from article_md.article import Article
+from article_md.editing.folding import letters, word_set, words
 from article_md.editing.metadata.garbling import repaired
-from article_md.editing.metadata.words import letters, word_set, words
 from article_md.text import count_words, decode_text
 
 SEPARATOR = re.compile(
-    r" (?:[-–—‒―·•»›>/~:]|::|--|//|>>) | ?[|｜] ?|：| ?_(?=[\u3400-\u9fff])"
+    r" (?:[-–—‒―·•»›>/~:]|::|--|//|>>) | ?[|｜ㅣ] ?|：| ?_(?=[\u3400-\u9fff])"
     r"| [«‹] (?![^«»‹›]*[»›])"  # with no closing mark, this opens no quotation
 )
 _AFTER_PREFIX = re.compile(f"{SEPARATOR.pattern}|: ")

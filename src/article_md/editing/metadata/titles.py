@@ -4,11 +4,11 @@ from collections.abc import Set
 from dataclasses import replace
 from urllib.parse import unquote
 
+from article_md.editing.folding import letters, topic_words
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
 from article_md.editing.metadata.garbling import has_lost_characters, repaired
 from article_md.editing.metadata.headings import BODIES, Heading, opening_headings
 from article_md.editing.metadata.site import LONGEST_AFFIX, SEPARATOR
-from article_md.editing.metadata.words import letters, topic_words
 
 # Between equals, a headline written for readers beats one written for search engines.
 _PREFERENCE = ("trafilatura.title", "input_meta.titulo", "newspaper4k.title", "page_title")

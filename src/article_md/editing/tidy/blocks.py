@@ -11,7 +11,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Literal
 
-from article_md.editing.words import plain_words
+from article_md.editing.folding import plain_words
 from article_md.gfm.edits import events
 
 Kind = Literal["paragraph", "heading", "list", "other"]

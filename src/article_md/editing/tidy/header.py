@@ -4,13 +4,12 @@ import re
 
 from article_md.body.rules import Page
 from article_md.editing import words
-from article_md.editing.words import plain_words
+from article_md.editing.folding import letters, plain_words
 from article_md.text import count_words
 
 _TIME = re.compile(r"(?i)\b\d{1,2}[:h]\d\d(?::\d\d|min)?(?: ?[ap]\.?m\b)?")
 _NUMBER_OR_WORD = re.compile(r"(\d+)(?:st|nd|rd|th|er|o)?\b|(\w+)")
 _FILLERS = words.BYLINE | words.AND | words.PUBLISHED | words.WEEKDAYS
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _CUT = re.compile(r"…|\.\.\.| \| ")
 _MAX_TAIL_WORDS = 3
 _MIN_SUBTITLE_WORDS = 5
@@ -47,13 +46,13 @@ def repeats_opening(subtitle: str, title: str, text: str) -> bool:
     """Whether the subtitle is a copy, whole or cut short, of how the body's text opens."""
     is_cut = _CUT.search(subtitle) is not None
     subtitle = _without_tail(subtitle)
-    copy = _letters(subtitle)
-    copy = copy.removeprefix(_letters(title)) or copy
+    copy = letters(subtitle)
+    copy = copy.removeprefix(letters(title)) or copy
     opening = text[: _OPENING_CHARACTERS + len(subtitle)].strip()
     if count_words(subtitle) < _MIN_SUBTITLE_WORDS:  # a few words turn up anywhere by chance
-        first_line = _letters(opening.partition("\n")[0])
+        first_line = letters(opening.partition("\n")[0])
         return bool(copy) and (first_line.startswith(copy) if is_cut else first_line == copy)
-    return bool(copy) and copy in _letters(opening)
+    return bool(copy) and copy in letters(opening)
 
 
 def _without_tail(subtitle: str) -> str:
@@ -65,8 +64,3 @@ def _without_tail(subtitle: str) -> str:
             return " ".join(excerpt)
     start, *last_words = subtitle.rsplit(" ", 2)
     return start if plain_words(" ".join(last_words)) in words.READ_MORE else subtitle
-
-
-def _letters(text: str) -> str:
-    """A description often joins paragraphs with no space, and ends in the middle of a word."""
-    return _NOT_LETTERS.sub("", text.casefold().replace(" ", ""))
