@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from article_md.errors import SPLIT_ADVICE, ArticleError
 from article_md.options import EXTRACTORS
 from article_md.packing import GZIP_ERRORS, GZIP_MAGIC, gzip_fault, unpack
@@ -73,6 +75,14 @@ def parse_json(raw: bytes | str) -> Any:
             raise ArticleError("invalid_json", gzip_fault(error)) from None
     if len(raw) > MAX_BYTES:
         raise too_large()
+    try:
+        return msgspec.json.decode(raw)
+    except (ValueError, RecursionError):
+        return _parse_leniently(raw)
+
+
+def _parse_leniently(raw: bytes | str) -> Any:
+    """Half as quick, but it takes UTF-16, NaN and half an emoji, and gives a fault's line."""
     try:
         # No number is ever used, and float has no limit on digits.
         return json.loads(raw, parse_int=float)

@@ -8,6 +8,7 @@ from article_md.addresses import host_of
 from article_md.errors import REJECTIONS, ArticleError
 from article_md.metadata.resolve import Metadata
 from article_md.report.rows import FileRow, storable
+from article_md.run.jobs import Job
 from article_md.stages import Document, PreviousOutput, Written
 
 _COPIED = (
@@ -24,6 +25,11 @@ def of_entry(line: int, input_path: str) -> FileRow:
         "warnings": [],
         "processed_at": datetime.now(UTC),
     }
+
+
+def of_job(job: Job) -> FileRow:
+    seen = {name: getattr(job, name) for name in ("input_fingerprint", "output_fingerprint")}
+    return of_entry(job.line, job.input_path) | cast(FileRow, seen)
 
 
 def of_error(error: ArticleError) -> FileRow:

@@ -1,8 +1,8 @@
 """One try at one file: the five stages in order, however each of them is called."""
 
 import time
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from collections.abc import Callable, Generator
+from typing import Any, NamedTuple
 
 from article_md import stages
 from article_md.errors import ArticleError
@@ -10,7 +10,6 @@ from article_md.report.rows import FileRow
 from article_md.run import columns
 from article_md.run.jobs import Job, JobSettings
 
-T = TypeVar("T")
 # Calls a stage with its arguments: directly in a worker, or as a Prefect task.
 CallStage = Callable[..., Any]
 
@@ -32,32 +31,50 @@ class Try(NamedTuple):
 
 
 def try_file(job: Job, settings: JobSettings, call_stage: CallStage) -> Try:
-    learnt, started = columns.of_entry(job.line, job.input_path), time.monotonic()
-    fingerprints = {
-        name: getattr(job, name) for name in ("input_fingerprint", "output_fingerprint")
-    }
-    learnt.update(cast(FileRow, fingerprints))
-    try:
-        result = _run_stages(job, settings, call_stage, learnt)
-    except ArticleError as error:
-        return Try(learnt, None, error, time.monotonic() - started)
-    return Try(learnt, result, None, time.monotonic() - started)
+    trying = Trying(job, settings)
+    while (tried := trying.take_stage(call_stage)) is None:
+        pass
+    return tried
 
 
-def _run_stages(job: Job, settings: JobSettings, call_stage: CallStage, learnt: FileRow) -> FileRow:
-    def run(stage: Callable[..., T], *arguments: Any) -> T:
-        learnt["stage"] = stage.__name__
-        return cast(T, call_stage(stage, *arguments))
+class Trying:
+    """A try that is under way. Its `seconds` count only the time in its own stages."""
 
-    loaded = run(stages.load, job.input_path, job.previous)
-    learnt.update(cast(FileRow, loaded.facts))
+    def __init__(self, job: Job, settings: JobSettings) -> None:
+        self.job = job
+        self.seconds = 0.0
+        self.learnt = columns.of_job(job)
+        self._stages = _stages(job, settings, self.learnt)
+        self._next = next(self._stages)
+
+    def take_stage(self, call_stage: CallStage) -> Try | None:
+        """Returns the try once it has ended."""
+        started = time.monotonic()
+        self.learnt["stage"] = self._next[0].__name__
+        result = error = None
+        try:
+            self._next = self._stages.send(call_stage(*self._next))
+        except StopIteration as end:
+            result = end.value
+        except ArticleError as fault:
+            error = fault
+        self.seconds += time.monotonic() - started
+        return Try(self.learnt, result, error, self.seconds) if result or error else None
+
+
+def _stages(
+    job: Job, settings: JobSettings, learnt: FileRow
+) -> Generator[tuple[Any, ...], Any, FileRow]:
+    """Yields each stage with its arguments, and is sent its result."""
+    loaded = yield stages.load, job.input_path, job.previous
+    learnt.update(loaded.facts)
     if job.previous and loaded.unchanged:
         return {"status": "superseded" if job.previous.is_superseded else "unchanged"}
-    article = run(stages.validate, loaded, settings.options)
+    article = yield stages.validate, loaded, settings.options
     learnt["selected_extractor"] = article.selected
     del loaded  # the keys that we ignore may be most of it
-    resolution = run(stages.resolve, article, settings.options)
+    resolution = yield stages.resolve, article, settings.options
     learnt.update(columns.of_metadata(resolution.metadata))
-    document = run(stages.convert, article, resolution, settings.options)
-    written = run(stages.write, document, job.output_path, settings.output_dir, settings.dry_run)
+    document = yield stages.convert, article, resolution, settings.options
+    written = yield stages.write, document, job.output_path, settings.output_dir, settings.dry_run
     return columns.of_document(document, written, job.previous)

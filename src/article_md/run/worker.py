@@ -19,11 +19,12 @@ from article_md.errors import ArticleError, RunError
 from article_md.run import columns
 from article_md.run.board import SLOTS, Board
 from article_md.run.jobs import Job, JobSettings
-from article_md.run.one_file import Try, try_file
+from article_md.run.one_file import Try, Trying, try_file
 from article_md.storage import local
 
-# Outputs wait for the disk together. One at a time, fsync costs half as much as converting.
-_BATCH_FILES, _BATCH_SECONDS = 48, 0.15
+# A batch takes each stage together, which keeps its code in the processor's cache, and then waits
+# for the disk once. One file at a time, fsync would cost half as much as converting.
+_BATCH_FILES, _BATCH_BYTES, _BATCH_SECONDS = 48, 3 << 20, 0.15
 # After this many, the parent must find out whether the storage as a whole is down.
 _MOST_PASSING_ERRORS = 8
 
@@ -90,6 +91,7 @@ class _Work:
         self._settings = settings
         self._passing_errors = 0
         self._held: dict[str, bytes] = {}
+        self._uncommitted: dict[str, Try] = {}
 
     def try_each(self, slot: int) -> None:
         while job := self._next_job():
@@ -97,23 +99,42 @@ class _Work:
             self._send([try_file(job, self._settings, call)], slot)
 
     def try_in_batches(self) -> None:
-        tries: dict[str, Try] = {}
-        batch_started = time.monotonic()
+        while self._may_start_more():
+            batch = self._load_batch()
+            while batch and not self._link.board.is_winding_up:
+                batch = [trying for trying in batch if self._take_stage(trying)]
+            self._commit()
+
+    def _load_batch(self) -> list[Trying]:
+        batch: list[Trying] = []
+        size, started = 0, time.monotonic()
         while job := self._next_job():
-            call = partial(self._call_holding_output, job.line, time.monotonic())
-            tried = try_file(job, self._settings, call)
-            if tried.error:  # at once, so that it counts even if the next file kills us
-                self._send([tried], 0)
-                continue
-            tries[job.output_path] = tried
-            if len(tries) == _BATCH_FILES or time.monotonic() - batch_started > _BATCH_SECONDS:
-                self._commit(tries)
-                tries, batch_started = {}, time.monotonic()
-        self._commit(tries)
+            trying = Trying(job, self._settings)
+            if self._take_stage(trying):
+                batch.append(trying)
+                size += trying.learnt["input_bytes"]
+            is_late = time.monotonic() - started > _BATCH_SECONDS
+            if is_late or len(batch) == _BATCH_FILES or size > _BATCH_BYTES:
+                break
+        return batch
+
+    def _take_stage(self, trying: Trying) -> bool:
+        """Returns whether the try goes on."""
+        started = time.monotonic() - trying.seconds
+        tried = trying.take_stage(partial(self._call_holding_output, trying.job.line, started))
+        if tried and tried.error:  # at once, so that it counts even if the next file kills us
+            self._send([tried], 0)
+        elif tried:
+            self._uncommitted[trying.job.output_path] = tried
+        return tried is None
+
+    def _may_start_more(self) -> bool:
+        is_sound = self._passing_errors < _MOST_PASSING_ERRORS
+        return bool(self._jobs) and is_sound and not self._link.board.is_winding_up
 
     def _next_job(self) -> Job | None:
-        if self._passing_errors < _MOST_PASSING_ERRORS and not self._link.board.is_winding_up:
-            with suppress(IndexError):
+        if self._may_start_more():
+            with suppress(IndexError):  # another thread took the last
                 return self._jobs.popleft()
         return None
 
@@ -125,8 +146,9 @@ class _Work:
     def _hold(self, address: str, data: bytes, root: str | None) -> None:
         self._held[address] = data
 
-    def _commit(self, tries: dict[str, Try]) -> None:
+    def _commit(self) -> None:
         """A file's try is sent only when its output is safely on disk."""
+        tries, self._uncommitted = self._uncommitted, {}
 
         def mark(address: str) -> None:
             tried = tries[address]
