@@ -7,10 +7,21 @@ from dataclasses import fields
 from typing import Any, Literal, get_args, get_origin
 from zoneinfo import ZoneInfo
 
-from article_md.options import Options
 from article_md.run.parameters import Declaration, RunParameters, declarations
 
-_OUTPUT_OPTIONS = [option.name for option in fields(Options)]
+_DOCUMENT_FLAGS: dict[str, tuple[str, ...]] = {
+    "what the article says": ("curate", "tidy", "extractor", "fallback_extractor", "site_rules"),
+    "how it is laid out": ("template", "front_matter"),
+}
+RUN_FLAGS = {
+    "where the files are": ("output_dir", "report_dir", "input_root"),
+    **_DOCUMENT_FLAGS,
+    "which files to convert": ("only_failed", "force", "limit", "dry_run"),
+    "keeping the archive": ("prune", "max_prune_rate", "newest_per_url", "report_rows"),
+    "when a file or the run fails": ("retries", "file_timeout", "max_failure_rate", "min_files"),
+    "where the work is done": ("workers", "task_mode", "dask_address"),
+}
+_DECLARED = {declared.name: declared for declared in declarations()}
 _TABLE_ENDINGS = (".parquet", ".jsonl", ".jsonl.gz")
 
 
@@ -33,12 +44,13 @@ def build_parser() -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
     convert = command("convert", "Convert one article.")
+    convert.usage = "%(prog)s ARTICLE.json [options]"
     convert.add_argument("article", metavar="ARTICLE.json", help="- reads standard input")
     convert.add_argument(
         "-o", "--output", metavar="OUT.md", help="- prints it (default: ARTICLE.md beside it)"
     )
-    convert.add_argument("--explain", action="store_true", help="say where each field came from")
-    _add_output_options(convert)
+    convert.add_argument("--explain", action="store_true", help="say why the document is as it is")
+    _add_groups(convert, _DOCUMENT_FLAGS)
 
     split = command("split", "Turn batches of articles into one file per article.")
     split.add_argument(
@@ -83,19 +95,16 @@ def build_parser() -> ArgumentParser:
 
 
 def _add_run_options(parser: ArgumentParser) -> None:
-    for declared in declarations():
-        if declared.name == "manifest":
-            parser.add_argument("manifest", metavar="MANIFEST", help=declared.about.help)
-        elif declared.name not in (*_OUTPUT_OPTIONS, "paths"):
-            _add_flag(parser, declared)
-    _add_output_options(parser)
+    parser.usage = "%(prog)s MANIFEST [options]"
+    parser.add_argument("manifest", metavar="MANIFEST", help=_DECLARED["manifest"].about.help)
+    _add_groups(parser, RUN_FLAGS)
 
 
-def _add_output_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("output options")
-    for declared in declarations():
-        if declared.name in _OUTPUT_OPTIONS:
-            _add_flag(group, declared)
+def _add_groups(parser: ArgumentParser, groups: dict[str, tuple[str, ...]]) -> None:
+    for title, names in groups.items():
+        group = parser.add_argument_group(title)
+        for name in names:
+            _add_flag(group, _DECLARED[name])
 
 
 def _add_flag(parser: Any, declared: Declaration) -> None:

@@ -12,7 +12,6 @@ import polars
 import pyarrow.parquet as pq
 import pytest
 
-from article_md.run.parameters import declarations
 from article_md.run.stop import Stop
 from article_md.run.window import LARGEST_CHUNK, chunk_size
 from article_md.run.workers import LocalWorkers
@@ -179,10 +178,3 @@ def test_an_empty_output_folder_name_is_refused(tmp_path):
     done = run_here(tmp_path, "--output-dir", "")
     assert done.returncode == 1 and "output folder has no name" in done.stderr
     assert list(outputs(tmp_path)) == ["in/0000.json"]
-
-
-def test_the_manuals_table_is_the_declared_parameters():
-    table = (ROOT / "docs/commands.md").read_text("utf-8")
-    for name, _, default, about in declarations():
-        flag = name if name in ("manifest", "paths") else f"--{name.replace('_', '-')}"
-        assert f"| `{flag}` | {f'`{default}`' if default else ''} | {about.help} |" in table

@@ -1,0 +1,24 @@
+"""The declared parameters are those of `--help` and of the manual's table."""
+
+import re
+
+from article_md.run.parameters import declarations
+from article_md_cli.arguments import RUN_FLAGS
+from support.articles import ROOT
+from support.cli import article_md
+
+FLAGS = {f"--{declared.name.replace('_', '-')}": declared for declared in declarations()}
+del FLAGS["--manifest"], FLAGS["--paths"]
+
+
+def test_help_has_every_parameter_under_its_purpose(tmp_path):
+    text = article_md("run", "--help", cwd=tmp_path).stdout
+    groups = dict(re.findall(r"^(\w.*):\n((?:  .*\n)+)", text, re.MULTILINE))
+    listed = [flag for title in RUN_FLAGS for flag in re.findall(r"(?m)^  (--\S+)", groups[title])]
+    assert sorted(listed) == sorted(FLAGS)
+
+
+def test_the_manuals_table_has_every_parameter():
+    table = (ROOT / "docs/commands.md").read_text("utf-8")
+    for flag, (_, _, default, about) in FLAGS.items():
+        assert f"| `{flag}` | {f'`{default}`' if default else ''} | {about.help} |" in table
