@@ -11,10 +11,10 @@ from article_md import storage
 from article_md.archive.identity import current_catalogs
 from article_md.errors import RunError
 from article_md.report.history import History, counts_of, state_of
-from article_md.report.rows import RunRow
+from article_md.report.rows import RunRow, parameters_of
 from article_md.report.spreadsheet import render_csv
 from article_md.report.store import ReportStore
-from article_md.report.summary import RunSummary, summarise
+from article_md.report.summary import RunSummary, kind_of, stored_only_changes, summarise
 from article_md.text import printable
 from article_md_cli.terminal import describe
 
@@ -54,6 +54,8 @@ def _show(history: History, arguments: Namespace, warnings: list[str]) -> int:
     if arguments.csv:
         rows = render_csv(history, run, arguments.failures)
         saved.append(f"CSV:      {_save(arguments.csv, rows)}")
+        if stored_only_changes(run):
+            saved.append("          This run stored only the rows whose outcome had changed.")
     recent = list(map(history.with_counts, history.runs(~pc.field("dry_run"), _TREND_RUNS)))
     lines = [*_run_lines(summary), *saved, *_trend(recent, run)]
     print("\n".join(map(printable, lines)))
@@ -104,10 +106,11 @@ def _trend(runs: list[RunRow], chosen: RunRow) -> list[str]:
         files, errors = sum(counts_of(run).values()), run["rejected"] + run["failed"]
         numbers = [f"{n:,}" for n in (files, run["converted"], run["unchanged"], errors)]
         rate = f"{errors / files:.1%}" if files > run["cancelled"] else "-"
+        kind = kind_of(parameters_of(run))
         table.append(
             [
                 f"{'*' if run['run_id'] == chosen['run_id'] else ' '} {run['run_id']}",
-                state_of(run),
+                f"{state_of(run)} ({kind})" if kind else state_of(run),
                 *numbers,
                 rate,
             ]

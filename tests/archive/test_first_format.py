@@ -37,6 +37,19 @@ def test_the_history_goes_on(archive, tmp_path, monkeypatch, spellings, is_moved
     assert before.items() < outputs(archive.reports).items()
 
 
+def test_an_input_that_the_last_whole_run_lacks_is_gone(archive):
+    for name in ("bad", "deleted"):
+        (archive.fill(2).inputs / f"{name}.json").write_text("{")
+    archive.run()
+    archive.remove("deleted", "00")
+    archive.run()
+    archive.run(limit=1)
+    as_first_format(archive.reports)
+    assert archive.failing() == ["bad"]
+    assert archive.statuses() == {"00": "gone", "01": "converted", "bad": "rejected"}
+    assert archive.run(prune=True, max_prune_rate=1).run["removed"] == 1
+
+
 def test_an_archive_that_was_moved_between_its_runs_counts_once(archive, tmp_path):
     (archive.fill(2).inputs / "bad.json").write_text("{")
     archive.run()

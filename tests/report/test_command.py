@@ -44,6 +44,15 @@ def test_a_missing_or_damaged_report_is_named(kept):
     assert done.returncode == 1 and part.name in done.stderr
 
 
+def test_the_trend_says_which_runs_were_retries(tmp_path):
+    save(tmp_path / "in/empty.json", article(""))
+    run_here(tmp_path)
+    run_here(tmp_path, "--only-failed", "--report-rows", "changed")
+    printed = article_md("report", "--csv", "rows.csv", cwd=tmp_path).stdout
+    assert "stored only the rows whose outcome had changed" in printed
+    assert ["(retry)" in line for line in printed.splitlines()[-2:]] == [True, False]
+
+
 def test_csv_cells_stay_text_in_a_spreadsheet(tmp_path):
     titles = ["=1+1", "+351 ação", "-2", "@ana", 'Um, "dois"; três']
     for number, title in enumerate(titles):

@@ -1,15 +1,15 @@
 """The report page, in a real browser."""
 
 import csv
+import gzip
 import random
-import re
 import shutil
 
+import duckdb
 import pytest
 from playwright.sync_api import expect
 
-from article_md.report.warning_codes import MEANINGS
-from support.articles import ROOT, article, read_table, save
+from support.articles import article, read_table, save
 from support.browser import browser_page
 from support.cli import article_md, run_here
 
@@ -120,6 +120,7 @@ def test_it_opens_on_the_verdict_and_the_newest_trouble(latest, visit):
     page = visit(latest)
     assert page.inner_text("h1") == "The run finished, with 4 new failures"
     assert "5 of 16 files (31.2%) were rejected or failed, against 25.0%" in words(page, ".lead")
+    assert "Of the new failures, 3 are from beta.example." in words(page, ".lead")
     assert "4 began to fail 1 fixed 1 added" in words(page, "#news")
     assert "5 failing 1 doubtful 11 documents" in words(page, "#now")
     assert listed(page) == ["a0", "b0", "b1", "b2", "teaser", "old"]
@@ -140,8 +141,23 @@ def test_every_count_leads_to_its_rows(latest, visit):
     assert len(shown) > 40 and [link for link in shown if link[1] != link[2]] == []
     page.click("#news >> text=fixed")
     assert listed(page) == ["mended"]
+
+
+def test_the_counts_of_another_run_lead_to_its_files_as_they_stand(latest, visit):
+    page = visit(latest)
     page.locator("#rate a").first.click()
-    assert listed(page) == ["old"]
+    assert sorted(listed(page)) == ["mended", "old", "retried"]
+    assert "Of its 4, the others are gone" in page.inner_text("#shortfall")
+    page.locator("#size a").first.click()
+    assert sorted(listed(page)) == [f"{site}{number}" for site in "ab" for number in range(6)]
+    page.locator("#rate a").nth(1).click()
+    assert sorted(listed(page)) == ["mended", "old"]
+
+
+def test_the_query_on_the_page_gives_the_list(latest, visit):
+    page = visit(latest)
+    found = duckdb.sql(page.text_content("#rest-query")).select("input_path").fetchall()
+    assert sorted(path for (path,) in found) == sorted(copied(page).split("\n"))
 
 
 def test_searching_filtering_and_sorting(latest, visit):
@@ -214,7 +230,7 @@ def test_a_phone_shows_every_figure_with_or_without_script(latest, visit, script
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.locator(".path:visible").count() == 6
     assert page.locator(".path:visible").first.bounding_box()["width"] > 290
-    assert "16 5 31.2% 4 11" in words(page, "#runs tbody tr")
+    assert "16 5 (31.2%) 11" in words(page, "#runs tbody tr")
     assert "3 of 6" in words(page, "#sites")
     assert page.locator("#rate .value:visible").count() == 2
 
@@ -288,6 +304,18 @@ def test_the_stored_report_has_a_page_for_any_run(kept, visit, run, headline):
     assert listed(page) == ["perdido", "cortado", "orquesta"]
 
 
+def test_a_gzipped_article_keeps_its_history(tmp_path, visit):
+    for name in ("old", "mended"):
+        save_story(tmp_path, name, body="")
+    run_here(tmp_path)
+    save_story(tmp_path, "mended")
+    for path in list(tmp_path.glob("in/*.json")):
+        path.with_suffix(".json.gz").write_bytes(gzip.compress(path.read_bytes()))
+        path.unlink()
+    run_here(tmp_path)
+    assert "0 began to fail 1 fixed 0 added" in words(visit(write_page(tmp_path)), "#news")
+
+
 def test_archives_that_share_a_report_can_be_told_apart(tmp_path, visit):
     for name in ("one", "two"):
         save(tmp_path / name / "same.json", article(""))
@@ -296,11 +324,3 @@ def test_archives_that_share_a_report_can_be_told_apart(tmp_path, visit):
     assert listed(page) == ["same", "same"] and page.locator("#runs tbody tr").count() == 1
     page.select_option("[name=archive]", label=f"{tmp_path / 'out-one'} (1)")
     assert copied(page) == str(tmp_path / "one/same.json")
-
-
-def test_every_warning_in_the_manual_has_an_explanation():
-    manual = "\n".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
-    table = manual.partition("## Warning codes")[2].partition("\n#")[0]
-    codes = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|([^|]+)", table, re.M)))
-    codes += re.findall(r"`((?:tidy|curate|doubtful)_\w+)`", manual)
-    assert len(codes) > 20 and set(codes) <= MEANINGS.keys()

@@ -16,6 +16,7 @@ from article_md.report.history import History
 from article_md.report.rows import RunRow
 from article_md.report.schema import with_column
 from article_md.report.store import DamagedFileError
+from article_md.report.summary import is_whole
 
 SHARD_ROWS = 10_000  # changing a shard takes about ten times its size in memory
 
@@ -68,8 +69,12 @@ class Catalog:
         if self.head.is_being_rebuilt:
             self._start_again()
         if self.is_behind():
-            for run in self._missing_runs():
+            runs = self._missing_runs()
+            first_format = [run for run in runs if not run["sequence"] and is_whole(run)]
+            for run in runs:
                 self._replay(run)
+                if first_format and run is first_format[-1]:
+                    self._mark_unlisted(run)
             self.commit()
 
     def shards(self, columns: list[str] | None = None) -> Iterator[pa.Table]:
@@ -188,6 +193,17 @@ class Catalog:
             self.head.sequence = run["sequence"]
         else:
             self.head.first_format_run = run["run_id"]
+
+    def _mark_unlisted(self, run: RunRow) -> None:
+        """Format 1 recorded no deletions. An input that a whole run of its folder lacks is gone."""
+        parts = [rows["input_path"] for rows in self._history.rows(run, columns=["input_path"])]
+        listed = pa.chunked_array(chain(*(part.chunks for part in parts)), pa.string())
+        if len(listed) < run["files"]:  # some of its rows are lost
+            return
+        columns, path = ["input_name", "input_path"], pc.field("input_path")
+        known = pa.concat_tables([EMPTY.select(columns), *self.shards(columns)])
+        is_in_folder = pc.starts_with(path, f"{run['manifest']}/")
+        self.mark(known.filter(is_in_folder & ~pc.is_in(path, listed)), changes.GONE, run)
 
     def _positions(self, names: pa.Array) -> Iterator[tuple[int, pa.Array]]:
         """For each shard that holds any of the names, where each of its rows is among them."""

@@ -145,6 +145,10 @@ def previous_run(history: History, run: RunRow) -> RunRow | None:
     return next(filter(is_whole, reversed(earlier)), None)
 
 
+def stored_only_changes(run: RunRow) -> bool:
+    return parameters_of(run).get("report_rows") == "changed"
+
+
 def is_whole(run: RunRow) -> bool:
     asked = parameters_of(run)
     is_part = asked.get("only_failed") or asked.get("limit") is not None or asked.get("paths")

@@ -11,20 +11,23 @@ import pyarrow.compute as pc
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from article_md.archive.catalog import Catalog
-from article_md.errors import REMEDIES
+from article_md.report.codes import ADVICE, DOUBTS, FIELD_NAMES, MEANINGS
 from article_md.report.history import History, state_of
 from article_md.report.page import figures, listing, wording
 from article_md.report.page.charts import MARKS, size_of
-from article_md.report.page.entries import OPTIONAL_FIELDS, Entries, connect, load, microseconds
+from article_md.report.page.entries import OPTIONAL_FIELDS, Entries, connect
+from article_md.report.page.loading import load
+from article_md.report.page.other_runs import load_trend_rows
 from article_md.report.page.trend import trend_of
-from article_md.report.rows import STATUSES, parameters_of
+from article_md.report.rows import STATUSES
 from article_md.report.spreadsheet import FORMULA_STARTS
-from article_md.report.summary import RunSummary
-from article_md.report.warning_codes import ADVICE, DOUBTS, FIELD_NAMES, MEANINGS
+from article_md.report.summary import RunSummary, stored_only_changes
 
 MAX_BYTES = 2_900_000
 _RECENT_RUNS = 1_000
 _ROWS_WITHOUT_SCRIPT = 50
+# They are joined into one module, in this order.
+_SCRIPTS = ("data.js", "table.js", "filters.js", "export.js", "sites.js")
 # Outside text cannot spell this, because its `<` is always escaped.
 _DATA_PLACE = "<!--data-->"
 
@@ -39,12 +42,13 @@ def render_page(history: History, catalogs: list[Catalog], summary: RunSummary) 
         load(entries, recent_runs)
         counts = figures.count(entries)
         trend = trend_of(entries, recent_runs)
+        load_trend_rows(entries, trend.runs, trend.is_thinned)
         rows = listing.listed_rows(entries, counts, scope)
         totals = entries.query("""
             SELECT kind, count(*) FILTER (is_now) AS now, count(outcome) AS run
             FROM entries GROUP BY kind ORDER BY kind""")
     archives = {catalog.archive_id: catalog.places()[0] for catalog in catalogs}
-    script = "".join(map(_asset, ("export.js", "files.js", "sites.js")))
+    script = "".join(map(_asset, _SCRIPTS))
     template = _environment().get_template("page.html")
     page = template.render(
         summary=summary,
@@ -66,7 +70,6 @@ def render_page(history: History, catalogs: list[Catalog], summary: RunSummary) 
         "advice": ADVICE,
         "totals": totals,
         "archives": archives,
-        "remedies": REMEDIES,
         "meanings": MEANINGS,
         "doubts": list(DOUBTS),
         "fields": OPTIONAL_FIELDS,
@@ -109,15 +112,14 @@ def _environment() -> Environment:
         "files": wording.files_in,
         "failing": wording.failing_in,
         "duration": wording.duration,
-        "microseconds": microseconds,
-        "parameters": parameters_of,
+        "stored_only_changes": stored_only_changes,
     }
     environment.filters |= filters
     environment.globals |= {
         "STATUSES": STATUSES,
         "MEASURES": figures.MEASURES,
         "MARKS": MARKS,
-        "REMEDIES": REMEDIES,
+        "ADVICE": ADVICE,
         "MEANINGS": MEANINGS,
         "DOUBTS": DOUBTS,
         "FIELD_NAMES": FIELD_NAMES,

@@ -42,9 +42,11 @@ class Chart:
         for index, column in enumerate(columns):
             column.middle = round((index + 0.5) * 100 / slots, 2)
             column.height = size_of(column.value or 0, top)
-        for column in _spaced((bars or columns)[::-1]):
+        last_day = None
+        for column in reversed(_spaced((bars or columns)[::-1])):
             started = column.run["started_at"]
-            column.date = f"{started.day} {started:%b}"
+            is_same_day, last_day = started.date() == last_day, started.date()
+            column.date = f"{started:%H:%M}" if is_same_day else f"{started.day} {started:%b}"
         if bars:
             for column in _spaced([bars[-1], max(bars, key=lambda bar: bar.height), bars[0]]):
                 column.is_key = True

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from article_md.report.codes import FIELD_NAMES
 from article_md.report.page.entries import OPTIONAL_FIELDS, Entries, bit_of
-from article_md.report.warning_codes import FIELD_NAMES
 
 MAX_SITES = 200
 _SOURCES_NAMED = 3
@@ -54,18 +54,18 @@ class Figures:
     warnings: Counter[str]
     # How many files the run broke, fixed and added.
     changes: Counter[str]
-    # For each run's start, how many of the files that began to fail then are failing still.
-    still_failing: Counter[int]
+    # The site that has most of the new failures, if one has, and how many.
+    main_site: tuple[str, int] | None
     # The median and the 95th percentile of the run's conversions; None if it had none.
     milliseconds: list[float] | None
 
 
 def count(entries: Entries) -> Figures:
-    def tally(value: str, condition: str) -> Counter[Any]:
+    def tally(value: str, condition: str) -> Counter[str]:
         rows = entries.query(f"""
             SELECT value, sum(files) AS files FROM (
                 SELECT {value} AS value, files FROM (
-                    SELECT codes, change, since, count(*) AS files FROM entries
+                    SELECT codes, change, count(*) AS files FROM entries
                     WHERE {condition} GROUP BY ALL))
             GROUP BY ALL ORDER BY ALL""")
         return Counter({row["value"]: row["files"] for row in rows})
@@ -79,14 +79,22 @@ def count(entries: Entries) -> Figures:
         archive=archive,
         sites=_worst(entries, "site"),
         site_count=others["sites"],
-        extractors=_worst(entries, "extractor"),
+        extractors=sorted(_worst(entries, "extractor"), key=lambda group: not group["name"]),
         fields=_fields(entries, archive["documents"]),
         errors=tally("codes", "is_now AND kind = 'failing'"),
         warnings=tally("unnest(split(codes, ' '))", "is_now AND kind != 'failing' AND codes != ''"),
         changes=tally("change", "change IS NOT NULL"),
-        still_failing=tally("since", "is_now AND kind = 'failing'"),
+        main_site=_main_site(entries),
         milliseconds=others["milliseconds"],
     )
+
+
+def _main_site(entries: Entries) -> tuple[str, int] | None:
+    rows = entries.query("""
+        FROM (SELECT site, count(*) AS files, sum(count(*)) OVER () AS total
+              FROM entries WHERE change = 'broke' GROUP BY site)
+        WHERE site != '' AND files > 1 AND 2 * files > total""")
+    return (rows[0]["site"], rows[0]["files"]) if rows else None
 
 
 def _worst(entries: Entries, column: str) -> list[Group]:

@@ -15,11 +15,12 @@ ROWS = 5_000
 # However many files fail, there is room for this many doubtful ones, and for others.
 _LEAST_DOUBTFUL, _LEAST_OTHERS = 1_500, 300
 _EXAMPLES = 2
-_TEXT_COLUMNS = ["title", "original_url", "error_message"]
+_TEXT_COLUMNS = ["title", "original_url", "error_message", "output_path"]
 _MAX_TEXT, _TIGHT_TEXT = 400, 60
 _COLUMNS = (
     *("path", "title", "url", "cause", "site", "extractor", "archive", "status", "kind", "codes"),
     *("missing", "is_now", "outcome", "change", "since", "recency"),
+    *("output", "first_seen", "took", "failed"),
 )
 
 Row = dict[str, Any]
@@ -29,21 +30,24 @@ def listed_rows(entries: Entries, figures: Figures, scope: str) -> list[Row]:
     """The rows that matter most come first. `scope` is the view that the page opens in."""
     in_view = "is_now" if scope == "now" else "outcome IS NOT NULL"
 
-    def newest(condition: str, limit: int) -> list[int]:
+    def newest(condition: str, limit: int, first: str = "false") -> list[int]:
         rows = entries.query(f"""
             SELECT rowid FROM entries WHERE {condition}
-            ORDER BY {in_view} DESC, recency DESC, change, line, key LIMIT {limit}""")
+            ORDER BY {in_view} DESC, ({first}) IS TRUE DESC, recency DESC, change, line, key
+            LIMIT {limit}""")
         return [row["rowid"] for row in rows]
 
     ids = newest("kind = 'failing'", ROWS)
     ids += newest("kind = 'doubtful'", max(ROWS - len(ids), _LEAST_DOUBTFUL))
-    others = newest("kind IN ('sound', 'other')", max(ROWS - len(ids), _LEAST_OTHERS))
+    once_failed = "change = 'fixed' OR key IN (SELECT key FROM in_trend WHERE failed > 0)"
+    others = newest("kind IN ('sound', 'other')", max(ROWS - len(ids), _LEAST_OTHERS), once_failed)
     ids = list(dict.fromkeys([*ids, *_examples(entries, figures), *others]))
     places = pa.table({"id": pa.array(ids, pa.int64()), "place": pa.arange(0, len(ids))})
     entries.database.register("places", places)
     entries.database.execute("""
         CREATE TABLE listed AS
-        SELECT entries.*, place FROM entries JOIN places ON entries.rowid = id""")
+        SELECT entries.*, place, coalesce(took, 0) AS took, coalesce(failed, 0) AS failed
+        FROM entries JOIN places ON entries.rowid = id LEFT JOIN in_trend USING (key)""")
     return _with_text(entries)
 
 
@@ -72,7 +76,8 @@ def _examples(entries: Entries, figures: Figures) -> list[int]:
 def _with_text(entries: Entries) -> list[Row]:
     select = f"""
         SELECT listed.*, input_path AS path, left(title, {_MAX_TEXT + 1}) AS title,
-               original_url AS url, error_message AS cause FROM part JOIN listed"""
+               original_url AS url, error_message AS cause,
+               if(kind = 'doubtful', output_path, NULL) AS output FROM part JOIN listed"""
     rows = []
     for _ in entries.catalog_parts(["input_path", *_TEXT_COLUMNS]):
         rows += entries.query(f"{select} ON key = {KEY} WHERE is_now")
@@ -88,12 +93,13 @@ def _with_text(entries: Entries) -> list[Row]:
 
 
 def _with_text_cut(row: Row, length: int) -> Row:
-    """A path is never cut, and an address is whole or absent."""
-    url = row["url"] if len(row["url"] or "") <= length else None
+    """The input's path is never cut. The address and the document's path are whole or absent."""
+    url, output = (row[n] if len(row[n] or "") <= length else None for n in ("url", "output"))
     return row | {
         "title": cut(row["title"], length),
         "cause": cut(row["cause"], length),
         "url": url,
+        "output": output,
     }
 
 

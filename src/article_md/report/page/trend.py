@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from article_md.report.page.charts import Chart, Column
-from article_md.report.page.entries import Entries, covers_archive
+from article_md.report.page.entries import Entries, covers_archive, microseconds
+from article_md.report.page.other_runs import takes_every_failure
 from article_md.report.page.wording import failing_in, files_in, kind_of, share
 from article_md.report.rows import RunRow
 
-_MAX_RUNS, _LATEST_RUNS = 30, 10
+_MAX_RUNS = 30  # each has a bit in one of the script's 32-bit numbers
+_LATEST_RUNS = 10
 
 
 @dataclass
@@ -15,6 +17,7 @@ class Trend:
     runs: list[RunRow]  # oldest first
     is_thinned: bool
     documents: dict[str, int]  # after each whole run, by its id
+    marks: dict[str, dict[str, int]]  # by which the script knows each run's files
     failure_rate: Chart
     size: Chart
 
@@ -34,7 +37,17 @@ def trend_of(entries: Entries, recent_runs: list[RunRow]) -> Trend:
         failing, files = failing_in(run), files_in(run)
         rates.append(Column(run, 100 * failing / files, share(failing, files)))
         sizes.append(Column(run, size, f"{size:,}"))
-    return Trend(runs, len(ours) > _MAX_RUNS, documents, Chart(rates, "%"), Chart(sizes, ""))
+    marks = {run["run_id"]: _marks(entries, run, place) for place, run in enumerate(runs)}
+    is_thinned = len(ours) > _MAX_RUNS
+    return Trend(runs, is_thinned, documents, marks, Chart(rates, "%"), Chart(sizes, ""))
+
+
+def _marks(entries: Entries, run: RunRow, place: int) -> dict[str, int]:
+    """The run's bit in `in_trend`, and the periods whose arrivals and failures it surely met."""
+    end = microseconds(run)
+    arrived_from = 0 if covers_archive(entries, run) else end
+    failing_from = 0 if takes_every_failure(entries, run) else end
+    return {"bit": 1 << place, "arrivedFrom": arrived_from, "failingFrom": failing_from, "end": end}
 
 
 def _thinned(runs: list[RunRow]) -> list[RunRow]:

@@ -1,5 +1,6 @@
 // Taking rows away: as paths for the flow, or as CSV.
 
+const MAX_PARAMETER_BYTES = 500_000; // Prefect refuses more
 // The flow reads a path from each line and trims it, and the clipboard holds only Unicode.
 const UNPASTEABLE = /^$|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]|\s$|\\udc[89a-f][0-9a-f]/;
 
@@ -7,10 +8,10 @@ function pasteablePaths(rows) {
   return [...new Set(rows.map((row) => row.path))].filter((path) => !UNPASTEABLE.test(path));
 }
 
-function saveCsv(table, formulaStarts, name) {
+function saveCsv(table, name) {
   const cell = (value) => {
     const text = value ?? "";
-    const guarded = formulaStarts.includes(text[0]) ? `'${text}` : text;
+    const guarded = data.formulaStarts.includes(text[0]) ? `'${text}` : text;
     return `"${guarded.replaceAll('"', '""')}"`;
   };
   const lines = table.map((row) => `${row.map(cell).join(",")}\r\n`);
@@ -19,4 +20,43 @@ function saveCsv(table, formulaStarts, name) {
   link.download = name;
   link.click();
 }
+
+async function copyPaths() {
+  const chosen = chosenRows();
+  const paths = pasteablePaths(chosen);
+  const left = chosen.filter((row) => UNPASTEABLE.test(row.path)).length;
+  let told = `Copied ${plural(paths.length, "path")}.`;
+  try {
+    await navigator.clipboard.writeText(paths.join("\n"));
+  } catch {
+    // A page served over plain HTTP has no clipboard.
+    Object.assign(byId("paths"), { hidden: false, value: paths.join("\n") }).select();
+    told = "The browser would not copy. The paths are selected below.";
+  }
+  if (new Blob([JSON.stringify(paths)]).size > MAX_PARAMETER_BYTES) {
+    told += " That is too much for the flow's form: save them in a file, and use it as a manifest.";
+  }
+  if (left) told += ` ${number(left)} cannot be pasted as a line of text; use only_failed.`;
+  byId("done").textContent = told;
+}
+
+function saveRows() {
+  const columns = {
+    input_path: (row) => row.path,
+    title: (row) => row.title,
+    host: (row) => row.site,
+    original_url: (row) => row.url,
+    extractor: (row) => row.extractor,
+    status: (row) => row.status,
+    codes: (row) => row.code.join("; "),
+    cause: (row) => causesOf(row).map(([, cause]) => cause).join(" "),
+    remedy: remedyOf,
+    since: (row) => row.time,
+  };
+  const lines = chosenRows().map((row) => Object.values(columns).map((cell) => cell(row)));
+  saveCsv([Object.keys(columns), ...lines], "article-md-files.csv");
+}
+
+onClick("copy", copyPaths);
+onClick("save", saveRows);
 

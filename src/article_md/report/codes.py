@@ -1,5 +1,27 @@
-"""What each warning code means, and which of them put a document in doubt."""
+"""What each error and warning code means, and which warnings put a document in doubt."""
 
+from article_md.errors import REMEDIES
+
+ERRORS = {
+    "invalid_json": "The file is empty or is not JSON.",
+    "not_an_object": "The file's root is an array or a plain value.",
+    "batch_file": "The file holds many articles.",
+    "invalid_extractor": "The file selects no extractor, or an unknown one.",
+    "missing_block": "The file lacks the selected extractor's result.",
+    "empty_body": "The selected extractor has no usable body.",
+    "missing_title": "No source has a valid title.",
+    "missing_url": "No source has a valid address.",
+    "too_large": "The file is too large, or its body would swell beyond use.",
+    "too_deep": "The HTML or JSON is nested too deeply.",
+    "output_collision": "Another file has the document's name.",
+    "input_not_found": "There is no such file.",
+    "unreadable": "The file cannot be read.",
+    "write_error": "The document cannot be written.",
+    "timeout": "The conversion took too long.",
+    "worker_died": "The file killed a worker on every try.",
+    "template_error": "The template failed on the article.",
+    "internal_error": "article-md met a fault of its own.",
+}
 # A person should look at a document that has one of these.
 DOUBTS = {
     "doubtful_body": "The body may be a teaser, a paywall notice, a consent page or another story.",
@@ -13,7 +35,6 @@ DOUBTS = {
     "emphasis_changed": "Bold or italic text differs from the source's.",
     "doubtful_date": "Two sources of the date are more than a day apart.",
 }
-ADVICE = "Compare the document with the page. Another --extractor may do better."
 NOTES = {
     "wrong_type": "A value had the wrong type, and was taken as absent.",
     "unparsed_date": "A date was passed over for its format.",
@@ -60,4 +81,12 @@ for _field, _name in FIELD_NAMES.items():
     NOTES[f"tidy_{_field}"] = f"Junk was removed from the {_name}."
     NOTES[f"curate_{_field}"] = f"The sources gave better support to another value for the {_name}."
 
-MEANINGS = DOUBTS | NOTES
+MEANINGS = ERRORS | DOUBTS | NOTES
+# What to do about each error and each doubt.
+ADVICE = {
+    **REMEDIES,
+    **dict.fromkeys(DOUBTS, "Compare the document with the page, or try another --extractor."),
+    "doubtful_body": "If it is not the article, crawl the page again.",
+    "short_body": "Compare the document with the page, or try --curate.",
+    "doubtful_date": "Check the date on the page.",
+}
