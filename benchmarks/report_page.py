@@ -4,6 +4,7 @@ The rows are those of one real run over the articles, repeated under new paths a
 `--letters` letters. There are two nights, and on each a different twentieth of the files fails.
 """
 
+import os
 import random
 import subprocess
 import time
@@ -62,16 +63,23 @@ def write_archive(real: Path, target: Path, files: int, letters: int) -> None:
     timed(ARTICLE_MD, "report", target)  # builds the catalog, as the runs would have
 
 
-def measure(reports: Path) -> tuple[float, float, float]:
-    """Seconds, the page's kB and the peak in MB."""
+def cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def measure(reports: Path) -> tuple[float, float, float, float]:
+    """Seconds, seconds of CPU, the page's kB and the peak in MB."""
     page, started, peak = reports / "page.html", time.perf_counter(), 0
     command = [ARTICLE_MD, "report", reports, "--html", page]
+    cpu_before = cpu_of_children()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
         while child.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, psutil.Process(child.pid).memory_info().rss)
             time.sleep(0.01)
-    return time.perf_counter() - started, page.stat().st_size / 1e3, peak / 1e6
+    cpu = cpu_of_children() - cpu_before
+    return time.perf_counter() - started, cpu, page.stat().st_size / 1e3, peak / 1e6
 
 
 def main() -> None:
@@ -82,9 +90,10 @@ def main() -> None:
         for rows in (options.small, options.large):
             write_archive(folder / "reports", folder / str(rows), rows, options.letters)
             results.append(measure(folder / str(rows)))
-            print("{:,} files: {:.1f} s, {:.0f} kB, {:.0f} MB".format(rows, *results[-1]))
+            line = "{:,} files: {:.1f} s, {:.1f} s of CPU, {:.0f} kB, {:.0f} MB"
+            print(line.format(rows, *results[-1]))
         ratios = [large / small for small, large in zip(*results, strict=True)]
-        print("ratios: time {:.1f}, page size {:.1f}, memory {:.1f}".format(*ratios))
+        print("ratios: time {:.1f}, CPU {:.1f}, page size {:.1f}, memory {:.1f}".format(*ratios))
 
 
 if __name__ == "__main__":
