@@ -1,6 +1,7 @@
 import os
 import resource
 import signal
+import sys
 
 import pytest
 
@@ -178,3 +179,14 @@ def test_a_full_or_read_only_report_folder_stops_the_run(tmp_path, options, says
     done = run_here(tmp_path, "--workers", 2, prefix=prefix, env=with_faults(delay=0.03))
     assert done.returncode == 1 and says in done.stderr and done.stderr.count("\n") == 1
     assert len(outputs(tmp_path / "markdown")) < 600
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, SIGIO kills nothing")
+def test_a_worker_that_is_still_starting_dies_with_the_run(tmp_path):
+    save_many(tmp_path / "in", 1)
+    env = with_faults() | {"FAULT_START": str(tmp_path / "starting")}
+    with start_run(tmp_path, env, "--no-prefect") as run:
+        wait_for((tmp_path / "starting").exists, "the worker's start")
+        [worker] = workers_of(run)
+        run.kill()
+        wait_for(lambda: is_gone(worker), "the worker's end")

@@ -1,5 +1,6 @@
 """A worker process that can be killed, and the one place that notices a crash or a hang."""
 
+import fcntl
 import os
 import queue
 import signal
@@ -101,21 +102,25 @@ class WorkerProcess:
 
     def _start(self) -> None:
         self._connection, far_end = Pipe()
+        stdin, self._lifeline = Pipe(duplex=False)
         path = os.pathsep.join(filter(None, sys.path))
-        with far_end, TemporaryFile() as memory, _signals_blocked():
+        with far_end, stdin, TemporaryFile() as memory, _signals_blocked():
             memory.truncate(board.SIZE)
             self._board = board.Board(memory.fileno())
             descriptors = [far_end.fileno(), memory.fileno()]
             self._process = subprocess.Popen(
                 [*_COMMAND, *map(str, descriptors)],
-                stdin=subprocess.PIPE,
+                stdin=stdin.fileno(),
                 pass_fds=descriptors,
                 env=os.environ | _KEEP_MEMORY | {"PYTHONPATH": path},
             )
+            # The lifeline closes when we die. Linux then kills the worker, even inside C code.
+            fcntl.fcntl(stdin, fcntl.F_SETOWN, self._process.pid)
+            fcntl.fcntl(stdin, fcntl.F_SETFL, os.O_ASYNC)
 
     def close(self) -> None:
         if self._process:
-            with self._process, self._connection:
+            with self._process, self._connection, self._lifeline:
                 self._process.kill()
             self._process = None
 

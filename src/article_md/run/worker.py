@@ -1,8 +1,6 @@
 """What runs inside a worker process. It gives each file one try, and never waits or retries."""
 
-import fcntl
 import gc
-import os
 import sys
 import threading
 import time
@@ -174,9 +172,6 @@ class _Work:
 
 def serve() -> None:
     """Run each function that the parent sends, and send None when it has returned."""
-    # Standard input closes when the parent dies. Linux then kills us, even inside C code.
-    fcntl.fcntl(sys.stdin, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(sys.stdin, fcntl.F_SETFL, os.O_ASYNC)
     connection = Connection(int(sys.argv[1]))
     link = Link(connection, Board(int(sys.argv[2])))
     gc.freeze()  # so that collections skip everything imported
