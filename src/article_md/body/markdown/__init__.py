@@ -61,7 +61,8 @@ def _convert(text: str, rules: Rules) -> Converted | None:
     if b"<" in source.data and not is_harmless(source.page):
         source = raw_html_to_text(source)
     source = near_links_to_text(source)
-    source = source.replaced(fence_addresses(source.data.decode()).encode())
+    if (fenced := fence_addresses(source.text)) != source.text:
+        source = source.replaced(fenced.encode())
     if not is_harmless(source.page):
         return None
-    return checked(unedited, title, source.data.decode().lstrip("\n").rstrip(), source.page, rules)
+    return checked(unedited, title, source.text.lstrip("\n").rstrip(), source.page, rules)

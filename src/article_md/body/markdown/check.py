@@ -22,7 +22,7 @@ from article_md.gfm.render import text_of
 _RAW_HTML = re.compile(
     r"<(?<!\]\(<)(?<!\]: <)(?![\w+.-]++[:@]|/?(?:su[bp]|u|strong|em|del)>|br ?/?>)"
 )
-_BLOCK_EDGE = re.compile(r"</?(?:p|li|[uo]l|h\d|t[dh]|blockquote)\b[^>]*>|</pre>|(?=<pre>)")
+_BLOCK_EDGE = re.compile(r"<(?:/?(?:p|li|[uo]l|h\d|t[dh]|blockquote)\b[^>]*|/pre)>")
 _PART_EDGE = re.compile(r"\n(?=<(?:p>|h\d|[uo]l))")
 _NEEDS_REPAIR = re.compile(r"[*|]|<pre>")
 _CODE = re.compile(r"<pre><code[^>]*>([^<]*)")
@@ -33,7 +33,7 @@ _SHOWN_NUMBER = re.compile(r"\n[ \t>]*+(?:[-+*] ++)?(\d{1,9})[.)](?!\S)")
 
 def checked(source: Source, title: str, result: str, page: str, rules: Rules) -> Converted:
     """The result, with a warning for each way in which its `page` differs from the source."""
-    markdown, reading = source.data.decode(), read(result + "\n", page)
+    markdown, reading = source.text, read(result + "\n", page)
     outside_code = _without_fenced_code(markdown)
     original = page if markdown.lstrip("\n").rstrip() == result else _unedited_page(source)
     before, after = _edited_spans(original, page)
@@ -48,9 +48,9 @@ def checked(source: Source, title: str, result: str, page: str, rules: Rules) ->
 
 
 def _unedited_page(source: Source) -> str:
-    if b"<" not in source.data:
+    if b"<" not in source.data or not _RAW_HTML.search(source.text):
         return source.page
-    return Source(_RAW_HTML.sub("&lt;", source.data.decode()).encode()).page
+    return Source(_RAW_HTML.sub("&lt;", source.text).encode()).page
 
 
 def _edited_spans(original: str, page: str) -> tuple[list[Span], list[Span]]:
@@ -136,8 +136,8 @@ def _shown_numbers(page: str) -> Counter[int]:
 
 def _unlike_blocks(original: str, page: str) -> tuple[Gaps, Gaps]:
     """In each rendering, the blocks that need a repair or whose text the other lacks."""
-    blocks = _BLOCK_EDGE.split(original)
-    before, after = _letters(blocks), _letters(_BLOCK_EDGE.split(page))
+    blocks = _blocks(original)
+    before, after = _letters(blocks), _letters(_blocks(page))
     unlike = _unmatched(before, after)
     if "*" in original or "|" in original or "<pre>" in original:
         pairs = zip(before, blocks, strict=True)
@@ -148,6 +148,11 @@ def _unlike_blocks(original: str, page: str) -> tuple[Gaps, Gaps]:
         return Gaps((end - len(text), end) for text, end in ends if text and text in unlike)
 
     return gaps(before), gaps(after)
+
+
+def _blocks(page: str) -> list[str]:
+    """The text between the edges of blocks. Code keeps the `<pre>` that tells it apart."""
+    return _BLOCK_EDGE.split(page.replace("<pre>", "</pre><pre>"))
 
 
 def _letters(blocks: list[str]) -> list[bytes]:

@@ -11,7 +11,7 @@ _MARK_WITH_SYNTAX = re.compile(rb"\[(?=\^[^\[\]\\*_~`&<\n]*+[\[\\*_~`&<\n])")
 
 
 def footnotes_to_text(source: Source) -> Source:
-    if b"[^" not in source.data:
+    if not source.has(b"[^"):
         return source
     brackets = {match.end() for match in _DEFINITION.finditer(source.data)}
     if brackets and (code := source.find("CodeBlock", "Code")):

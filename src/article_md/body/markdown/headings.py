@@ -29,7 +29,7 @@ def drop_title(source: Source, rules: Rules, *, h1_gone: bool) -> tuple[Source, 
 
 def _first_h1(source: Source) -> Node | None:
     # A heading on the first line, the usual place, can be parsed without the rest.
-    if source.data.startswith(b"# ") and b"]:" not in source.data:
+    if source.data.startswith(b"# ") and not source.has(b"]:"):
         line = Source(b"".join(source.data.partition(b"\n")[:2]))
         if heading := _find_h1(line):
             return heading

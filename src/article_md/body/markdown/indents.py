@@ -17,7 +17,7 @@ _STEPS_PER_BLOCK = 5
 
 def unindent_prose(source: Source) -> Source:
     for _ in range(_MAX_ROUNDS):
-        if b"\t" not in source.data and b"    " not in source.data:
+        if not source.has(b"\t") and not source.has(b"    "):
             break
         code = source.find("CodeBlock") if "<pre>" in source.page else []
         blocks = [node for node in code if node.detail == "Indented"]

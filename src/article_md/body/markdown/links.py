@@ -76,8 +76,8 @@ def _need_tidying(images: list[str], rules: Rules) -> bool:
 def _follows_the_rules(source: Source, images: list[str]) -> bool:
     """Whether the rendering already shows that nothing needs an edit."""
     return (
-        b"]:" not in source.data
-        and b"](<" not in source.data
+        not source.has(b"]:")
+        and not source.has(b"](<")
         and len(set(filter(web_address, images))) == len(images)
         and not _DOUBTFUL_LINK.search(source.page)
     )
@@ -195,12 +195,12 @@ def _is_space(node: Node) -> bool:
 
 def _definitions(source: Source) -> Iterator[tuple[int, int, bool]]:
     """Where each link definition starts and ends, and whether a link uses it."""
-    if b"]:" not in source.data:
+    if not source.has(b"]:"):
         return
     references = [node.detail for node in source.find("Link", "Image") if node.detail["id"]]
     expansion = sum(len((link["dest_url"] + link["title"]).encode()) for link in references)
     if expansion >= max(len(source.data), _MAX_EXPANSION):
         raise TooCostlyError
     used = {link["id"].casefold() for link in references}
-    for label, definition in pyromark.reference_definitions(source.data.decode()).items():
+    for label, definition in pyromark.reference_definitions(source.text).items():
         yield definition["span"]["start"], definition["span"]["end"], label.casefold() in used

@@ -56,11 +56,20 @@ class Source:
         self.budget = budget or Budget(len(data))
         self.budget.check_lists(data)
         self.budget.check_tables(data)
+        self.text = data.decode()
+        self._has: dict[bytes, bool] = {}
+
+    def has(self, syntax: bytes) -> bool:
+        """Whether these bytes stand anywhere. Many repairs ask, so the answer is kept."""
+        if syntax not in self._has:
+            # One byte is found many times quicker than several.
+            self._has[syntax] = syntax[-1] in self.data and syntax in self.data
+        return self._has[syntax]
 
     @cached_property
     def page(self) -> str:
         """The rendering. It costs a fraction of the map, and shows whether a repair is needed."""
-        page = render(self.data.decode())
+        page = render(self.text)
         self.budget.spend(page.count("<") // _TAGS_PER_STEP)
         return page
 

@@ -56,5 +56,5 @@ def _outside_code(source: Source) -> Iterator[Edit]:
 def _tidy(stretch: bytes) -> bytes:
     if b"\\" in stretch:
         stretch = _BACKSLASH_AT_END.sub(rb"\1\\", stretch)
-    lines = (line.rstrip(" \t\xa0") for line in stretch.decode().split("\n"))
-    return _BLANK_LINES.sub(rb"\n\1", "\n".join(lines).encode())
+    lines = [line.rstrip(" \t\xa0") for line in stretch.decode().split("\n")]
+    return _BLANK_LINES.sub(lambda blank: b"\n" + blank[1], "\n".join(lines).encode())

@@ -15,7 +15,7 @@ from article_md.gfm.render import text_of
 _TARGET = rb"\]\((?:<[^<>]*+>|[^()\\]++|\\.|\([^()]*+\))*+\)"
 # Each pattern, after a byte without which it is not worth running.
 _NOT_WORDS = [
-    (b"]", re.compile(rb"!\[(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+" + _TARGET), b""),
+    (b"!", re.compile(rb"!\[(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+" + _TARGET), b""),
     (b"]", re.compile(_TARGET), b"]"),
     (b"<", re.compile(rb"</?(?:su[bp]|u|strong|em|del)>"), b""),
     (b"`", re.compile(rb"```[\w+#.-]+(?=\n)"), b""),
@@ -41,9 +41,16 @@ Cells = Counter[tuple[int, bytes]]
 def markdown_retention(markdown: str, shown: str) -> float:
     """List numbers are left to the check of lists."""
     source, result = _words(_LIST_NUMBERS.sub("\n", "\n" + markdown)), _words(shown)
-    if _lines(source) == _lines(result):  # far fewer to compare than words
+    written, kept = _lines(source), _lines(result)  # far fewer to compare than words
+    if written == kept or _has_every_word(Counter(written), Counter(kept)):
         return 1.0
     return retention(source.split(), result.split())
+
+
+def _has_every_word(written: Counter[bytes], kept: Counter[bytes]) -> bool:
+    """Only the lines that one side lacks are taken apart."""
+    gone, new = (b" ".join(lines.elements()).split() for lines in (written - kept, kept - written))
+    return retention(gone, new) == 1
 
 
 def written_cells(text: str) -> Cells:
@@ -70,7 +77,7 @@ def _without_markup(text: str) -> bytes:
     if "&" in text:  # decoded to the end, because code shows an entity as it was written
         text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1] or ''}"), text)
     data = text.replace("\xa0", " ").encode()
-    if b"]:" in data:
+    if b"]" in data and b"]:" in data:
         data = _references_inline(data)
     for sign, pattern, replacement in _NOT_WORDS:
         if sign in data:
