@@ -17,11 +17,13 @@ _WITH_HOST = re.compile(
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 _FROM_ROOT = re.compile(r"(?:/[^/.][^/]*)+/?")
 _FOLLOWABLE = re.compile(r"https?://[^/?#]|mailto:.|tel:.", re.IGNORECASE)
+# The usual address, which has a host and nothing to encode.
+_READY = re.compile(r"https?://[a-z0-9][a-z0-9.-]*+/[!#-;=?-\[\]-~]*+")
 
 
 def decode_entities(address: str) -> str:
     """Decode only entities that end in `;`, so that `?a=1&copy=2` survives."""
-    return _ENTITY.sub(decode_entity, address)
+    return _ENTITY.sub(decode_entity, address) if "&" in address else address
 
 
 def encode(address: str) -> str:
@@ -37,6 +39,8 @@ def encode(address: str) -> str:
 
 def web_address(text: str) -> str | None:
     """The address, percent-encoded, if it is http(s) with a host name."""
+    if _READY.fullmatch(text):
+        return text
     address = encode(text)
     return address if _WITH_HOST.match(address) else None
 
@@ -61,6 +65,8 @@ def is_followable(address: str) -> bool:
 
 def link_target(href: str, base: str) -> str | None:
     """Where a link leads once the article is a file, or None if nowhere safe."""
+    if _READY.fullmatch(href):
+        return href
     target = encode(href)
     if is_followable(target):
         return target

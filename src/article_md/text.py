@@ -34,13 +34,15 @@ def without(text: str, characters: str) -> str:
 def _without_controls(text: str) -> str:
     data = text.encode(errors="surrogatepass")  # bytes are scanned much faster than text
     kept = data.translate(None, _CONTROLS)
-    if b"\xc2" in kept:
+    if 0xC2 in kept:
         kept = _C1_CONTROL.sub(b"", kept)
     return text if len(kept) == len(data) else kept.decode(errors="surrogatepass")
 
 
 def without_unwanted(text: str) -> str:
     """Controls and soft hyphens show nothing, and break a search for the word that holds them."""
+    if text.isprintable():
+        return text
     return without(_without_controls(text), "\u00ad\ufeff")
 
 
@@ -51,9 +53,9 @@ def normalise_lines(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    if text.isalnum():
-        return text
-    return " ".join((text if text.isprintable() else without_unwanted(text)).split())
+    if not text.isprintable():
+        return " ".join(without_unwanted(text).split())
+    return " ".join(text.split()) if "  " in text else text.strip()
 
 
 def is_visible(text: str) -> bool:

@@ -113,7 +113,7 @@ def _size(text: str) -> int:
 
 def _is_short(converted: Converted, others: Iterable[str]) -> bool:
     longer = [text for text in others if len(text) > 2 * len(converted.text)]  # a quick first look
-    return any(_size(converted.text) < SHORT_SHARE * _size(text) for text in longer)
+    return bool(longer) and _size(converted.text) < SHORT_SHARE * max(map(_size, longer))
 
 
 def _other_texts(article: Article, page: Page, skip: str) -> dict[str, str]:
@@ -124,7 +124,7 @@ def _other_texts(article: Article, page: Page, skip: str) -> dict[str, str]:
             continue
         # The plain-text field gives it without the cost of a conversion.
         text = article.text(f"{name}.{_FIELDS[name][1][0]}")
-        if is_visible(without_unwanted(text.lstrip()[:80])):
+        if text[:1].isalnum() or is_visible(without_unwanted(text.lstrip()[:80])):
             texts[name] = text
         elif found := try_convert(article, name, page):
             texts[name] = found[1].text

@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from itertools import zip_longest
-from typing import AnyStr
+from typing import AnyStr, NamedTuple
 
 from article_md.body.outline.spans import is_own_address
 from article_md.gfm.autolinks import has_address, shield_labels
@@ -14,8 +13,7 @@ from article_md.text import INVISIBLE, without
 _PLAIN_LINK = re.compile(r'<a href="([^"]*)">([^<]*)</a>')
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """A rendering and its text, with a line for each block. It is GitHub's if that differs."""
 
     page: str
@@ -26,7 +24,7 @@ class Reading:
 def read(markdown: str, page: str) -> Reading:
     """`page` is the rendering without GitHub's autolinks and footnotes."""
     text = text_of(page)
-    if has_address(text) or "[^" in markdown:
+    if has_address(text) or ("^" in markdown and "[^" in markdown):
         github = render_as_github(markdown)
         if not _alike(github, page):
             github = render_as_github(shield_labels(markdown))

@@ -52,21 +52,28 @@ _HAZARD = re.compile(
     )""",
     re.VERBOSE,
 )
+_SHORT_TEXT = 60
 # Keeps a paragraph's cost in line with its size. Slots still open then keep the safe spelling.
 _MAX_RENDERS = 64
 
 
 def draft_text(text: str) -> str:
     """Literal text as a draft."""
-    for character in _SYNTAX:  # several times quicker than one search for them all
+    if len(text) < _SHORT_TEXT:
+        return _HAZARD.sub(_as_slot, text)
+    for character in _SYNTAX:  # in a long text, quicker than one search for them all
         if character in text:
-            return _HAZARD.sub(lambda hazard: _MAYBE_ESCAPED + hazard[0], text)
+            return _HAZARD.sub(_as_slot, text)
     return text
+
+
+def _as_slot(hazard: re.Match[str]) -> str:
+    return _MAYBE_ESCAPED + hazard[0]
 
 
 def settle(draft: str, *, own_block: bool = True) -> str:
     """Spell a paragraph, or with `own_block` off the inside of a heading or cell."""
-    if "[^" in draft:
+    if "^" in draft:
         draft = _FOOTNOTE.sub(lambda slots: slots[0].replace(_MAYBE_ESCAPED, "\\"), draft)
         draft = _LINK_LIKE_A_FOOTNOTE.sub(r"\g<0>\\", draft)
     if _MAYBE_ESCAPED in draft:

@@ -3,7 +3,7 @@
 from article_md.body.html.check import formatting_changes
 from article_md.body.html.clean import clean
 from article_md.body.html.convert import to_markdown
-from article_md.body.html.parse import BOUNDARY, parse, visible_text
+from article_md.body.html.parse import BOUNDARY, elements_of, parse, visible_text
 from article_md.body.html.read import read_blocks
 from article_md.body.html.tree import build_tree
 from article_md.body.rules import Converted, Rules
@@ -21,12 +21,13 @@ def convert_html(html: str, rules: Rules) -> Converted:
     clean(body, rules)
     markdown = to_markdown(build_tree(read_blocks(body, rules)))
 
-    text = without_unwanted(visible_text(body))
+    elements = elements_of(body)
+    text = without_unwanted(visible_text(body, elements))
     if has_address(text):
         markdown = fence_addresses(markdown)
     blocks, reading = text.split(BOUNDARY), read(markdown, render(markdown))
     if same_words(blocks, reading.text):
-        rules.warnings += formatting_changes(body, reading, rules)
+        rules.warnings += formatting_changes(body, elements, reading, rules)
         return rules.result(markdown, reading.text, 1.0)
 
     rules.warnings.append("plain_conversion")

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from article_md.addresses import web_address
 from article_md.body.html.images import image_source
+from article_md.body.html.parse import Tagged
 from article_md.body.html.tags import HEADINGS
 from article_md.body.outline.inline import same_emphasis, same_links
 from article_md.body.outline.lists import same_lists
@@ -22,7 +23,9 @@ _BLOCKS = HEADINGS | {"ul", "ol", "li", "table", "tr", "td", "th", "blockquote"}
 _OPENS, _CLOSES = f"{CUT}o", f"{CUT}c"
 
 
-def formatting_changes(body: LexborNode, reading: Reading, rules: Rules) -> list[str]:
+def formatting_changes(
+    body: LexborNode, elements: list[Tagged], reading: Reading, rules: Rules
+) -> list[str]:
     """Warnings for a rendering that has the body's words. This alters the tree."""
     shown = rendered_spans(reading.page)
     tags = {span.tag for span in shown}
@@ -33,7 +36,7 @@ def formatting_changes(body: LexborNode, reading: Reading, rules: Rules) -> list
         wanted |= _IMAGES
     if "li" in tags or "table" in tags or body.parser.tags("li") or body.parser.tags("table"):
         wanted |= _BLOCKS
-    source = _spans(body, wanted)
+    source = _spans(body, [element for element in elements if element[0] in wanted])
     tags |= {span.tag for span in source}
 
     changes = []
@@ -51,29 +54,26 @@ def formatting_changes(body: LexborNode, reading: Reading, rules: Rules) -> list
     return changes
 
 
-def _spans(body: LexborNode, wanted: frozenset[str]) -> list[Span]:
+def _spans(body: LexborNode, elements: list[Tagged]) -> list[Span]:
     """Cut the text at both ends of each element, so that the parser does the walking."""
-    nodes = [node for node in body.traverse() if node.tag in wanted]
-    if not nodes:
+    if not elements:
         return []
-    for node in nodes:
+    for _, node in elements:
         node.insert_before(_OPENS)
         node.insert_after(_CLOSES)
     first, *pieces = letters_between_cuts(body.text())
     spans: list[Span] = []
     at, parent = len(first), None
+    unopened = iter(elements)
     for piece in pieces:
-        if piece.startswith(b"o"):
-            parent = _span(nodes[len(spans)], at, parent)
+        if piece[:1] == b"o":
+            tag, node = next(unopened)
+            if tag in _IMAGES:
+                parent = Span("img", at, at, {"src": web_address(image_source(node))}, parent)
+            else:
+                parent = Span(tag, at, at, node.attributes, parent)
             spans.append(parent)
         elif parent:
             parent.end, parent = at, parent.parent
         at += len(piece) - 1
     return spans
-
-
-def _span(node: LexborNode, at: int, parent: Span | None) -> Span:
-    tag = node.tag or ""
-    if tag in _IMAGES:
-        return Span("img", at, at, {"src": web_address(image_source(node))}, parent)
-    return Span(tag, at, at, node.attributes, parent)

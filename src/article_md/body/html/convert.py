@@ -6,7 +6,7 @@ from typing import Any
 from bs4.element import Tag
 from markdownify import ATX, MarkdownConverter
 
-from article_md.body.html.soup import HOLD_BLOCKS
+from article_md.body.html.soup import HOLD_BLOCKS, Inline
 from article_md.gfm.draft import MARK_SLOTS, draft_text
 from article_md.gfm.escape import finish_cell, finish_heading, finish_paragraph
 
@@ -22,46 +22,53 @@ class _Converter(MarkdownConverter):
         The general walk spends most of its time on whitespace, which is normalised already.
         """
         name = node.name
-        if name == "p" and len(node.contents) == 1 and isinstance(node.contents[0], str):
-            return self.convert_p(node, draft_text(node.contents[0]), parent_tags)
+        contents: list[Any] = node.contents
+        if name == "p":
+            return self.convert_p(node, self._draft(contents, parent_tags), parent_tags)
         if name == "[document]":
-            blocks: list[Any] = node.contents
-            return "\n\n".join(self.process_tag(block, parent_tags).strip("\n") for block in blocks)
+            blocks = [self.process_tag(block, parent_tags).strip("\n") for block in contents]
+            return "\n\n".join(blocks)
         if name in HOLD_BLOCKS:
             return str(_STOCK.process_tag(self, node, parent_tags))
-        is_code = name in ("code", "pre")
         inside = parent_tags | {name} if name == "td" else parent_tags
-        text = ""
-        for child in node.contents:
-            if isinstance(child, str):
-                text += child if is_code else draft_text(child)
-            elif isinstance(child, Tag):
-                text += self.process_tag(child, inside)
+        text = self._draft(contents, inside, is_code=name == "pre")
         return str(_STOCK.get_conv_fn_cached(self, name)(node, text, parent_tags))
+
+    def _draft(
+        self, nodes: list[Inline | str], parent_tags: set[str], is_code: bool = False
+    ) -> str:
+        text = ""
+        for node in nodes:
+            if isinstance(node, str):
+                text += node if is_code else draft_text(node)
+            else:
+                inner = self._draft(node.contents, parent_tags, node.name == "code")
+                text += _STOCK.get_conv_fn_cached(self, node.name)(node, inner, parent_tags)
+        return text
 
     def convert_p(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         end = "\n" if "tight" in el.attrs else "\n\n"
         return f"\n\n{finish_paragraph(text)}{end}"
 
-    def convert_phrase(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+    def convert_phrase(self, el: Inline, text: str, parent_tags: set[str]) -> str:
         """The whole content of a cell or a heading."""
         return finish_cell(text) if "td" in parent_tags else finish_heading(text)
 
-    def convert_strong(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+    def convert_strong(self, el: Inline, text: str, parent_tags: set[str]) -> str:
         opener, closer = MARK_SLOTS[el.name]
         return opener + text + closer
 
     convert_em = convert_del = convert_strong
 
-    def convert_u(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+    def convert_u(self, el: Inline, text: str, parent_tags: set[str]) -> str:
         return f"<u>{text}</u>"
 
-    def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+    def convert_img(self, el: Inline, text: str, parent_tags: set[str]) -> str:
         image = str(_STOCK.convert_img(self, el, text, parent_tags))
         # To GitHub, `![^` is an exclamation mark and a footnote.
         return "![\\" + image[2:] if image.startswith("![^") else image
 
-    def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+    def convert_br(self, el: Inline, text: str, parent_tags: set[str]) -> str:
         return "<br>" if "td" in parent_tags else "  \n"
 
     def convert_pre(self, el: Tag, text: str, parent_tags: set[str]) -> str:

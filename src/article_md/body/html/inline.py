@@ -6,7 +6,7 @@ Equal neighbours merge, and spaces and breaks move out of the edges of every mar
 import re
 
 from article_md.body.html.model import CODE, Image, Mark, Marks, Run
-from article_md.body.html.soup import Element
+from article_md.body.html.soup import Inline
 from article_md.gfm.draft import draft_text
 from article_md.gfm.escape import destination, tooltip
 from article_md.text import INVISIBLE, is_visible, without_unwanted
@@ -42,6 +42,9 @@ def split_lines(runs: list[Run]) -> list[list[Run]]:
 
 def trim(text: str) -> tuple[str, str, str]:
     """Leading space, the text itself, and trailing space."""
+    core = text.strip(" \n\t")
+    if core and core.isprintable() and "  " not in core:  # the usual text
+        return " " if text[0] != core[0] else "", core, " " if text[-1] != core[-1] else ""
     core = text.strip().replace("\n", " ").replace("\t", " ")
     if not core.isprintable():
         text = without_unwanted(text)
@@ -78,12 +81,12 @@ def join_lines(lines: list[list[Run]], separator: str | None) -> list[Run]:
     return joined
 
 
-def nest_if_simple(runs: list[Run]) -> list[Element | str] | None:
+def nest_if_simple(runs: list[Run]) -> list[Inline | str] | None:
     """A short cut for the usual paragraph: one line of text, with single marks that stand apart.
 
     It gives what `split_lines` and `nest` would, or None.
     """
-    nodes: list[Element | str] = []
+    nodes: list[Inline | str] = []
     text, gap, last_mark = "", "", None
     for content, marks in runs:
         if not isinstance(content, str) or len(marks) > 1:
@@ -106,11 +109,11 @@ def nest_if_simple(runs: list[Run]) -> list[Element | str] | None:
     return [*nodes, text] if text else nodes
 
 
-def nest(runs: list[Run], outer: Marks = ()) -> list[Element | str]:
+def nest(runs: list[Run], outer: Marks = ()) -> list[Inline | str]:
     """Elements for the marks that are not in `outer`, the longest-lasting outermost."""
     if len(runs) == 1 and len(runs[0][1]) == len(outer) and isinstance(runs[0][0], str):
         return [runs[0][0]]
-    nodes: list[Element | str] = []
+    nodes: list[Inline | str] = []
     text: list[str] = []
     at = 0
     while at < len(runs):
@@ -159,15 +162,15 @@ def _extent(runs: list[Run], start: int, mark: Mark, outer: Marks) -> int:
     return end
 
 
-def _marked(mark: Mark, children: list[Element | str]) -> Element:
+def _marked(mark: Mark, children: list[Inline | str]) -> Inline:
     if mark.tag != "a":
-        return Element(mark.tag, children)
+        return Inline(mark.tag, children, {})
     title = tooltip(mark.title) if mark.title and children[0] != mark.title else ""
-    return Element("a", children, href=destination(mark.href), title=title)
+    return Inline("a", children, {"href": destination(mark.href), "title": title})
 
 
-def _void(content: Image | str | None) -> Element:
+def _void(content: Image | str | None) -> Inline:
     if not isinstance(content, Image):
-        return Element("br")
+        return Inline("br", [], {})
     alt, title = draft_text(content.alt), tooltip(content.title)
-    return Element("img", src=destination(content.src), alt=alt, title=title)
+    return Inline("img", [], {"src": destination(content.src), "alt": alt, "title": title})

@@ -28,23 +28,28 @@ def limit_links(body: LexborNode, rules: Rules) -> None:
     Markdown repeats a link's address in each block that it covers, and the base in each link.
     """
     budget = _SPARE_CHARACTERS + _MAX_GROWTH * source_size(body)
-    base_size = len(rules.base or rules.page.url)
-    for link in body.css("a[href]"):
+    for link in body.parser.tags("a"):
+        attributes = link.attributes
+        if "href" not in attributes:
+            continue
         if budget >= 0:
-            budget -= _cost(link, base_size)
+            size = _address_size(attributes["href"] or "", rules)
+            budget -= _cost(link, size + len(attributes.get("title") or ""))
         if budget < 0:
             del link.attrs["href"]
     if budget < 0:
         rules.warnings.append("plain_conversion")
 
 
-def _cost(link: LexborNode, base_size: int) -> int:
-    """About how many characters the link becomes."""
-    attributes = link.attrs
-    href = encode(attributes.sget("href"))
-    size = len(href) + len(attributes.sget("title"))
-    if not is_followable(href):
-        size += base_size
+def _address_size(href: str, rules: Rules) -> int:
+    if rules.link(href) == href:
+        return len(href)
+    href = encode(href)
+    return len(href) if is_followable(href) else len(href) + len(rules.base or rules.page.url)
+
+
+def _cost(link: LexborNode, size: int) -> int:
+    """About how many characters the link becomes, if its address and title have this size."""
     child = link.first_child
     if child is None or (child.is_text_node and child.next is None):
         return size

@@ -68,15 +68,19 @@ class OpenTags:
 
     def end(self, tag: str) -> bool:
         """Whether the end tag closes an element."""
+        if not self._depths[tag]:
+            return False
+        if self.stack[-1] == tag:
+            self._pop()
+            return True
         if tag in TABLE_PARTS:
             return self._close(tag, "table")
         if tag in FORMATTING and self._depth(tag) < self._depth(_BLOCK):
-            is_near = self._depth(tag) > max(self._depth(_WALL), len(self.stack) - _REACH)
-            return is_near and self._depth(tag) > 0
+            return self._depth(tag) > max(self._depth(_WALL), len(self.stack) - _REACH)
         if tag in ("li", "p"):
             return self._close(tag, _ITEM_WALL)
-        if tag == "form":
-            return self._depth(tag) == len(self.stack) and self._close(tag, _WALL)
+        if tag == "form":  # which ends only if nothing in it is open
+            return False
         return self._close(tag, _WALL if tag in _SPECIAL and tag != "legend" else _BLOCK)
 
     def _depth(self, key: str) -> int:
@@ -88,7 +92,10 @@ class OpenTags:
         if not depth or depth < self._depth(barrier):
             return False
         while len(self.stack) >= depth:
-            tag = self.stack.pop()
-            for closed in _KEYS.get(tag, (tag,)):
-                self._depths[closed].pop()
+            self._pop()
         return True
+
+    def _pop(self) -> None:
+        tag = self.stack.pop()
+        for key in _KEYS.get(tag, (tag,)):
+            self._depths[key].pop()

@@ -5,9 +5,11 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from article_md.body.html.guard import affordable
 from article_md.body.html.tags import BLOCKS
 
-_WORD_BOUNDARIES = BLOCKS | {"br"}
 BOUNDARY = "\v"  # whitespace that pages do not use
 SIMPLIFIED = "simplified by guard"  # no page can spell an attribute with a space
+
+# An element after its tag, which the parser would spell anew each time it is asked.
+Tagged = tuple[str, LexborNode]
 
 
 def parse(html: str) -> LexborNode | None:
@@ -25,9 +27,16 @@ def source_size(node: LexborNode) -> int:
     return len(node.parser.raw_html)
 
 
-def visible_text(body: LexborNode) -> str:
+def elements_of(body: LexborNode) -> list[Tagged]:
+    return [(node.tag or "", node) for node in body.traverse()]
+
+
+def visible_text(body: LexborNode, elements: list[Tagged]) -> str:
     """The text, with BOUNDARY between blocks, read without the converter. This alters the tree."""
-    for node in [node for node in body.traverse() if node.tag in _WORD_BOUNDARIES]:
-        node.insert_before(BOUNDARY)
-        node.insert_after(BOUNDARY)
+    for tag, node in elements:
+        if tag in BLOCKS:
+            node.insert_before(BOUNDARY)
+            node.insert_after(BOUNDARY)
+        elif tag == "br":
+            node.insert_before(BOUNDARY)
     return body.text()

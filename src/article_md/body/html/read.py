@@ -70,12 +70,10 @@ class _Reader:
                 if has_block:
                     self.nesting[self.open.pop().tag] -= 1
                 continue
-            tag = node.tag or ""
-            if tag == "-text":
-                text = node.text_content or ""
+            if (text := node.text_content) is not None:
                 if self.runs or not text.isspace() or self.open[-1].tag == "pre":
                     self.runs.append((text, marks))
-            elif tag == "br":
+            elif (tag := node.tag or "") == "br":
                 self.runs.append((None, marks))
             elif tag == "img":
                 self._add_image(node, marks)

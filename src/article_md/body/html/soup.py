@@ -1,6 +1,7 @@
 """The few parts of a BeautifulSoup tree that markdownify reads, built without a parser."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from bs4.element import Tag
@@ -8,19 +9,33 @@ from bs4.element import Tag
 HOLD_BLOCKS = frozenset(("blockquote", "ul", "ol", "li", "table", "tr"))
 
 
-class Element(Tag):
-    """A tag that skips BeautifulSoup's bookkeeping for searches, which is most of its cost.
+@dataclass(slots=True)
+class Inline:
+    """An element within a line. Only markdownify's rules see it, so it need not be a Tag."""
 
-    `children` are all blocks, or else all inline: plain strings and inline elements.
+    name: str
+    contents: list["Inline | str"]
+    attrs: dict[str, str]
+
+    def get(self, attribute: str) -> str | None:
+        return self.attrs.get(attribute)
+
+
+class Element(Tag):
+    """A block, as a tag that skips BeautifulSoup's costly bookkeeping for searches.
+
+    `children` are all blocks, or else all inline: plain strings and `Inline` elements.
     Nothing points back up or sideways, so a tree is freed without the garbage collector.
     """
 
     parent = previous_sibling = next_sibling = None
 
-    def __init__(self, name: str, children: Sequence["Element | str"] = (), **attrs: Any) -> None:
+    def __init__(
+        self, name: str, children: Sequence["Element | Inline | str"] = (), **attrs: Any
+    ) -> None:
         self.name = name
         self.attrs = attrs
-        self.contents: list[Any] = list(children)
+        self.contents: list[Any] = [*children]
 
     def find_parent(self, *_: Any, **__: Any) -> None:
         """markdownify asks every tag whether it is inside a `pre`. Ours hold only text."""

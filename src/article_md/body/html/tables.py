@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from article_md.body.html.inline import join_lines, nest, split_lines
 from article_md.body.html.model import CODE, Block, Mark, Run
-from article_md.body.html.soup import Element
+from article_md.body.html.soup import Element, Inline
 from article_md.body.html.tags import HEADINGS
 
 _PAGE_PARTS = HEADINGS | {"blockquote", "pre", "table"}
@@ -123,7 +123,7 @@ def _spellable(run: Run) -> list[Run]:
 
 
 def _cell(runs: list[Run]) -> Element:
-    return Element("td", [Element("phrase", nest(runs))] if runs else [])
+    return Element("td", [Inline("phrase", nest(runs), {})] if runs else [])
 
 
 def _is_header(row: Block, in_head: bool, contents: list[list[Run]]) -> bool:

@@ -6,7 +6,7 @@ from itertools import groupby
 from article_md.body.html.inline import join_lines, nest, nest_if_simple, split_lines
 from article_md.body.html.lists import LISTS, add_list, append_block, gather_stray_items
 from article_md.body.html.model import Block, Image, Run
-from article_md.body.html.soup import Element
+from article_md.body.html.soup import Element, Inline
 from article_md.body.html.tables import Padding, square_up
 from article_md.body.html.tags import HEADINGS
 from article_md.text import is_visible, normalise_lines, without_unwanted
@@ -27,8 +27,8 @@ def _add_all(blocks: list[Block], siblings: list[Element], padding: Padding) -> 
         if block.tag == "p":
             siblings += _paragraphs(block.runs)
         elif block.tag in HEADINGS:
-            if runs := join_lines(split_lines(block.flattened()), " "):
-                siblings.append(Element(block.tag, [Element("phrase", nest(runs))]))
+            if nodes := _one_line(block):
+                siblings.append(Element(block.tag, [Inline("phrase", nodes, {})]))
         elif block.tag in LISTS:
             add_list(block, siblings, partial(_build, padding=padding))
         elif block.tag == "blockquote":
@@ -53,6 +53,13 @@ def _paragraphs(runs: list[Run]) -> list[Element]:
         for has_content, lines in groupby(split_lines(runs), bool)
         if has_content
     ]
+
+
+def _one_line(heading: Block) -> list[Inline | str]:
+    parts = heading.children
+    if len(parts) == 1 and parts[0].tag == "p" and (nodes := nest_if_simple(parts[0].runs)):
+        return nodes
+    return nest(join_lines(split_lines(heading.flattened()), " "))
 
 
 def _code_block(block: Block) -> list[Element]:

@@ -26,10 +26,16 @@ def same_links(source: list[Span], shown: list[Span], resolve: Resolve) -> bool:
     """`resolve` gives the target that a source link should have, or None if it becomes text."""
     links, shown_links = _hrefs(source), _hrefs(shown)
     kept = {href for href in shown_links.values() if href.startswith(("https://", "http://"))}
+    # Most links come through to the letter, which is far quicker to see.
+    if (
+        _runs(links) == _runs(shown_links)
+        and kept.issuperset(links.values())
+        and not _has_image(source)
+    ):
+        return True
     targets = _targets(links, lambda href: href if href in kept else resolve(href))
     shown_targets = _targets(shown_links, str)
-    before = [(link.start, link.end, target) for link, target in targets.items()]
-    after = [(link.start, link.end, target) for link, target in shown_targets.items()]
+    before, after = _runs(targets), _runs(shown_targets)
     if before != after:
         linked = Gaps(run[:2] for run in before)
         after = [
@@ -58,6 +64,14 @@ def _hrefs(spans: list[Span]) -> dict[Span, str]:
     return {span: span.attributes.get("href") or "" for span in spans if span.tag == "a"}
 
 
+def _runs(links: dict[Span, str]) -> list[_Run]:
+    return [(link.start, link.end, target) for link, target in links.items()]
+
+
+def _has_image(spans: list[Span]) -> bool:
+    return "img" in [span.tag for span in spans]
+
+
 def _targets(hrefs: dict[Span, str], resolve: Resolve) -> dict[Span, str]:
     """The live links. Writer and renderer may both percent-encode a target."""
     return {link: unquote(target) for link, href in hrefs.items() if (target := resolve(href))}
@@ -65,7 +79,7 @@ def _targets(hrefs: dict[Span, str], resolve: Resolve) -> dict[Span, str]:
 
 def _image_links(spans: list[Span], targets: dict[Span, str]) -> dict[str, str]:
     """Where each image leads, if anywhere. Only the first use of an address is shown."""
-    if "img" not in {span.tag for span in spans}:
+    if not _has_image(spans):
         return {}
     leads: dict[Span | None, str] = {None: ""}
     images: dict[str, str] = {}

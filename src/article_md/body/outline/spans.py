@@ -11,12 +11,11 @@ from itertools import accumulate
 from urllib.parse import unquote
 
 from article_md.gfm.render import text_of
-from article_md.text import without
 
 CUT = "\0"  # no parser lets it through
 # In UTF-8, a character is counted by its first byte. C2 and E2 start spaces, signs and controls.
 _NOT_LETTERS = string.punctuation.encode() + bytes((*range(1, 0x21), *range(0x7F, 0xC3), 0xE2))
-_OTHER_SPACES = "\u1680\u3000\ufeff"
+_OTHER_SPACES = [space.encode() for space in "\u1680\u3000\ufeff"]
 _NUMBER = re.compile(r"\s*\+?0*([0-9]{1,18})")
 _TAG = re.compile(
     r"""<(/?(?:a|strong|em|img|[uo]l|li|table|t[rdh]))(?:\ (href|src|start)="([^"]*)"|(?=[ >]))
@@ -45,7 +44,10 @@ class Span:
 
 def letters_between_cuts(text: str) -> list[bytes]:
     """For each piece, a byte for each of its letters and digits."""
-    data = without(text, _OTHER_SPACES).encode(errors="replace")
+    data = text.encode(errors="replace")
+    for space in _OTHER_SPACES:
+        if space[0] in data:
+            data = data.replace(space, b"")
     return data.translate(None, _NOT_LETTERS).split(CUT.encode())
 
 
