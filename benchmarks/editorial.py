@@ -27,11 +27,13 @@ import time
 import unicodedata
 from collections import Counter, defaultdict
 from datetime import UTC, date, datetime
+from hashlib import sha256
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from article_md import ArticleError, Document, Options, convert_article
+from article_md.addresses import host_of
 from article_md.options import EXTRACTORS
 
 Answer = dict[str, Any]
@@ -136,17 +138,31 @@ def converted(raw: bytes, options: Options) -> tuple[Document | None, float]:
     return document, time.process_time() - started
 
 
+def is_held_back(path: Path) -> bool:
+    address = json.loads(path.read_bytes()).get("crawled_url") or ""
+    site = (host_of(address) or path.stem).removeprefix("www.")
+    return sha256(site.encode()).digest()[0] % 3 == 0
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("articles", type=Path, help="a folder of article JSON files")
     parser.add_argument("answers", type=Path, help="a JSON file of right answers")
+    parser.add_argument(
+        "--sites",
+        choices=("tuning", "held-back"),
+        help="score only a part: a third of the sites is held back, by a hash of the host",
+    )
     given = parser.parse_args()
     answers = json.loads(given.answers.read_bytes())
     paths = {name: given.articles / f"{name}.json" for name in answers}
     if missing := [path for path in paths.values() if not path.is_file()]:
         parser.error(f"there is an answer for {missing[0]}, but no such file")
+    if given.sites:
+        wanted = given.sites == "held-back"
+        paths = {name: path for name, path in paths.items() if is_held_back(path) == wanted}
 
     scores = {mode: Scores() for mode in MODES}
     for name, path in paths.items():
@@ -157,7 +173,7 @@ def main() -> None:
             scores[mode].add(document, answers[name])
             scores[mode].seconds += min(first, second)
 
-    print(f"Articles: {len(answers)}\n")
+    print(f"Articles: {len(paths)}\n")
     print(f"| | {' | '.join(COLUMNS)} | time |\n|{'---|' * (len(COLUMNS) + 2)}")
     for mode, score in scores.items():
         figures = score.figures()

@@ -38,6 +38,7 @@ CONSENT = (
 )
 PICTURE = "https://example.org/fotos/tabuleiro.jpg"
 FIGURE = f'<figure><img src="{PICTURE}"><figcaption>O tabuleiro visto do rio</figcaption></figure>'
+BENCHMARK = ROOT / "benchmarks" / "editorial.py"
 LIGHTHOUSE = EXAMPLES / "curation" / "lighthouse.json"
 
 
@@ -212,6 +213,11 @@ def test_a_closing_note_on_the_author_goes_unless_the_story_is_about_them(is_nam
     assert blocks_of(curated(blocks, blocks, blocks, author="Rita Lobo")).count(note) == notes
 
 
+def test_the_authors_portrait_goes():
+    portrait = f'<img src="{PICTURE}" alt="Rita Lobo">'
+    assert blocks_of(curated(readability=amid(portrait), author="Rita Lobo")) == STORY
+
+
 def test_another_crop_of_the_top_image_goes():
     top_image = "https://cdn.example.org/partilha/tabuleiro.jpg"
     document = curated(readability=[FIGURE, *STORY], top_image=top_image)
@@ -315,11 +321,25 @@ def test_explain_shows_a_dropped_subtitle_as_lost(tmp_path):
 
 def test_the_benchmark_finds_only_the_curated_example_sound():
     answers = EXAMPLES / "curation-answers.json"
-    command = [sys.executable, ROOT / "benchmarks" / "editorial.py", LIGHTHOUSE.parent, answers]
+    command = [sys.executable, BENCHMARK, LIGHTHOUSE.parent, answers]
     table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     rows = [line.split(" | ") for line in table.splitlines()[4:]]
     assert [row[0] for row in rows if row[2] == "1.000"] == ["| --curate"]
     assert rows[-1][1] == "1.000"
+
+
+def test_the_benchmark_holds_back_whole_sites(tmp_path):
+    for number in range(12):
+        save(
+            tmp_path / f"{number}.json",
+            article() | {"crawled_url": f"https://{number // 2}.example/{number}"},
+        )
+    answers = save(tmp_path / "answers.json", {number: {"title": "Ponte"} for number in range(12)})
+    counts = []
+    for part in ("tuning", "held-back"):
+        command = [sys.executable, BENCHMARK, tmp_path, answers, "--sites", part]
+        counts.append(int(subprocess.check_output(command, text=True).split()[1]))
+    assert sum(counts) == 12 and all(count and count % 2 == 0 for count in counts)
 
 
 def test_without_curating_nothing_is_counted():

@@ -175,6 +175,7 @@ def test_the_language_is_detected_in_html_when_there_is_no_plain_text():
         ("Grupo Serra SA", "Ponte reaberta | Example", "Example"),
         ("The Example Post", "Ponte reaberta | Example", "The Example Post"),
         ("Cidade", "Ponte reaberta", "example.org"),
+        ("★★★", "Ponte reaberta", "example.org"),
         ("Voz Serrana - Tudo sobre a serra", "Ponte reaberta", "Voz Serrana"),
     ],
 )

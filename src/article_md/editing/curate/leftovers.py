@@ -50,7 +50,7 @@ def drop_stray_pictures(proof: Proof) -> None:
     for block, below in zip(proof.blocks, [*proof.blocks[1:], None], strict=False):
         if block.kind != "picture" or below in proof.captions:
             continue
-        if all(map(is_icon, block.pictures)):
+        if all(map(is_icon, block.pictures)) or _is_portrait(block, proof):
             proof.drop([block], Drop.ICON)
         elif below and _is_teaser(below, proof):
             proof.drop([block], Drop.THUMBNAIL)
@@ -59,6 +59,11 @@ def drop_stray_pictures(proof: Proof) -> None:
             break
         if block.links and not any(is_file(address) for address, _ in block.links):
             proof.drop([block], Drop.BANNER)
+
+
+def _is_portrait(block: Block, proof: Proof) -> bool:
+    """An author's picture has only the name for a description."""
+    return any(f'alt="{author}"' in block.page for author in proof.evidence.page.authors)
 
 
 def _is_teaser(block: Block, proof: Proof) -> bool:
