@@ -14,7 +14,7 @@ from article_md.body.rules import Page
 from article_md.editing.curate.assemble import assemble
 from article_md.editing.curate.blocks import split_blocks
 from article_md.editing.curate.extraction import Extraction
-from article_md.editing.curate.witness import PROBE, Witness
+from article_md.editing.curate.witness import PROBE, Witness, fingerprint
 from support.articles import EXAMPLES, ROOT, URL, article, save
 from support.bodies import body_of
 from support.cli import article_md
@@ -250,6 +250,12 @@ def test_a_long_article_gains_its_missing_paragraph_and_no_copies():
     story = [f"Dia {day} de obras na ponte velha: {day * 7919} rebites." * 3 for day in range(900)]
     story = [f"{day:04d} {line}" for day, line in enumerate(story)]
     assert blocks_of(curated(story, story, story[:-1])) == story
+
+
+@settings(derandomize=True)
+@given(st.text(st.characters(max_codepoint=0x3100, exclude_categories=["Cs"])))
+def test_a_passage_has_the_same_fingerprint_beside_another_script(text):
+    assert fingerprint(f"{text} я") == fingerprint(text) + "я".encode()
 
 
 def test_a_long_text_is_searched_in_any_order():

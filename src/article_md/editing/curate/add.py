@@ -94,12 +94,11 @@ class _Draft:
 
 def _offer(donor: Extraction, draft: _Draft, evidence: Evidence) -> Extraction | None:
     """As much of the donor as is worth converting, by a look at its unconverted fields."""
-    seconders = [one.witness for one in evidence.jury if one is not donor]
+    if donor.name == _NEEDS_SECONDING:  # whoever would second its text has offered that already
+        return donor if "<img" in donor.source else None
 
     def lacks_text(key: bytes) -> bool:
-        if draft.witness.share_of(key) >= _OVERLAP or evidence.was_tidied_away(key):
-            return False
-        return donor.name != _NEEDS_SECONDING or any(one.has(key) for one in seconders)
+        return draft.witness.share_of(key) < _OVERLAP and not evidence.was_tidied_away(key)
 
     def lacks_picture(address: str) -> bool:
         return picture_key(address) not in draft.pictures

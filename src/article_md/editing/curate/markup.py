@@ -15,6 +15,8 @@ _FURNITURE = re.compile(
 )
 _FURNITURE_TAGS = ("nav", "footer", "form")
 _MARKED = "figcaption,nav,footer,form,[class]"
+_MARKING_TAG = re.compile(r"<(?:figcaption|nav|footer|form)")
+_CLASS = re.compile(r"""class=["']?([^"'<>]*)""")
 _LONGEST_PART = 1000  # characters; anything longer may hold the article itself
 _MOST_PARTS = 200  # reading nested ones is not linear
 
@@ -25,7 +27,7 @@ class Markup:
     def __init__(self, html: str) -> None:
         captions: list[str] = []
         furniture: list[str] = []
-        body = _parsed(html)
+        body = _parsed(html) if _may_have_marks(html) else None
         marked = (
             [(node, role) for node in body.css(_MARKED) if (role := _role(node))] if body else []
         )
@@ -49,6 +51,14 @@ class Markup:
     def _is_only_in(self, parts: Witness, key: bytes) -> bool:
         """A caption may quote the article, which stays the article."""
         return len(key) <= 2 * len(parts.key) and parts.has(key) and not self._rest.has(key)
+
+
+def _may_have_marks(html: str) -> bool:
+    """A quick look, which saves parsing many pages."""
+    if _MARKING_TAG.search(html):
+        return True
+    names = " ".join(set(_CLASS.findall(html))).lower()
+    return bool(_CAPTION.search(names) or _FURNITURE.search(names))
 
 
 def _parsed(html: str) -> LexborNode | None:
