@@ -39,7 +39,7 @@ def servers(tmp_path_factory):
 @pytest.fixture
 def checkout(tmp_path, servers):
     """The checkout's files, and those that the manual asks its reader to bring."""
-    for name in ("examples", "deployments"):
+    for name in ("examples", "deployments", "benchmarks"):
         shutil.copytree(ROOT / name, tmp_path / name)
     (tmp_path / "pages").mkdir()
     (tmp_path / "pages/feira.html").write_text(SAVED_PAGE.format("A feira volta no sábado. " * 30))
