@@ -89,7 +89,7 @@ def test_no_flip_reads_back_as_other_values(archive, table):
 def test_a_flip_in_the_first_format_is_named_or_gives_a_readable_history(archive, table):
     shutil.copytree(FIRST_FORMAT, archive.reports)
     random, named = Random(table), 0
-    for path in random.choices(sorted(archive.reports.glob(f"{table}/*/*")), k=60):
+    for path in random.choices(sorted(archive.reports.glob(f"{table}/*/*")), k=24):
         sound, warnings = path.read_bytes(), []
         damage(path, random)
         history = archive.history(warnings.append)

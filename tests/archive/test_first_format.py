@@ -5,18 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from article_md.archive.identity import current_catalogs
 from support.archive import FIRST_FORMAT, Archive, as_first_format, counts, message
 from support.articles import outputs
 
 
-def read_as_report_does(archive):
-    list(current_catalogs(archive.history()))
-
-
 def test_the_stored_report_gives_a_catalog(archive):
     shutil.copytree(FIRST_FORMAT, archive.reports)
-    read_as_report_does(archive)
     assert {"cortado", "perdido"} < set(archive.failing())
     statuses = archive.statuses()
     assert (statuses["articles/faro"], statuses["articles/cortado"]) == ("converted", "rejected")
@@ -51,7 +45,6 @@ def test_an_input_that_the_last_whole_run_lacks_is_gone(archive):
     archive.run()
     archive.run(limit=1)
     as_first_format(archive.reports)
-    read_as_report_does(archive)
     assert archive.failing() == ["bad"]
     assert archive.statuses() == {"00": "gone", "01": "converted", "bad": "rejected"}
     assert archive.run(prune=True, max_prune_rate=1).run["removed"] == 1
@@ -63,7 +56,6 @@ def test_an_archive_that_was_moved_between_its_runs_counts_once(archive, tmp_pat
     archive = Archive((tmp_path / "data").rename(tmp_path / "moved"))
     archive.run()
     as_first_format(archive.reports)
-    read_as_report_does(archive)
     assert archive.failing() == ["bad"] and len(archive.catalog()) == 3
 
 

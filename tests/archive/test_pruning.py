@@ -48,7 +48,7 @@ def test_a_gone_input_loses_its_document_only_on_request_and_on_record(archive):
 def test_a_dry_run_only_lists(archive):
     before = outputs(archive.output), outputs(archive.reports / "catalog")
     archive.remove("03")
-    assert "1 to delete" in archive.run(prune=True, dry_run=True).headline()
+    assert "1 would be deleted" in archive.run(prune=True, dry_run=True).headline()
     assert (outputs(archive.output), outputs(archive.reports / "catalog")) == before
     assert [row["dry_run"] for row in archive.table("removals")] == [True]
     shutil.rmtree(archive.reports / "catalog")

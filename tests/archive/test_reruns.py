@@ -9,7 +9,7 @@ import pandas
 import polars
 import pytest
 
-from support.archive import Archive, counts, message
+from support.archive import SITE, Archive, counts, message
 from support.articles import article, comparable, outputs, save
 from support.cli import article_md, run_here
 from support.servers import clean_env
@@ -47,14 +47,17 @@ def test_only_what_changed_is_opened(archive, tmp_path):
         assert {os.path.relpath(line, data) for line in opened} == expected
 
 
-@pytest.mark.parametrize("broken", ["{", {}, article(title=""), article("")])
+@pytest.mark.parametrize("broken", ["cut", {}, article(title=""), article("")])
 @pytest.mark.parametrize("had_document", [True, False])
 def test_a_repeated_rejection_has_the_row_of_a_fresh_one(archive, broken, had_document):
     if had_document:
         archive.fill(1).run()
-    path = save(archive.inputs / "00.json", broken)
-    if broken == "{":
-        path.write_text(broken)
+    address = {"crawled_url": f"{SITE}/00"}  # a repeat has that of the last good document
+    if broken == "cut":
+        path = save(archive.inputs / "00.json", article() | address)
+        path.write_bytes(path.read_bytes()[:-5])
+    else:
+        save(archive.inputs / "00.json", broken | address)
     first, second = archive.run(), archive.run()
     assert comparable(rows_of(archive, second)) == comparable(rows_of(archive, first))
     assert rows_of(archive, second)[0]["output_path"] is None

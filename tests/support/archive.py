@@ -10,6 +10,7 @@ from unittest.mock import patch
 import pyarrow.dataset
 import pyarrow.parquet as pq
 
+from article_md.archive.identity import current_catalogs
 from article_md.report.history import History
 from article_md.report.schema import with_column
 from article_md.report.store import ReportStore
@@ -78,6 +79,7 @@ class Archive:
         return History(ReportStore(str(self.reports)), warn)
 
     def failing(self):
+        list(current_catalogs(self.history()))  # as `report` does, which brings them up to date
         rows = self.catalog().values()
         paths = (row["input_path"] for row in rows if row["failing_since"])
         return sorted(os.path.basename(path).removesuffix(".json") for path in paths)
