@@ -30,7 +30,7 @@ SCHEMA = pa.schema(
         ("text", pa.string()),
     ]
 )
-_BATCH_DOCUMENTS, _BATCH_BYTES = 2_000, 16 << 20
+_BATCH_DOCUMENTS, _BATCH_BYTES = 2_000, 4 << 20
 _REMOTE_READS = 24
 _IS_LIVE = pc.field("output_sha256").is_valid() & (pc.field("status") != "superseded")
 
