@@ -73,9 +73,7 @@ def build_parser() -> ArgumentParser:
     _add_run_options(serve)
 
     report = command("report", "Show a run and the trend, or export them.")
-    report.add_argument(
-        "report_dir", metavar="REPORT_DIR", nargs="?", default=RunParameters.report_dir
-    )
+    _add_report_dir(report)
     report.add_argument("--run", metavar="RUN_ID", help="a run's id or name (default: the latest)")
     report.add_argument("--html", metavar="FILE", help="write a self-contained page with charts")
     report.add_argument("--csv", metavar="FILE", help="write the run's rows, for a spreadsheet")
@@ -84,14 +82,22 @@ def build_parser() -> ArgumentParser:
     )
 
     export = command("export", "Write the live documents as one table, for search or analysis.")
-    export.add_argument(
-        "report_dir", metavar="REPORT_DIR", nargs="?", default=RunParameters.report_dir
-    )
+    _add_report_dir(export)
     export.add_argument(
         "--to", metavar="FILE", required=True, type=_table, help=", ".join(_TABLE_ENDINGS)
     )
     export.add_argument("--since", metavar="RUN_ID", help="only what changed or went after it")
     return parser
+
+
+def _add_report_dir(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "report_dir",
+        metavar="REPORT_DIR",
+        nargs="?",
+        default=RunParameters.report_dir,
+        help="a folder or s3:// address (default: %(default)s)",
+    )
 
 
 def _add_run_options(parser: ArgumentParser) -> None:

@@ -1,0 +1,47 @@
+"""A report of version 2 opens in every later version.
+
+The sample is five runs over the examples. After the first, comet.json was deleted, faro.json was
+copied and cortado.json arrived broken. A dry run and a real one pruned and superseded. Then
+sequia.json was deleted, and a --curate run and a retry followed, with no pruning.
+"""
+
+import shutil
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from article_md.report.schema import SCHEMAS
+from support.archive import Archive
+from support.articles import EXAMPLES, outputs
+from support.cli import article_md
+
+SAMPLE = Path(__file__).with_name("schema-v2")
+
+
+@pytest.mark.parametrize("table", ["files", "runs", "catalog", "removals"])
+def test_no_stored_column_has_gone_or_changed_type(table):
+    stored = pq.read_schema(next((SAMPLE / table).rglob("*.parquet")))
+    assert stored.metadata[b"schema_version"] == b"2"
+    assert [SCHEMAS[table].field(field.name).type for field in stored] == stored.types
+
+
+@pytest.mark.parametrize("lost", [None, "catalog", "files"])
+def test_it_opens_whole_and_a_run_carries_it_on(tmp_path, lost):
+    archive = Archive(tmp_path, inputs="articles")
+    shutil.copytree(SAMPLE, archive.reports, ignore=shutil.ignore_patterns(lost or "nothing"))
+    stored = {name: data for name, data in outputs(archive.reports).items() if "run_date" in name}
+
+    shown = article_md("report", "--html", "page.html", cwd=tmp_path)
+    assert (shown.returncode, shown.stderr) == (0, "")
+    odd = {name: status for name, status in archive.statuses().items() if status != "converted"}
+    vanished = {} if lost == "catalog" else {"sequia": "gone"}  # only a run can see that again
+    assert odd == {"faro": "superseded", "cortado": "rejected"} | vanished
+    assert len(archive.catalog()) == 13
+
+    first_seen = archive.catalog()["ponte"]["first_seen_at"]
+    shutil.copytree(EXAMPLES / "articles", archive.inputs)
+    run = archive.run(curate=True).run
+    assert (run["state"], run["sequence"], run.get("message")) == ("Completed", 6, None)
+    assert archive.catalog()["ponte"]["first_seen_at"] == first_seen
+    assert stored.items() <= outputs(archive.reports).items()
