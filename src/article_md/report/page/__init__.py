@@ -15,7 +15,8 @@ from article_md.report.codes import ADVICE, DOUBTS, FIELD_NAMES, MEANINGS
 from article_md.report.history import History, state_of
 from article_md.report.page import figures, listing, wording
 from article_md.report.page.charts import MARKS, size_of
-from article_md.report.page.entries import OPTIONAL_FIELDS, Entries, connect
+from article_md.report.page.entries import Entries, connect
+from article_md.report.page.fields import OPTIONAL_FIELDS
 from article_md.report.page.loading import load
 from article_md.report.page.other_runs import load_trend_rows
 from article_md.report.page.trend import trend_of

@@ -4,7 +4,8 @@ DuckDB is handed one part at a time, and never opens a file.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -15,19 +16,12 @@ import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
 from article_md.archive.naming import input_namer
-from article_md.packing import PACKED_ARTICLE
-from article_md.report.codes import FIELD_NAMES
 from article_md.report.history import History
 from article_md.report.rows import RunRow
 from article_md.report.summary import is_whole
 
-# Each has a bit in `missing`. A document cannot lack the others.
-OPTIONAL_FIELDS = [name for name in FIELD_NAMES if name not in ("title", "original_url")]
 KEY = "hash(archive_id, input_name)"
-
-
-def bit_of(field: str) -> int:
-    return 1 << OPTIONAL_FIELDS.index(field)
+_BATCH_ROWS = 50_000
 
 
 @dataclass
@@ -58,34 +52,65 @@ class Entries:
             SELECT archive, first_seen, count(*) AS inputs,
                    count(*) FILTER (kind != 'failing') AS documents FROM known GROUP BY ALL""")
 
-    def catalog_parts(self, columns: list[str]) -> Iterator[None]:
-        """Each in turn is the table `part`."""
-        for catalog in self.catalogs:
-            for part in catalog.shards(["archive_id", "input_name", *columns]):
-                self.database.register("part", part)
-                yield
+    def over(self, part: pa.Table, sql: str, **parameters: object) -> list[dict[str, Any]]:
+        """A query in which this is the table `part`."""
+        self.database.register("part", part)
+        return self.query(sql, **parameters)
 
-    def run_parts(self, run: RunRow, columns: list[str]) -> Iterator[None]:
-        """Each in turn is the table `part`."""
-        for part in self.history.rows(run, columns=["input_path", *columns]):
+    def catalog_parts(self, columns: list[str]) -> Iterator[pa.Table]:
+        """With `position`, which numbers the rows of all catalogs."""
+        start = 0
+        for catalog in self.catalogs:
+            for part in _read_ahead(_batched(catalog.shards(columns))):
+                yield part.append_column("position", pa.arange(start, start + len(part)))
+                start += len(part)
+
+    def run_parts(
+        self, run: RunRow, columns: list[str], statuses: Sequence[str] = ()
+    ) -> Iterator[pa.Table]:
+        """With the columns of KEY. If `statuses` are given, only the rows that have one."""
+        parts = self.history.rows(run, columns=["input_path", "status", *columns])
+        for part in _read_ahead(_batched(parts)):
+            if statuses:
+                part = part.filter(pc.is_in(part["status"], pa.array(statuses)))
             archive_ids = pa.repeat(pa.scalar(run["archive_id"], pa.string()), len(part))
             names = _input_names(part["input_path"], run["input_root"] or "")
-            part = part.append_column("archive_id", archive_ids).append_column("input_name", names)
-            self.database.register("part", part)
-            yield
+            yield part.append_column("archive_id", archive_ids).append_column("input_name", names)
+
+
+def _batched(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Fewer and larger parts, because each query has a cost of its own."""
+    held: list[pa.Table] = []
+    for part in parts:
+        held.append(part)
+        if sum(map(len, held)) >= _BATCH_ROWS:
+            yield pa.concat_tables(held)
+            held = []
+    if held:
+        yield pa.concat_tables(held)
+
+
+def _read_ahead(parts: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """The next part is read while the last one is counted."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, parts, None)
+        while (part := coming.result()) is not None:
+            coming = reader.submit(next, parts, None)
+            yield part
 
 
 def _input_names(paths: pa.ChunkedArray, root: str) -> pa.Array | pa.ChunkedArray:
-    is_packed = pc.ends_with(pc.ascii_lower(paths), PACKED_ARTICLE)
+    is_packed = pc.equal(pc.ascii_lower(pc.utf8_slice_codeunits(paths, -3)), ".gz")
     is_plain = pc.and_not(pc.starts_with(paths, f"{root}/"), is_packed)
     if root and pc.all(is_plain).as_py():  # the usual case, and quick
-        return pc.utf8_slice_codeunits(paths, len(root) + 1)
+        return pc.binary_replace_slice(paths, 0, len(root.encode()) + 1, "")
     return pa.array(map(input_namer(root), paths.to_pylist()), pa.string())
 
 
 def connect() -> duckdb.DuckDBPyConnection:
     """A database that downloads nothing, writes nothing and prints nothing."""
-    database = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
+    config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
+    database = duckdb.connect(config=config | {"threads": 1})  # more cost more, on parts so small
     return database.execute("SET enable_progress_bar = false")
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from article_md.report.codes import FIELD_NAMES
-from article_md.report.page.entries import OPTIONAL_FIELDS, Entries, bit_of
+from article_md.report.page.entries import Entries
+from article_md.report.page.fields import OPTIONAL_FIELDS, bit_of
 
 MAX_SITES = 200
 _SOURCES_NAMED = 3

@@ -3,19 +3,21 @@
 import gzip
 import json
 from base64 import b64encode
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from article_md.errors import REMEDIES
-from article_md.report.page.entries import KEY, Entries
+from article_md.report.page.entries import Entries
 from article_md.report.page.figures import MEASURES, Figures
 
 ROWS = 5_000
 # However many files fail, there is room for this many doubtful ones, and for others.
 _LEAST_DOUBTFUL, _LEAST_OTHERS = 1_500, 300
 _EXAMPLES = 2
-_TEXT_COLUMNS = ["title", "original_url", "error_message", "output_path"]
+_TEXT_COLUMNS = ["input_path", "title", "original_url", "error_message", "output_path"]
 _MAX_TEXT, _TIGHT_TEXT = 400, 60
 _COLUMNS = (
     *("path", "title", "url", "cause", "site", "extractor", "archive", "status", "kind", "codes"),
@@ -74,22 +76,34 @@ def _examples(entries: Entries, figures: Figures) -> list[int]:
 
 
 def _with_text(entries: Entries) -> list[Row]:
-    select = f"""
-        SELECT listed.*, input_path AS path, left(title, {_MAX_TEXT + 1}) AS title,
-               original_url AS url, error_message AS cause,
-               if(kind = 'doubtful', output_path, NULL) AS output FROM part JOIN listed"""
-    rows = []
-    for _ in entries.catalog_parts(["input_path", *_TEXT_COLUMNS]):
-        rows += entries.query(f"{select} ON key = {KEY} WHERE is_now")
-    if entries.query("FROM listed WHERE NOT is_now LIMIT 1"):
-        for _ in entries.run_parts(entries.run, ["manifest_line", *_TEXT_COLUMNS]):
-            rows += entries.query(f"{select} ON line = manifest_line WHERE NOT is_now")
+    listed = entries.query("FROM listed")
+    of_now = {row["position"]: row for row in listed if row["is_now"]}
+    of_run = {row["line"]: row for row in listed if not row["is_now"]}
+    rows = list(_joined(of_now, entries.catalog_parts(_TEXT_COLUMNS), "position"))
+    if of_run:
+        parts = entries.history.rows(entries.run, columns=["manifest_line", *_TEXT_COLUMNS])
+        rows += _joined(of_run, parts, "manifest_line")
     ranks = {recency: n for n, recency in enumerate(sorted({row["recency"] for row in rows}))}
     for row in rows:
         row["cause"] = (row["cause"] or "").removesuffix(REMEDIES.get(row["codes"], "")).strip()
         row["recency"] = ranks[row["recency"]]  # the script's numbers have only 53 bits
         row |= _with_text_cut(row, _MAX_TEXT)
     return sorted(rows, key=lambda row: row["place"])
+
+
+def _joined(rows: dict[int, Row], parts: Iterable[pa.Table], column: str) -> Iterator[Row]:
+    """The rows, each with the text of the stored row that has its number in `column`."""
+    wanted = pa.array(rows, pa.int64())
+    for part in parts:
+        for stored in part.filter(pc.is_in(part[column], wanted)).to_pylist():
+            row = rows[stored[column]]
+            yield row | {
+                "path": stored["input_path"],
+                "title": stored["title"],
+                "url": stored["original_url"],
+                "cause": stored["error_message"],
+                "output": stored["output_path"] if row["kind"] == "doubtful" else None,
+            }
 
 
 def _with_text_cut(row: Row, length: int) -> Row:

@@ -5,31 +5,28 @@ does not show as they were. A row that belongs to the run has an `outcome`.
 """
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from article_md.report.codes import DOUBTS
 from article_md.report.history import counts_of
-from article_md.report.page.entries import KEY, OPTIONAL_FIELDS, Entries, bit_of, microseconds
+from article_md.report.page.entries import KEY, Entries, microseconds
+from article_md.report.page.fields import count_sources, missing_fields
 from article_md.report.page.other_runs import load_failed_before
 from article_md.report.rows import DONE, FAILING, RunRow
 from article_md.report.summary import stored_only_changes
 
-_SHARED_COLUMNS = (
-    "status",
-    "error_code",
-    "warnings",
-    "host",
-    "selected_extractor",
-    "body_extractor",
-)
+_SHARED_COLUMNS = ("error_code", "warnings", "host", "selected_extractor", "body_extractor")
+_ANY_DOUBT = f"(^| )({'|'.join(DOUBTS)})( |$)"
 _SHARED = f"""
     status, left(coalesce(host, ''), 100) AS site,
     left(coalesce(CASE WHEN status IN {DONE} THEN body_extractor END, selected_extractor, ''), 40)
         AS extractor,
     CASE WHEN status IN {FAILING} THEN coalesce(error_code, '')
-         WHEN status IN {DONE} THEN coalesce(array_to_string(warnings, ' '), '')
+         WHEN status IN {DONE} THEN coalesce(warnings, '')
          ELSE '' END AS codes,
     CASE WHEN status IN {FAILING} THEN 'failing' WHEN status NOT IN {DONE} THEN 'other'
-         WHEN list_has_any(warnings, {list(DOUBTS)}) THEN 'doubtful' ELSE 'sound' END AS kind"""
+         WHEN regexp_matches(warnings, '(^| )({"|".join(DOUBTS)})( |$)')
+         THEN 'doubtful' ELSE 'sound' END AS kind"""
 
 
 def load(entries: Entries, recent_runs: list[RunRow]) -> None:
@@ -47,24 +44,25 @@ def _load_catalogs(entries: Entries) -> None:
     entries.database.execute("""
         CREATE TABLE known (
             key UBIGINT, archive VARCHAR, status VARCHAR, site VARCHAR, extractor VARCHAR,
-            codes VARCHAR, kind VARCHAR, missing INTEGER, since BIGINT, first_seen BIGINT)""")
-    missing = " + ".join(
-        f"if(map_contains(field_sources, '{name}'), 0, {bit_of(name)})" for name in OPTIONAL_FIELDS
-    )
+            codes VARCHAR, kind VARCHAR, missing INTEGER, since BIGINT, first_seen BIGINT,
+            position BIGINT)""")
     insert = f"""
         INSERT INTO known
-        SELECT {KEY}, archive_id, {_SHARED}, if(status = 'converted', {missing}, 0),
-               epoch_us(coalesce(failing_since, changed_at)), epoch_us(first_seen_at)
+        SELECT {KEY}, archive_id, {_SHARED}, if(status = 'converted', missing, 0),
+               epoch_us(coalesce(failing_since, changed_at)), epoch_us(first_seen_at), position
         FROM part WHERE status = 'converted' OR status IN {FAILING}"""
-    times = ["failing_since", "changed_at", "first_seen_at"]
-    for _ in entries.catalog_parts([*_SHARED_COLUMNS, *times, "field_sources"]):
-        entries.database.execute(insert)
-        for row in entries.query("""
-                SELECT field, source, count(*) AS files FROM (
-                    SELECT unnest(map_keys(field_sources)) AS field,
-                           unnest(map_values(field_sources)) AS source
-                    FROM part WHERE status = 'converted') GROUP BY ALL"""):
-            entries.sources[row["field"], row["source"]] += row["files"]
+    columns = ["archive_id", "input_name", "status", "field_sources", *_SHARED_COLUMNS]
+    for part in entries.catalog_parts([*columns, "failing_since", "changed_at", "first_seen_at"]):
+        sources = part["field_sources"].combine_chunks()
+        of_others = sources.filter(pc.not_equal(part["status"], "converted").combine_chunks())
+        entries.sources += count_sources(sources) - count_sources(of_others)
+        part = part.drop_columns("field_sources").append_column("missing", missing_fields(sources))
+        entries.over(_with_warnings_as_text(part), insert)
+
+
+def _with_warnings_as_text(part: pa.Table) -> pa.Table:
+    place = part.column_names.index("warnings")
+    return part.set_column(place, "warnings", pc.binary_join(part["warnings"], " "))
 
 
 def _load_run(entries: Entries) -> None:
@@ -74,8 +72,8 @@ def _load_run(entries: Entries) -> None:
             extractor VARCHAR, codes VARCHAR, kind VARCHAR)""")
     insert = f"INSERT INTO ran SELECT {KEY}, manifest_line, duration_ms, {_SHARED} FROM part"
     columns = ["manifest_line", "duration_ms", *_SHARED_COLUMNS]
-    for _ in entries.run_parts(entries.run, columns):
-        entries.database.execute(insert)
+    for part in entries.run_parts(entries.run, columns):
+        entries.over(_with_warnings_as_text(part), insert)
 
 
 def _combine(entries: Entries) -> None:
@@ -91,7 +89,7 @@ def _combine(entries: Entries) -> None:
         ), joined AS (
             SELECT ran.* REPLACE (coalesce(nullif(ran.site, ''), dated.site, '') AS site),
                    dated.site AS site_now, dated.extractor AS extractor_now,
-                   dated.missing, dated.since, dated.seq, dated.first_seen,
+                   dated.missing, dated.since, dated.seq, dated.first_seen, dated.position,
                    coalesce(stood_then AND dated.kind = 'failing', false) AS has_failed_since,
                    coalesce(stood_then AND NOT $is_dry AND dated.kind = ran.kind
                             AND dated.codes = ran.codes, false) AS is_now,
@@ -102,7 +100,9 @@ def _combine(entries: Entries) -> None:
                 WHEN kind = 'failing' AND if(has_failed_since, since = $started, NOT had_failed)
                     THEN 'broke'
                 WHEN status IN {DONE} AND had_failed THEN 'fixed'
-                WHEN status = 'converted' AND coalesce(first_seen = $started, $is_dry) THEN 'added'
+                WHEN status = 'converted' AND first_seen = $started THEN 'added'
+                WHEN status = 'converted' AND $is_dry AND (first_seen < $started) IS NOT TRUE
+                    THEN 'added'
                 END AS change,
                 is_now OR (kind = 'failing' AND has_failed_since) AS is_dated
             FROM joined
@@ -113,7 +113,7 @@ def _combine(entries: Entries) -> None:
                    if(is_now, missing, 0) AS missing, is_now, status AS outcome, change,
                    CASE WHEN is_dated THEN since
                         WHEN kind != 'failing' OR change = 'broke' THEN $started END AS since,
-                   if(is_dated, seq, $seq) AS seq, first_seen, true AS stood_then
+                   if(is_dated, seq, $seq) AS seq, first_seen, position, true AS stood_then
             FROM of_run
             UNION ALL BY NAME
             SELECT *, true AS is_now FROM dated

@@ -22,8 +22,8 @@ def load_trend_rows(entries: Entries, runs: list[RunRow], is_thinned: bool) -> N
     for place, run in reversed(list(enumerate(runs))):
         if (run["files"] or 0) <= room:
             room -= run["files"] or 0
-            for _ in entries.run_parts(run, ["status"]):
-                entries.database.execute(insert, {"bit": 1 << place})
+            for part in entries.run_parts(run, []):
+                entries.over(part, insert, bit=1 << place)
     if not is_thinned and sum(run["files"] or 0 for run in runs) <= _TREND_ROWS_READ:
         _add_repeated_failures(entries, runs)
     entries.database.execute("""
@@ -51,14 +51,13 @@ def takes_every_failure(entries: Entries, run: RunRow) -> bool:
 def load_failed_before(entries: Entries) -> None:
     """`failed_before` has the inputs whose last try before the run went wrong."""
     entries.database.execute("CREATE TABLE earlier (key UBIGINT, age INTEGER, failed BOOLEAN)")
-    insert = f"""
-        INSERT INTO earlier SELECT {KEY}, $age, status IN {FAILING} FROM part
-        WHERE status IN {FAILING} OR (status IN {DONE} AND NOT $is_oldest)"""
+    insert = f"INSERT INTO earlier SELECT {KEY}, $age, status IN {FAILING} FROM part"
     earlier = _earlier_runs(entries)
     for age, run in enumerate(earlier):
-        is_oldest = run is earlier[-1]
-        for _ in entries.run_parts(run, ["status"]):
-            entries.database.execute(insert, {"age": age, "is_oldest": is_oldest})
+        # A success matters only if it may follow a failure.
+        statuses = FAILING if run is earlier[-1] else (*FAILING, *DONE)
+        for part in entries.run_parts(run, [], statuses):
+            entries.over(part, insert, age=age)
     entries.database.execute("""
         CREATE TABLE failed_before AS
         SELECT key FROM earlier GROUP BY key HAVING arg_min(failed, age)""")
