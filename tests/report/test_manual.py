@@ -124,11 +124,13 @@ def test_pandas_and_polars_read_a_folder_that_mixes_versions(kept, monkeypatch):
     save_many(kept.parent / "in", 2)
     run_here(kept.parent)
     example = {}
-    exec(re.search(r"```python\n(.*?)```", SECTIONS["pandas and Polars"], re.DOTALL)[1], example)
+    code = re.search(r"```python\n(.*?)```", SECTIONS["pandas and Polars"], re.DOTALL)[1]
+    exec(code.replace("reports/runs", "reports/files"), example)
+    assert len(example["in_pandas"]) == len(example["in_polars"]) == 70
+    exec(code, example)
     for library, frame in (("pd", example["in_pandas"]), ("pl", example["in_polars"])):
         assert list(frame["schema_version"]) == [1] * 6 + [2]
         assert list(frame["sequence"])[-1] == 1
-        assert len(example[library].read_parquet("reports/files")) == 70
         assert len(example[library].read_parquet("reports/catalog")) == 29
 
 
