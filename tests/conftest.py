@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from support.servers import clean_env, prefect_server
+from support.servers import clean_env, prefect_server, s3_server
 
 # Whatever a test imports sees no telemetry, and none of the user's own servers or credentials.
 _env = clean_env()
@@ -20,6 +20,13 @@ def server(tmp_path_factory):
     }
     with prefect_server(tmp_path_factory.mktemp("prefect"), **quick) as env:
         yield env
+
+
+@pytest.fixture(scope="module")
+def settings():
+    """The AWS settings for a real S3 server."""
+    with s3_server() as settings:
+        yield settings
 
 
 @pytest.hookimpl(tryfirst=True)

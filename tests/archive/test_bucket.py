@@ -10,16 +10,10 @@ from support.archive import crawl
 from support.articles import read_table
 from support.bucket import Bucket
 from support.cli import run_here
-from support.servers import clean_env, s3_server, s3_settings
+from support.servers import clean_env, s3_settings
 
 _numbers = itertools.count()
 NAMES = [f"{number:02d}" for number in range(10)]
-
-
-@pytest.fixture(scope="module")
-def settings():
-    with s3_server() as settings:
-        yield settings
 
 
 @pytest.fixture

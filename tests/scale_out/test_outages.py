@@ -8,16 +8,10 @@ import pytest
 from support.articles import article, last_run
 from support.bucket import Bucket
 from support.cli import run_here
-from support.servers import clean_env, s3_server, s3_settings
+from support.servers import clean_env, s3_settings
 
 FILES = 80
 _numbers = itertools.count()
-
-
-@pytest.fixture(scope="module")
-def settings():
-    with s3_server() as settings:
-        yield settings
 
 
 @pytest.fixture

@@ -7,15 +7,9 @@ from support.articles import EXAMPLES, comparable, last_run, outputs
 from support.bucket import Bucket
 from support.cli import article_md, run_here
 from support.proxy import CUT
-from support.servers import clean_env, s3_server, s3_settings
+from support.servers import clean_env, s3_settings
 
 _numbers = itertools.count()
-
-
-@pytest.fixture(scope="module")
-def settings():
-    with s3_server() as settings:
-        yield settings
 
 
 @pytest.fixture

@@ -18,16 +18,10 @@ from article_md.storage import s3, s3_client, s3_stream
 from article_md.storage.s3_lock import Lease
 from support.bucket import Bucket
 from support.proxy import CUT, SILENCE
-from support.servers import clean_env, free_port, s3_server, s3_settings, wait_for
+from support.servers import clean_env, free_port, s3_settings, wait_for
 
 _numbers = itertools.count()
 _CONDITION = re.compile(rb"If-(None-)?Match: .*\r\n")
-
-
-@pytest.fixture(scope="module")
-def settings():
-    with s3_server() as settings:
-        yield settings
 
 
 @pytest.fixture

@@ -46,20 +46,22 @@ def current_catalogs(history: History) -> Iterator[Catalog]:
 
 def catalog_for(history: History, output_dir: str, turns: ExitStack | None) -> Catalog:
     """The opened catalog of the output folder, for a run that holds its turn among `turns`."""
-    catalogs = all_catalogs(history)
+    catalogs, report_dir = all_catalogs(history), history.store.folder
     own = next((c for c in catalogs[::-1] if c.places()[0] == storable(output_dir)), None)
     if own is not None:
         own.open(may_write=turns is not None)
-    may_have_moved = own is None and has_files(output_dir)
+    has_documents = own is None and has_files(output_dir)
     for other in catalogs[::-1]:
+        came_along = carried_along(other, other.places()[0], report_dir) == storable(output_dir)
+        may_have_moved = own is None and (came_along or has_documents)
         if other is own or not (may_have_moved or other.is_behind()):
             continue
         with ExitStack() as held:
             if turns is not None and not _take_turn(other, history, held):
                 continue
             other.open(may_write=turns is not None)
-            if own is None and _has_moved(other, output_dir, history.store.folder):
-                own, may_have_moved = other, False
+            if own is None and (came_along or _has_its_documents(other, output_dir)):
+                own = other
                 if turns is not None:
                     turns.enter_context(held.pop_all())
     if own is None:
@@ -88,10 +90,8 @@ def carried_along(catalog: Catalog, path: str, report_dir: str) -> str | None:
     return storage.place(f"{new}/{relpath(path, old)}")
 
 
-def _has_moved(catalog: Catalog, output_dir: str, report_dir: str) -> bool:
+def _has_its_documents(catalog: Catalog, output_dir: str) -> bool:
     old_output = catalog.places()[0]
-    if carried_along(catalog, old_output, report_dir) == storable(output_dir):
-        return True
     sample = _sample(catalog, "output_path", "output_sha256", pc.scalar(True))
     found = [
         digest_of(output_dir + from_storable(path[len(old_output) :])) == digest
