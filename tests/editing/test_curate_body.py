@@ -13,6 +13,7 @@ from article_md.article import Article
 from article_md.body.rules import Page
 from article_md.editing.curate.assemble import assemble
 from article_md.editing.curate.blocks import split_blocks
+from article_md.editing.curate.excerpt import excerpt
 from article_md.editing.curate.extraction import Extraction
 from article_md.editing.curate.witness import PROBE, Witness, fingerprint
 from support.articles import EXAMPLES, ROOT, URL, article, save
@@ -281,6 +282,13 @@ def test_doubt(blocks, doubt):
     document = curated(blocks, blocks, blocks)
     assert "doubtful_body" in document.warnings
     assert doubt in document.body.doubt
+
+
+def test_an_excerpt_keeps_code_whole_and_leaves_shared_text_out():
+    code = f"```\ncarga = 40\n\n{STORY[4]}\n```"
+    markdown = "\n\n".join([*STORY[:2], code, *STORY[2:4], "## Custos"])
+    found = excerpt(markdown, lambda key: key == b"Custos", lambda _: False)
+    assert found.split("\n\n---\n\n") == [f"{STORY[1]}\n\n{code}", f"{STORY[3]}\n\n## Custos"]
 
 
 PIECES = [

@@ -15,11 +15,16 @@ Tagged = tuple[str, LexborNode]
 def parse(html: str) -> LexborNode | None:
     """The page's body, with the attribute SIMPLIFIED if markup had to be left out."""
     kept = affordable(html)
-    # With events, each <option> makes the parser look through all the others.
-    body = LexborHTMLParser(kept, options=LexborDocumentOptions.WO_EVENTS).body
+    body = parse_affordable(kept)
     if body is not None and kept != html:
         body.attrs[SIMPLIFIED] = ""
     return body
+
+
+def parse_affordable(html: str) -> LexborNode | None:
+    """The body of a page that the guard has passed."""
+    # With events, each <option> makes the parser look through all the others.
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS).body
 
 
 def source_size(node: LexborNode) -> int:

@@ -28,7 +28,7 @@ _BLOCK_TAG = re.compile(
     r'<(?:(p|h[1-6r]|[uo]l|table|pre|blockquote) [^>]*?data-sourcepos="(\d+)'
     r"|/(?:[uo]l|blockquote)>)"
 )
-_POSITION = re.compile(r' data-sourcepos="[-\d:]*"')
+_POSITION = re.compile(r' data-sourcepos="[^"]*+"')
 _LINK = re.compile(r'<a href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 _PICTURE = re.compile(r'<img src="([^"]*)"')
 _SENTENCE = 50  # bytes of letters, of which a word has about five

@@ -33,7 +33,8 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
         body = choose_body(article, page, options)
         return replace(body, doubt="it has no text", warnings=(*body.warnings, "doubtful_body"))
 
-    markup = Markup(extractions["readability"].source)
+    readability = extractions["readability"]
+    markup = Markup(readability.source, is_affordable=base is readability and base.is_intact)
     evidence = Evidence(base, agreement.jury(base), markup, topic, page)
     blocks, additions, donors = with_additions(evidence)
     proof = review(blocks, evidence)

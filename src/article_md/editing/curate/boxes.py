@@ -19,6 +19,8 @@ _SERIES = 3
 
 def drop_boxes(proof: Proof) -> None:
     """A notice takes its title with it, and a pointer its teasers, unless everyone has those."""
+    if not {Drop.NOTICE, Drop.POINTER}.intersection(proof.drops.values()):
+        return
     for run in proof.disputed_runs():
         is_small = sum(block.size for block in run if block not in proof.drops) < _BOX_SIZE
         proof.drop(_between_notices(run, proof), Drop.BOX)
@@ -62,6 +64,8 @@ def _opening(blocks: list[Block]) -> list[Block]:
 
 def drop_strays(proof: Proof) -> None:
     """A few lines that one extraction alone has. A long stretch is what the others missed."""
+    if not any(_is_lone_text(block, proof) for block in proof.blocks if not proof.votes[block]):
+        return
     lead = next((block for block in proof.blocks if proof.is_substance(block)), None)
     longest = min(_STRAY_SIZE, sum(block.size for block in proof.blocks if proof.votes[block]))
     series = Counter(_series(key) for key in {block.key for block in proof.blocks})

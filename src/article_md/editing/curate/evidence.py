@@ -27,8 +27,11 @@ class Evidence:
 
     def votes(self, block: Block) -> int:
         """How many extractions have the block's text, besides its own."""
-        others = (one for one in (self.base, *self.jury) if one.name != block.extractor)
-        return sum(one.witness.has(block.key) for one in others) if block.key else 0
+        votes = 0
+        for one in (self.base, *self.jury):
+            if one.name != block.extractor and block.key and one.witness.has(block.key):
+                votes += 1
+        return votes
 
     def is_caption(self, block: Block) -> bool:
         if not block.key or block.kind in ("table", "code"):

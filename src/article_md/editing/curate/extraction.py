@@ -38,6 +38,12 @@ class Extraction:
     def converted(self) -> Converted:
         return self._conversion[1]
 
+    @property
+    def is_intact(self) -> bool:
+        """Whether the primary field was converted with none of its markup left out."""
+        is_primary = self.field == fields_of(self.name)[0]
+        return is_primary and "plain_conversion" not in self.converted.warnings
+
     @cached_property
     def blocks(self) -> list[Block]:
         return split_blocks(self.converted.markdown, self.name)

@@ -59,10 +59,14 @@ def _merit(one: Extraction, agreement: Agreement, topic: Topic) -> float:
     merit = confirmed + 0.2 * min(one.size - confirmed, _LONGEST_ARTICLE)
     if sum(map(one.text.count, ".。।")) * _LONGEST_SENTENCE < one.size:  # a list of headlines
         merit *= 0.3
-    if len(_GARBLED.findall(one.text, 0, _LONGEST_ARTICLE // 4)) > 2:
+    if _is_garbled(one.text[: _LONGEST_ARTICLE // 4]):
         merit *= 0.5
     if topic.is_notice(one.text):
         merit *= 0.02
     if topic.is_missing_from(one.text):
         merit *= 0.1
     return merit
+
+
+def _is_garbled(text: str) -> bool:
+    return any(sign in text for sign in "\ufffdÃÐ€") and len(_GARBLED.findall(text)) > 2

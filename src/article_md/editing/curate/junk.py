@@ -43,7 +43,8 @@ def _by_wording(block: Block, proof: Proof) -> Drop | None:
     if block.size > _LONGEST_NOTICE:
         return Drop.NOTICE if _is_long_notice(block, proof) else None
     label = label_of(block.text)
-    if is_phrase(label, phrases.POINTERS) and (len(label) > 1 or block.links or not block.is_prose):
+    is_pointer = bool(label) and is_phrase(label, phrases.POINTERS)
+    if is_pointer and (len(label) > 1 or block.links or not block.is_prose):
         return Drop.POINTER
     if has_paywall_sign(block.text) and not has_paywall_sign("".join(proof.evidence.page.titles)):
         return Drop.NOTICE
@@ -59,7 +60,7 @@ def _by_wording(block: Block, proof: Proof) -> Drop | None:
         label_kind = furniture(" ".join(block.words))
         if label_kind and not (label_kind == "control" and block.pictures):  # as "enlarge" is
             return Drop.CONTROL
-    if is_phrase(label, phrases.CLOSERS) and not block.is_prose:
+    if label and is_phrase(label, phrases.CLOSERS) and not block.is_prose:
         return Drop.CLOSER
     is_title = block.kind == "heading" and block.size < _LINE and proof.is_disputed(block)
     if is_title and opens_with(block.words, phrases.POINTERS, 2):

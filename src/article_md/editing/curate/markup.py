@@ -1,10 +1,11 @@
 """What the page's own tags and class names say, where an extractor has kept them."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from article_md.body.html.parse import parse
+from article_md.body.html.parse import parse, parse_affordable
 from article_md.editing.curate.witness import Witness, fingerprint
 from article_md.errors import ArticleError
 
@@ -22,15 +23,19 @@ _MOST_PARTS = 200  # reading nested ones is not linear
 
 
 class Markup:
-    """The text that a page marks as captions, and as things around the article."""
+    """The text that a page marks as captions, and as things around the article.
 
-    def __init__(self, html: str) -> None:
+    A page that a conversion has found affordable is spared a second look by the parser's guard.
+    """
+
+    def __init__(self, html: str, is_affordable: bool) -> None:
         captions: list[str] = []
         furniture: list[str] = []
-        body = _parsed(html) if _may_have_marks(html) else None
-        marked = (
-            [(node, role) for node in body.css(_MARKED) if (role := _role(node))] if body else []
-        )
+        body = _parsed(html, is_affordable) if _may_have_marks(html) else None
+        nodes = body.css(_MARKED) if body else []
+        marked = [
+            (node, role) for node in nodes if (role := _role(node.tag, node.attrs.sget("class")))
+        ]
         found = []
         for node, role in marked[:_MOST_PARTS]:
             if len(text := node.text()) < _LONGEST_PART:
@@ -61,17 +66,18 @@ def _may_have_marks(html: str) -> bool:
     return bool(_CAPTION.search(names) or _FURNITURE.search(names))
 
 
-def _parsed(html: str) -> LexborNode | None:
+def _parsed(html: str, is_affordable: bool) -> LexborNode | None:
     try:
-        return parse(html)
+        return parse_affordable(html) if is_affordable else parse(html)
     except ArticleError:
         return None
 
 
-def _role(node: LexborNode) -> str | None:
-    names = (node.attributes.get("class") or "").lower()
-    if node.tag == "figcaption" or (_CAPTION.search(names) and node.tag != "figure"):
+@lru_cache(maxsize=128)  # a page uses the same few classes throughout
+def _role(tag: str | None, classes: str) -> str | None:
+    names = classes.lower()
+    if tag == "figcaption" or (_CAPTION.search(names) and tag != "figure"):
         return "caption"
-    if node.tag in _FURNITURE_TAGS or _FURNITURE.search(names):
+    if tag in _FURNITURE_TAGS or _FURNITURE.search(names):
         return "furniture"
     return None

@@ -7,7 +7,8 @@ from article_md.editing.folding import words
 
 _STEM = 5  # letters, so that a word's inflections count as the word
 _FEWEST_STEMS = 4
-_LONGEST_HEADING = 500  # characters, as are the next two
+_LONGEST_HEADING = 500  # characters, as are the next three
+_LEAD = 600
 _OPENING = 5000
 _LONGEST_NOTICE = 2000
 _NOTICE_WORDS = phrases.PAYWALL_WORDS | phrases.CONSENT_WORDS
@@ -24,9 +25,10 @@ class Topic:
         """Whether the text has next to nothing of the headline, and little of the summary."""
         if len(self._stems) < _FEWEST_STEMS:
             return False
-        opening = text[:_OPENING].lower()
-        if _share_in(opening, self._stems) >= 0.2:
-            return False
+        for size in (_LEAD, _OPENING):  # the lead settles most
+            opening = text[:size].lower()
+            if _share_in(opening, self._stems) >= 0.2:
+                return False
         return _share_in(opening, _stems(self._summary)) < 0.4
 
     def is_notice(self, text: str) -> bool:
@@ -34,7 +36,7 @@ class Topic:
         if len(text) > _LONGEST_NOTICE or not _NOTICE_WORDS.isdisjoint(self.words):
             return False
         all_words = [word.strip(".,:;!?") for word in text.lower().split()]
-        return sum(word in _NOTICE_WORDS for word in all_words) > 0.025 * len(all_words)
+        return sum(map(_NOTICE_WORDS.__contains__, all_words)) > 0.025 * len(all_words)
 
 
 def shares_words(text: str, article: str) -> bool:

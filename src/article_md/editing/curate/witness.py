@@ -8,9 +8,8 @@ from functools import cached_property
 _ASCII_FILLER = (string.punctuation + string.whitespace).encode()
 # Spacing, typography and accented Latin letters, which a wrong encoding would garble.
 _OTHER_FILLER = re.compile(r"[\x80-\u037f\u2000-\u2fff\u3000\ufeff\ufffd]")
-# The bytes of UTF-8 that start no character of another script.
-_LATIN = bytes([*range(0xCE), 0xE2])
-_NOT_LATIN_LETTERS = _ASCII_FILLER + bytes(range(0x80, 0x100))
+# The same in UTF-8, as far as no combining accent or letter of another script starts with it.
+_LATIN_FILLER = _ASCII_FILLER + bytes([*range(0x80, 0xCC), 0xE2])
 PROBE = 24  # bytes, which is about five words
 _REACH = 5000  # how far beyond the last find a passage is looked for first
 _STRIDE = 8  # between the pieces of an index
@@ -20,10 +19,10 @@ _SHORT_TEXT = 20_000  # quicker to search than to index
 
 def fingerprint(text: str) -> bytes:
     """The text without the spacing, punctuation and accents in which extractors differ."""
+    key = text.encode().translate(None, _LATIN_FILLER)
+    if key.isascii():  # the same result, but quicker
+        return key
     text = unicodedata.normalize("NFC", text)
-    data = text.encode()
-    if text.isascii() or not data.translate(None, _LATIN):  # the same result, but quicker
-        return data.translate(None, _NOT_LATIN_LETTERS)
     return _OTHER_FILLER.sub("", text).encode().translate(None, _ASCII_FILLER)
 
 
@@ -48,7 +47,7 @@ class Witness:
 
     def share_of(self, passage: bytes, probes: int = 6) -> float:
         """How much of the passage this text has, judged by evenly spaced samples."""
-        if self._finds(passage):
+        if self._is_next(passage) or self._finds(passage):
             return 1.0
         count = min(probes, len(passage) // PROBE)
         if count < 2:
@@ -57,9 +56,20 @@ class Witness:
         starts = (last * number // (count - 1) for number in range(count))
         return sum(self._finds(passage[at : at + PROBE]) for at in starts) / count
 
+    def _is_next(self, passage: bytes) -> bool:
+        """Most passages stand right after the last one, and need no search."""
+        if len(passage) < PROBE or not self.key.startswith(passage, self.last_end):
+            return False
+        self._cursor = self.last_end
+        self.last_end += len(passage)
+        return True
+
     def _finds(self, passage: bytes) -> bool:
-        at = self.key.find(passage, self._cursor, self._cursor + len(passage) + _REACH)
-        if at < 0:
+        reach = self._cursor + len(passage) + _REACH
+        at = self.key.find(passage, self._cursor, reach)
+        if at < 0 and reach >= len(self.key) and len(self.key) <= _SHORT_TEXT:
+            at = self.key.find(passage, 0, self._cursor + len(passage))  # all that is left
+        elif at < 0:
             at = self._find_anywhere(passage)
         elif len(passage) > _STRIDE:  # a row of short lines must move the search along too
             self._cursor = at

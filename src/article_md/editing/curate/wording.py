@@ -1,6 +1,7 @@
 """What a block's own words give away."""
 
 import re
+from itertools import accumulate, filterfalse
 
 from article_md.editing.curate import phrases
 from article_md.editing.folding import words
@@ -20,12 +21,12 @@ _CUES = phrases.PAYWALL_WORDS | phrases.CONSENT_WORDS | phrases.PROMOTION_WORDS
 
 def is_phrase(all_words: list[str], stock: frozenset[str]) -> bool:
     """Whether the words are one of the phrases, a count aside."""
-    return " ".join(word for word in all_words if not word.isdigit()) in stock
+    return " ".join(filterfalse(str.isdigit, all_words)) in stock
 
 
 def opens_with(all_words: list[str], stock: frozenset[str], fewest: int = 1) -> bool:
-    counts = range(fewest, min(len(all_words), _LONGEST_PHRASE) + 1)
-    return any(" ".join(all_words[:count]) in stock for count in counts)
+    openings = list(accumulate(all_words[:_LONGEST_PHRASE], "{} {}".format))
+    return not stock.isdisjoint(openings[fewest - 1 :])
 
 
 def is_call(text: str) -> bool:
@@ -42,7 +43,7 @@ def label_of(text: str) -> list[str]:
 def has_credit(text: str) -> bool:
     """Whether the text is a picture's credit, or ends in one."""
     ending = text[-_LONGEST_CREDIT:]
-    if _COPYRIGHT.search(ending):
+    if not ending.isascii() and _COPYRIGHT.search(ending):
         return True
     if ":" not in ending:
         return False

@@ -11,6 +11,8 @@ from article_md.article import Value
 _ENCODED_AGAIN = re.compile(r"&(?:amp;|#0*38;)+(?=#?\w+;)")
 # No real value is this long, and what is repaired is also cached.
 _LONGEST_REPAIRED = 5000
+# Mojibake spells a character with several, unless it is a control or all but its first were lost.
+_MAY_BE_MOJIBAKE = re.compile(r"[^\0-\x7f](?:[^\0-\x7f]|(?<=[\x80-\x9fÂÃÅÎÐÙâ√¬ĂВГ]))")
 _LOST_CHARACTER = re.compile(r"\ufffd[^\W\d]|[^\W\d]\ufffd")
 
 
@@ -31,7 +33,7 @@ def _repaired_text(text: str) -> str:
 def _decoded_again(text: str) -> str:
     text = _ENCODED_AGAIN.sub("&", text)
     decoded = decode_entities(text)
-    fixed = fix_encoding(decoded)
+    fixed = fix_encoding(decoded) if _MAY_BE_MOJIBAKE.search(decoded) else decoded
     return text if fixed == decoded else fixed
 
 

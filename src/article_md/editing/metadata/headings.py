@@ -13,6 +13,7 @@ BODIES = ("trafilatura.markdown", "newspaper4k.article_html", "readability.clean
 _OPENING = 2000
 _MARKDOWN_HEADING = re.compile(r"^#{1,2} .*\n", re.MULTILINE)
 _HTML_HEADING = re.compile(r"<h[12][\s>]")
+_BARE_HEADING = re.compile(r"""<h[12](?: [\w-]+="[^"]*")*>([^<&]*)(?:</h[12]>\n)?""")
 
 
 class Heading(NamedTuple):
@@ -26,10 +27,16 @@ def opening_headings(article: Article) -> list[Heading]:
     headings = []
     for source in BODIES:
         html = _first_heading(source, article.text(source)[:_OPENING])
-        node = LexborHTMLParser(html.replace("<br", " <br")).css_first("h1, h2") if html else None
-        if node and (text := one_line(node.text())):
-            headings.append(Heading(source, text, node.tag == "h1"))
+        if html and (text := one_line(_text_of(html))):
+            headings.append(Heading(source, text, html.startswith("<h1")))
     return headings
+
+
+def _text_of(heading: str) -> str:
+    if bare := _BARE_HEADING.fullmatch(heading):  # as most are, which spares a parser
+        return bare[1]
+    node = LexborHTMLParser(heading.replace("<br", " <br")).css_first("h1, h2")
+    return node.text() if node else ""
 
 
 def _first_heading(source: str, opening: str) -> str:

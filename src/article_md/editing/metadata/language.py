@@ -18,6 +18,7 @@ _FIRST_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,4}\b")
 _NO_LANGUAGE = {"und", "mul", "mis", "zxx"}
 _MARKUP_READ = 20_000
 _SAMPLE = 300
+_GLANCE = 100
 # A short text may name a missing language, but it cannot overrule a declared one.
 _SHORTEST_TO_DETECT = 60
 _SHORTEST_TO_OVERRULE = 150
@@ -31,7 +32,10 @@ def choose_language(candidates: list[Candidate], evidence: Evidence) -> Choice:
         if (tag := _standard_tag(candidate.value))
     ]
     source, text = _prose(evidence.article)
-    middle = _language_at(text, 1 / 2)
+    languages = {_primary(candidate.value) for candidate in declared}
+    # An undisputed language is nearly always right, which a glance is enough to confirm.
+    is_confirmed = len(languages) == 1 and _language_at(text, 1 / 2, _GLANCE, trials=1) in languages
+    middle = languages.pop() if is_confirmed else _language_at(text, 1 / 2)
     if matching := [candidate for candidate in declared if _primary(candidate.value) == middle]:
         return Choice(_most_exact(matching), "less exact, or not the language of the text")
     if middle and _may_detect(text, declared) and _is_all_in(middle, text):
@@ -86,10 +90,11 @@ def _is_all_in(language: str, text: str) -> bool:
     return _language_at(text, 1 / 6) == language or _language_at(text, 5 / 6) == language
 
 
-def _language_at(text: str, position: float) -> str | None:
-    start = max(0, int((len(text) - _SAMPLE) * position))
+def _language_at(text: str, position: float, size: int = _SAMPLE, trials: int = 7) -> str | None:
+    start = max(0, int((len(text) - size) * position))
     detector = _detectors().create()
-    detector.append(text[start : start + _SAMPLE])
+    detector.n_trial = trials
+    detector.append(text[start : start + size])
     try:
         guesses = detector.get_probabilities()
     except LangDetectException:  # no letter of a script that it knows

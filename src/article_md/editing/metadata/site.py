@@ -40,6 +40,7 @@ class Site:
             names += [name, SEPARATOR.split(name)[0]]  # a slogan may follow
         self._spellings = {key for name in set(names) for key in _spellings(name)}
         self._longest = max(map(len, names))
+        self._cuts: dict[str, str] = {}
 
     def is_called(self, text: str) -> bool:
         if len(text) > self._longest + _MOST_DECORATION:
@@ -52,7 +53,9 @@ class Site:
 
     def cut_from(self, title: str) -> str:
         """The title without the site's name at its start, or the name and all that follows it."""
-        return self._without_suffix(self._without_prefix(title))
+        if title not in self._cuts:  # most sources give the same text
+            self._cuts[title] = self._without_suffix(self._without_prefix(title))
+        return self._cuts[title]
 
     def _without_prefix(self, title: str) -> str:
         separator = _AFTER_PREFIX.search(title, 0, LONGEST_AFFIX)

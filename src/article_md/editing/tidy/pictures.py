@@ -1,7 +1,7 @@
 """Which pictures a tidy body shows, and at what address."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -40,9 +40,14 @@ class Identity(NamedTuple):
 def identity(address: str) -> Identity:
     if len(address) > _MAX_ADDRESS:
         return Identity((), address, ())
+    return _identity(address)
+
+
+@lru_cache(maxsize=256)  # tidying asks about each picture, and then curating does
+def _identity(address: str) -> Identity:
     plain = unquote(address.partition("#")[0])
     origin = _ORIGIN.match(plain)
-    path, *query = re.split(r"[?&]", plain[origin.end() if origin else 0 :])
+    path, *query = plain[origin.end() if origin else 0 :].replace("&", "?").split("?")
     *folders, name = path.split("/")
     name = _SIZE_IN_NAME.sub("", _EXTENSION.sub("", name))
     if _OPAQUE_NAME.search(name.lower()):  # such a name is the picture's own, wherever it lies
