@@ -130,3 +130,24 @@ def test_a_dry_run_only_lists(archive):
     archive.add("new", PAGE)
     assert archive.run(dry_run=True, **NEWEST).removed == {"superseded": 1}
     assert crawls(archive) == {"old"}
+
+
+@pytest.mark.parametrize("is_rebuilt", [False, True])
+def test_a_run_on_a_subfolder_does_not_make_an_old_crawl_new(archive, is_rebuilt):
+    for month in ("nov", "dec"):
+        archive.add(f"{month}/ponte", PAGE, month)
+        archive.run(**NEWEST)
+    archive.run(archive.inputs / "nov", **NEWEST)
+    assert crawls(archive) == {"dec/ponte"}
+    for _ in range(2):
+        if is_rebuilt:
+            shutil.rmtree(archive.reports / "catalog")
+        archive.run(**NEWEST)
+        assert crawls(archive) == {"dec/ponte"}
+
+
+def test_a_file_under_a_second_root_is_warned_of_and_does_not_supersede_itself(archive):
+    archive.add("dec/ponte", PAGE)
+    archive.run(**NEWEST)
+    assert "Give --input-root" in message(archive.run(archive.inputs / "dec", **NEWEST))
+    assert crawls(archive) == {"dec/ponte", "ponte"}

@@ -19,6 +19,7 @@ from article_md.report.store import DamagedFileError
 from article_md.report.summary import is_whole
 
 SHARD_ROWS = 10_000  # changing a shard takes about ten times its size in memory
+_HISTORY = (*changes.FIRST_SEEN, "failing_since")
 
 Row = dict[str, Any]
 
@@ -132,25 +133,27 @@ class Catalog:
     def forget_other_names(self, run: RunRow) -> int:
         """After a change of input root, an input has a row under each of its names.
 
-        Those with no document go, and pass on since when they have been failing. Returns how many
-        stay, unless the run has the archive's own root.
+        The others pass on their history, and go unless they have a document. Returns how many
+        inputs now have two documents, unless the run has the archive's own root.
         """
         if len(self.head.input_roots) < 2:
             return 0
         is_ours = pc.field("input_root") == run["input_root"]
-        columns = ["input_name", "input_path", "input_root", "output_bytes", "failing_since"]
+        columns = ["input_name", "input_path", "input_root", "output_bytes", *_HISTORY]
         rows = pa.concat_tables([EMPTY.select(columns), *self.shards(columns)])
         ours = rows.filter(is_ours)
         twins = rows.filter(~is_ours & pc.is_in(pc.field("input_path"), ours["input_path"]))
-        failing = twins.filter(twins["failing_since"].is_valid())
-        names = ours.filter(pc.is_in(pc.field("input_path"), failing["input_path"]))
-        for _, renamed in self.matches(names["input_name"].combine_chunks()):
-            places = pc.index_in(renamed["input_path"], failing["input_path"])
-            since = failing["failing_since"].take(places)
-            self._pending.append(with_column(renamed, "failing_since", since))
+        ours = ours.take(pc.index_in(twins["input_path"], ours["input_path"]))
+        is_older = pc.or_(changes.was_seen_before(twins, ours), twins["failing_since"].is_valid())
+        older = twins.filter(is_older)
+        for places, heirs in self.matches(ours["input_name"].filter(is_older).combine_chunks()):
+            for name in _HISTORY:
+                heirs = with_column(heirs, name, pc.coalesce(older[name].take(places), heirs[name]))
+            self._pending.append(heirs)
         self.mark(twins.filter(twins["output_bytes"].is_null()), changes.GONE, run)
-        is_own_root = run["input_root"] == self.head.input_roots[0]
-        return 0 if is_own_root else len(twins["output_bytes"].drop_null())
+        if run["input_root"] == self.head.input_roots[0]:
+            return 0
+        return len(ours["output_bytes"].filter(twins["output_bytes"].is_valid()).drop_null())
 
     def commit(self, run: RunRow | None = None) -> None:
         self._apply_pending()

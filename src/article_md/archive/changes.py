@@ -23,7 +23,7 @@ _OUTCOME = (
     *("input_bytes", "input_sha256", "input_fingerprint", "usable_extractors"),
     *("selected_extractor", "converter_version", "options", "site_rules", "schema_version"),
 )
-_FIRST_SEEN = ("first_seen_at", "first_seen_sequence", "first_seen_line")
+FIRST_SEEN = ("first_seen_at", "first_seen_sequence", "first_seen_line")
 # What an export says of a document, besides its body.
 METADATA = (
     *("title", "subtitle", "authors", "published_at", "published_date", "original_url", "host"),
@@ -130,7 +130,8 @@ def merged(known: pa.Table, changes: pa.Table) -> pa.Table:
 
     # An input that is failing or gone stays so when its document gives way to a newer crawl.
     is_superseded = pc.and_not(_is(changes, "superseded"), _is(known, GONE, *FAILING))
-    updates = columns_of(known.select(_FIRST_SEEN))
+    was_known_first = pc.invert(was_seen_before(changes, known))
+    updates = columns_of(_either(both.select(FIRST_SEEN), was_known_first))
     updates["status"] = pc.if_else(
         pc.or_(is_superseded, _is(changes, GONE)), changes["status"], rows["status"]
     )
@@ -152,6 +153,13 @@ def merged(known: pa.Table, changes: pa.Table) -> pa.Table:
     for name in ("document_changed_at", "document_sequence"):
         dates[name] = pc.if_else(is_same_document, known[name], changes[name])
     return _settled(_with(rows, dates), _is(changes, "cancelled"))
+
+
+def was_seen_before(one: pa.Table, other: pa.Table) -> pa.ChunkedArray:
+    """Runs of format 1 all have the same sequence, so there the clock decides."""
+    ours, theirs = one["first_seen_sequence"], other["first_seen_sequence"]
+    is_earlier = pc.less(one["first_seen_at"], other["first_seen_at"])
+    return pc.if_else(pc.equal(ours, theirs), is_earlier, pc.less(ours, theirs)).fill_null(False)
 
 
 def without_forgotten(rows: pa.Table) -> pa.Table:

@@ -177,8 +177,8 @@ def _keep_path(record: dict[str, Any]) -> Any:
     """Reduce each object as it is parsed, so that a long array stays small."""
     if "selected_extractor" in record and "path" not in record and "input_path" not in record:
         raise _ManifestError(
-            "it holds an article, not a list of paths. Use `article-md convert` for one article, "
-            f"or give the folder that holds them. {_IF_A_BATCH}"
+            f"it holds articles, not a list of paths. For a batch, {SPLIT_ADVICE}. "
+            "For one article, use `article-md convert`, or give the folder that holds it"
         )
     column = _path_column(record)
     return {} if column is None else list(record.values())[column] or ""

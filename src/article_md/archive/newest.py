@@ -43,16 +43,26 @@ def superseded(catalog: Catalog, leaving: set[str]) -> list[tuple[Row, Row]]:
         for row in part.filter(is_repeated).to_pylist():
             if row["input_name"] not in leaving and row["original_url"]:
                 crawls[page_key(row["original_url"])].append(row)
-    ranked = (sorted(rows, key=_rank, reverse=True) for rows in crawls.values())
-    return [(loser, winner) for winner, *losers in ranked for loser in losers]
+    return [pair for rows in crawls.values() for pair in _losers_among(rows)]
+
+
+def _losers_among(crawls: list[Row]) -> list[tuple[Row, Row]]:
+    """A file that was run under two input roots has two rows, and the earlier dates it."""
+    ages: dict[str, tuple[Any, ...]] = {}
+    for row in sorted(crawls, key=_age):
+        ages.setdefault(row["input_path"], _age(row))
+    winner = max(crawls, key=lambda row: (_is_sound(row), ages[row["input_path"]]))
+    return [(row, winner) for row in crawls if row["input_path"] != winner["input_path"]]
 
 
 def _keys(rows: pa.Table) -> list[int]:
     return [hash(page_key(address or "")) for address in rows["original_url"].to_pylist()]
 
 
-def _rank(row: Row) -> tuple[Any, ...]:
-    is_sound = _DOUBTS.isdisjoint(row["warnings"] or ())
+def _is_sound(row: Row) -> bool:
+    return _DOUBTS.isdisjoint(row["warnings"] or ())
+
+
+def _age(row: Row) -> tuple[Any, ...]:
     sequence = row["first_seen_sequence"]
-    age = -1 if sequence is None else sequence, row["first_seen_at"], row["first_seen_line"] or 0
-    return is_sound, age
+    return -1 if sequence is None else sequence, row["first_seen_at"], row["first_seen_line"] or 0
