@@ -35,7 +35,15 @@ class _ShowVersion(Action):
         parser.exit()
 
 
-def build_parser() -> ArgumentParser:
+def parse_arguments(argv: list[str] | None) -> Namespace:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.command == "report" and arguments.failures and not arguments.csv:
+        parser.error("--failures limits the CSV. Give --csv FILE too.")
+    return arguments
+
+
+def _parser() -> ArgumentParser:
     parser = ArgumentParser(prog="article-md", description="Turn crawled articles into Markdown.")
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)

@@ -19,6 +19,8 @@ _STANDARD_STREAM = "-"
 
 def main(arguments: Namespace) -> int:
     source = arguments.article
+    if source != _STANDARD_STREAM and os.path.isdir(source):
+        raise RunError(f"{source} is a folder. To convert all of it, use `article-md run`.")
     target = arguments.output or (source if source == _STANDARD_STREAM else with_md(source))
     for address in (source, target):
         storage.check_address(address)

@@ -41,8 +41,8 @@ def main(arguments: Namespace) -> int:
     print(f"Documents in {printable(arguments.to)}: {counts[False]:,} live{deleted}")
     if export.left_out:
         raise RunError(
-            f"Documents left out: {export.left_out:,}. Rebuild them with `article-md run`, or "
-            "with --prune forget those whose input is gone. Then export again."
+            f"Documents left out: {export.left_out:,}. `article-md run` rebuilds them or finds "
+            "a moved folder, and with --prune forgets those whose input is gone. Then export again."
         )
     if finished:
         print(f"For what changes from here on, add: --since {finished[0]['run_id']}")

@@ -8,13 +8,13 @@ from io import TextIOWrapper
 
 from article_md.errors import RunError
 from article_md.text import printable
-from article_md_cli.arguments import build_parser
+from article_md_cli.arguments import parse_arguments
 
 
 def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot show
-    arguments = build_parser().parse_args(argv)
+    arguments = parse_arguments(argv)
     try:
         status: int = import_module(f"article_md_cli.{arguments.command}").main(arguments)
         sys.stdout.flush()

@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from dataclasses import replace
+from itertools import chain
 
 import pyarrow.compute as pc
 
@@ -11,6 +12,7 @@ from article_md import storage
 from article_md.archive.identity import current_catalogs
 from article_md.errors import RunError
 from article_md.report.history import History, counts_of, state_of
+from article_md.report.omitted import omitted_failures
 from article_md.report.rows import RunRow, parameters_of
 from article_md.report.spreadsheet import render_csv
 from article_md.report.store import ReportStore
@@ -28,8 +30,6 @@ def main(arguments: Namespace) -> int:
         raise RunError("--html and --csv write files. Give each a name.")
     if arguments.html and arguments.csv and _is_one_file(arguments.html, arguments.csv):
         raise RunError(f"--html and --csv both name {arguments.csv}. Give each its own file.")
-    if arguments.failures and not arguments.csv:
-        raise RunError("--failures limits the CSV. Give --csv FILE too.")
     warnings: list[str] = []
     history = History(ReportStore(storage.place(arguments.report_dir)), warnings.append)
     try:
@@ -42,8 +42,9 @@ def main(arguments: Namespace) -> int:
 def _show(history: History, arguments: Namespace, warnings: list[str]) -> int:
     """The status is 1 if some of the chosen run's own rows are missing."""
     run = history.with_counts(history.find(arguments.run))
-    summary = summarise(history, run)
     catalogs = list(current_catalogs(history))  # always, so that queries find them up to date
+    omitted = omitted_failures(history, catalogs, run)
+    summary = summarise(history, run, omitted)
     # Before any printing, so that a reader that stops early, such as `head`, loses no file.
     saved = []
     if arguments.html:
@@ -52,9 +53,9 @@ def _show(history: History, arguments: Namespace, warnings: list[str]) -> int:
         page = render_page(history, catalogs, summary)
         saved.append(f"Page:     {_save(arguments.html, page)}")
     if arguments.csv:
-        rows = render_csv(history, run, arguments.failures)
+        rows = render_csv(chain(history.rows(run), [omitted]), arguments.failures)
         saved.append(f"CSV:      {_save(arguments.csv, rows)}")
-        if stored_only_changes(run):
+        if stored_only_changes(run) and not (arguments.failures and len(omitted)):
             saved.append("          This run stored only the rows whose outcome had changed.")
     recent = list(map(history.with_counts, history.runs(~pc.field("dry_run"), _TREND_RUNS)))
     lines = [*_run_lines(summary), *saved, *_trend(recent, run)]

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -80,7 +81,9 @@ def describe(summary: RunSummary) -> str:
     for code, count, remedy in summary.top_errors():
         lines += ["", f"{code}, {_files(count)}. {remedy}"]
         examples = [row for row in summary.failures if row["error_code"] == code]
-        for row in sorted(examples, key=lambda row: row["manifest_line"])[:_EXAMPLES_PER_ERROR]:
+        for row in sorted(examples, key=lambda row: row["manifest_line"] or 0)[
+            :_EXAMPLES_PER_ERROR
+        ]:
             lines.append(
                 f"  {row['input_path'] or 'entry ' + str(row['manifest_line'])}: {cause_of(row)}"
             )
@@ -92,15 +95,23 @@ def describe(summary: RunSummary) -> str:
             lines.append(f"  The whole list is in {summary.report_dir}/removals.")
 
     lines.append("")
-    if summary.warnings:
-        counts = (f"{code} {count:,}" for code, count in summary.warnings.most_common())
-        lines.append(f"Warnings: {', '.join(counts)}")
+    lines += _warning_lines(summary.warnings)
     if summary.output_dir and summary.counts.total() and not run["dry_run"]:
         lines.append(f"Markdown: {summary.output_dir}")
     if len(summary.written) <= _MOST_PATHS:
         lines += [f"  {path}" for path in summary.written]
     lines.append(f"Report:   {summary.report_dir} (run {run['run_id']})")
     return "\n".join(map(printable, lines))
+
+
+def _warning_lines(warnings: Counter[str]) -> list[str]:
+    """Routine edits are only added up, or they would bury the warnings that deserve a look."""
+    edits = {code: n for code, n in warnings.items() if code.startswith(("tidy_", "curate_"))}
+    others = [f"{code} {n:,}" for code, n in warnings.most_common() if code not in edits]
+    lines = [f"Warnings: {', '.join(others)}"] if others else []
+    if edits:
+        lines.append(f"Edits:    {sum(edits.values()):,}, named in the report's warnings")
+    return lines
 
 
 def _files(count: int) -> str:

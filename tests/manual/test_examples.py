@@ -12,6 +12,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from article_md import convert_article
 from support.articles import EXAMPLES, ROOT, outputs
 from support.bucket import Bucket
 from support.servers import DaskCluster, background, prefect_server, s3_server, wait_for
@@ -104,6 +105,12 @@ def test_a_page_can_be_followed(page, checkout, servers):
     if program := "\n".join(code for language, code in steps if language == "python"):
         (checkout / "program.py").write_text(program)
         run([sys.executable, "program.py"], checkout, servers)
+
+
+def test_the_sample_article_gives_the_sample_document():
+    rules = (ROOT / "docs/rules.md").read_text("utf-8")
+    source, document = re.findall(r"(?s)```(?:json|markdown)\n(.*?)```", rules)
+    assert convert_article(source).markdown == document
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

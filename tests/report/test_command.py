@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from support.articles import article, save
+from support.articles import article, save, save_many
 from support.cli import article_md, run_here
 
 MARKUP = "<img src=x onerror=alert(1)>\x1b[31m"
@@ -87,3 +87,15 @@ def test_outside_text_does_not_reach_the_terminal_as_controls(tmp_path):
     run_here(tmp_path)
     printed = article_md("report", cwd=tmp_path).stdout
     assert "onerror" in printed and "\x1b" not in printed
+
+
+def test_failures_that_a_run_did_not_store_again_are_still_named(tmp_path):
+    save_many(tmp_path / "in", 2)
+    for name in ("old", "new"):
+        (tmp_path / f"in/{name}.json").write_text("{")
+        run_here(tmp_path, "--report-rows", "changed")
+    done = article_md("report", "--csv", "rows.csv", "--failures", cwd=tmp_path)
+    rows = (tmp_path / "rows.csv").read_text("utf-8").splitlines()[1:]
+    assert len(rows) == 2
+    for name, row in zip(("new.json", "old.json"), rows, strict=True):
+        assert name in row and name in done.stdout

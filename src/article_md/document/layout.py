@@ -6,6 +6,7 @@ from article_md.document.values import escape
 from article_md.gfm.escape import destination
 from article_md.metadata.resolve import Metadata
 from article_md.options import Options, built_in_template
+from article_md.tracking import without_tracking
 
 
 def lay_out(metadata: Metadata, body: str, options: Options) -> str:
@@ -30,7 +31,14 @@ def has_other_source(existing: bytes, document: bytes, address: str) -> bool:
     """Whether an existing file is not from `address`, as the document that replaces it is."""
     old, new = SOURCE_LINE.search(existing), SOURCE_LINE.search(document)
     if old and new:
-        return old[1] != new[1]
+        return _page(old[1]) != _page(new[1])
+    if old or new:  # the template has changed, and the other may show no address
+        return False
     # Other templates put the address anywhere, or nowhere.
+    address = without_tracking(address)
     spellings = [text.encode() for text in (address, destination(address), escape(address))]
     return any(s in document for s in spellings) and not any(s in existing for s in spellings)
+
+
+def _page(address: bytes) -> str:
+    return without_tracking(address.decode(errors="replace"))

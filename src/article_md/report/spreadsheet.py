@@ -2,13 +2,13 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from datetime import datetime
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.report.history import History
-from article_md.report.rows import FAILING, RunRow
+from article_md.report.rows import FAILING
 from article_md.report.schema import SCHEMAS
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -17,14 +17,14 @@ _MAX_CELL_UNITS = 32_767
 _ROWS_AT_ONCE = 5_000
 
 
-def render_csv(history: History, run: RunRow, only_failures: bool = False) -> bytes:
+def render_csv(parts: Iterable[pa.Table], only_failures: bool = False) -> bytes:
     schema = SCHEMAS["files"]
     output = io.BytesIO()
     text = io.TextIOWrapper(output, encoding="utf-8-sig", newline="")
     writer = csv.writer(text, dialect="excel")
     writer.writerow(schema.names)
     is_failing = pc.field("status").isin(FAILING)
-    batches = [part.filter(is_failing) if only_failures else part for part in history.rows(run)]
+    batches = [part.filter(is_failing) if only_failures else part for part in parts]
     if batches:
         rows = pa.concat_tables(batches)
         batches.clear()

@@ -113,11 +113,12 @@ def _counts(values: pa.ChunkedArray) -> dict[str, int]:
     return {n["values"]: n["counts"] for n in values.drop_null().value_counts().to_pylist()}
 
 
-def summarise(history: History, run: RunRow) -> RunSummary:
-    """The summary that the run itself ended with, rebuilt from its report."""
+def summarise(history: History, run: RunRow, omitted: pa.Table) -> RunSummary:
+    """The summary that the run itself ended with, rebuilt from its report and `omitted` rows."""
     summary = RunSummary(run, history.store.folder, previous=previous_run(history, run))
     for rows in history.rows(run, columns=[*_FAILURE_COLUMNS, "warnings"]):
         summary.count(rows)
+    summary.count(omitted)
     for removals in history.rows(run, "removals"):
         summary.count_removals(removals)
     if run["finished_at"]:  # its own counts are whole even where its rows are not
