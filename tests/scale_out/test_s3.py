@@ -15,7 +15,8 @@ _numbers = itertools.count()
 @pytest.fixture
 def bucket(settings):
     bucket = Bucket(settings, f"news-{next(_numbers)}")
-    bucket.upload(outputs(EXAMPLES), "in")
+    bucket.upload(outputs(EXAMPLES / "articles"), "in/articles")
+    bucket.upload({"manifest.txt": (EXAMPLES / "manifest.txt").read_bytes()}, "in")
     return bucket
 
 
