@@ -5,9 +5,12 @@ import os
 import shutil
 import subprocess
 from contextlib import suppress
+from unittest.mock import patch
 
 import pytest
 
+from article_md.run.ledger import Ledger
+from article_md.run.record import Run
 from support.archive import SITE, Archive, Killed, counts, digest, killed_after, message
 from support.articles import outputs
 from support.cli import COMMAND, on_small_disk
@@ -231,3 +234,27 @@ def test_names_that_are_not_utf_8(tmp_path):
     assert counts(summary) == {"unchanged": 2, "converted": 2}
     assert archive.documents() == {"new", f"{odd}/{odd}01", f"{odd}/{odd}02"}
     assert summary.removed == {"input_gone": 1, "superseded": 1}
+
+
+def test_what_a_killed_run_wrote_and_never_reported_is_pruned_too(archive):
+    archive.fill(30).run()
+    for name in ("00", "new", "edited"):
+        archive.add(name, None, "Segunda versão")
+    no_rows, no_end = patch.object(Ledger, "add", die_with_rows), patch.object(Run, "finish", die)
+    with no_rows, no_end, pytest.raises(Killed):
+        archive.run()
+    assert {"new", "edited"} <= archive.documents() and "new" not in archive.catalog()
+    (archive.output / "edited.md").write_text("Somebody's own words.")
+    archive.remove("00", "new", "edited")
+    assert archive.run(prune=True).run["removed"] == 2
+    assert archive.documents() & {"00", "new", "edited"} == {"edited"}
+    assert not list(archive.reports.glob(".journal*"))
+
+
+def die(*_):
+    raise Killed
+
+
+def die_with_rows(_, rows):
+    if rows:
+        die()

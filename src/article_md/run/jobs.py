@@ -28,6 +28,7 @@ class JobSettings(NamedTuple):
     file_timeout: float
     dry_run: bool
     is_remote: bool
+    journal: str | None = None
 
 
 # These two are plain classes, because Prefect would walk every item of a dataclass or a tuple.

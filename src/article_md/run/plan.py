@@ -17,6 +17,7 @@ from article_md.run.entries import Entries
 from article_md.run.jobs import Job, JobSettings
 from article_md.run.record import Run
 from article_md.run.rerun import Rerun
+from article_md.run.strays import adopt_strays
 from article_md.run.upkeep import Upkeep
 
 _INPUTS_SAMPLED = 20
@@ -65,6 +66,8 @@ def plan_run(run: Run) -> Plan:
     run.record(list(settled.values()))
     others = array("q", filterfalse(settled.__contains__, selected)) if settled else selected
     rerun = Rerun(run, entries, others, catalog)
+    if parameters.prune:
+        adopt_strays(run, entries, catalog)
     upkeep = Upkeep(run, entries, catalog)
     upkeep.find_gone(rerun.absent_inputs())
     run.before_report = upkeep.finish
@@ -98,6 +101,7 @@ def _settings(run: Run, entries: Entries) -> JobSettings:
         file_timeout=run.parameters.file_timeout,
         dry_run=run.parameters.dry_run,
         is_remote=entries.is_remote(),
+        journal=run.journal,
     )
 
 

@@ -12,6 +12,7 @@ from itertools import islice
 from typing import Self, cast
 
 from article_md import storage
+from article_md.archive import journal
 from article_md.archive.catalog import SHARD_ROWS, Catalog
 from article_md.archive.identity import catalog_for, moved_root
 from article_md.archive.turns import turn
@@ -19,7 +20,7 @@ from article_md.errors import RunError
 from article_md.report.history import History
 from article_md.report.rows import FAILING, SCHEMA_VERSION, STATUSES, FileRow, RunRow, storable
 from article_md.report.store import ReportStore
-from article_md.report.summary import RunSummary, previous_run
+from article_md.report.summary import RunSummary, is_whole, previous_run
 from article_md.run.entries import Entries
 from article_md.run.ledger import Ledger
 from article_md.run.parameters import RunParameters
@@ -49,6 +50,7 @@ class Run:
         self.ledger = Ledger(self.store, self.summary, parameters)
         self.before_report: Callable[[], None] | None = None
         self.fault = ""  # why a run that went on to its end has failed
+        self.journal: str | None = None
         self._held = ExitStack()  # until the report is written
         self._warnings: list[str] = []
         self._entries: Entries | None = None
@@ -105,6 +107,8 @@ class Run:
         self.ledger.write_run()  # first, so that a replay makes the same moves
         catalog.follow_move(self.row)
         self.ledger.catalog = catalog
+        if not self.parameters.dry_run and not storage.is_remote(self.store.folder):
+            self.journal = journal.begin(self.store.folder, catalog.archive_id)
         return catalog
 
     @cached_property
@@ -134,6 +138,8 @@ class Run:
                 self.row["sequence"] = self._history.next_sequence()
             self._conclude()
             self.ledger.write_run()
+            if self.journal and is_whole(self.row) and not self.stop.requested:
+                journal.clear(self.journal)
             self.summary.previous = previous_run(self._history, self.row)
         except RunError as error:
             # What stopped the run is likely to be why its report cannot be written.

@@ -13,7 +13,9 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from article_md import stages, storage
+from article_md.archive import journal
 from article_md.errors import ArticleError, RunError
+from article_md.report.rows import from_storable
 from article_md.run import columns
 from article_md.run.board import SLOTS, Board
 from article_md.run.jobs import Job, JobSettings
@@ -152,6 +154,8 @@ class _Work:
             tried = tries[address]
             self._link.board.mark(0, tried.line, "write", time.monotonic() - tried.seconds)
 
+        if self._settings.journal and self._held:
+            journal.append(self._settings.journal, [_note(a, tries[a]) for a in self._held])
         ends = local.write_together(self._held, self._settings.output_dir, mark)
         self._held.clear()
         for address, end in ends.items():
@@ -168,6 +172,12 @@ class _Work:
                 self._jobs.clear()
         self._link.send(tries)
         self._link.board.clear(slot)
+
+
+def _note(address: str, tried: Try) -> journal.Note:
+    row = tried.row()
+    source = from_storable(row["input_path"])
+    return journal.Note(source, address, row["output_sha256"], row["output_bytes"])
 
 
 def serve() -> None:
