@@ -121,6 +121,7 @@ class Window:
         if outcome.fatal:
             run.stop.fail(outcome.fatal)
         run.record(outcome.rows)
+        outcome.rows.clear()  # Prefect's reference cycles keep the outcome until a full collection
 
     def _suspect(self, chunk: Chunk, run: Run) -> None:
         """Halve a chunk that keeps killing its hosts, until one file is left to blame."""
