@@ -25,7 +25,7 @@ _SHARED = f"""
          WHEN status IN {DONE} THEN coalesce(warnings, '')
          ELSE '' END AS codes,
     CASE WHEN status IN {FAILING} THEN 'failing' WHEN status NOT IN {DONE} THEN 'other'
-         WHEN regexp_matches(warnings, '(^| )({"|".join(DOUBTS)})( |$)')
+         WHEN regexp_matches(warnings, '{_ANY_DOUBT}')
          THEN 'doubtful' ELSE 'sound' END AS kind"""
 
 
