@@ -33,8 +33,8 @@ from statistics import fmean
 from typing import Any
 
 from article_md import ArticleError, Document, Options, convert_article
-from article_md.addresses import host_of
-from article_md.options import EXTRACTORS
+from article_md.model.addresses import host_of
+from article_md.model.options import EXTRACTORS
 
 Answer = dict[str, Any]
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from article_md.archive.history import History
 from article_md.archive.identity import current_catalogs
-from article_md.report.history import History
-from article_md.report.schema import with_column
-from article_md.report.store import ReportStore
+from article_md.archive.schema import with_column
+from article_md.archive.store import ReportStore
 from common import ARTICLE_MD, arguments, by_size, run_command, scratch, timed, workload
 from memory import watch
 from support.servers import clean_env

@@ -17,10 +17,10 @@ import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.report.history import History
-from article_md.report.rows import STATUSES, RunRow
-from article_md.report.schema import SCHEMAS, columns_of, conformed, table_of
-from article_md.report.store import ReportStore, encoded
+from article_md.archive.history import History
+from article_md.archive.rows import STATUSES, RunRow
+from article_md.archive.schema import SCHEMAS, columns_of, conformed, table_of
+from article_md.archive.store import ReportStore, encoded
 from common import ARTICLE_MD, arguments, run_command, scratch, timed
 
 PART_ROWS = 10_000

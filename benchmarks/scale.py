@@ -9,8 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from article_md.report.schema import SCHEMAS, columns_of, conformed
-from article_md.report.store import encoded
+from article_md.archive.schema import SCHEMAS, columns_of, conformed
+from article_md.archive.store import encoded
 from common import ARTICLE_MD, arguments, run_command, scratch, timed, workload
 
 FLAGS = ("--no-prefect", "--max-failure-rate", 1)

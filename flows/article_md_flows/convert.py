@@ -6,7 +6,7 @@ from typing import Any
 
 from prefect import Flow, State, flow
 
-from article_md.errors import RunError
+from article_md.model.errors import RunError
 from article_md.run.parameters import RunParameters
 from article_md.run.record import Run
 from article_md.run.watcher import Watcher

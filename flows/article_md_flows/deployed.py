@@ -10,7 +10,7 @@ from prefect.exceptions import CancelledRun, FailedRun
 from prefect.runtime import deployment
 
 from article_md import storage
-from article_md.errors import RunError
+from article_md.model.errors import RunError
 from article_md.run.parameters import RunParameters
 
 _DATA_FOLDER = "ARTICLE_MD_DATA"

@@ -6,7 +6,7 @@ Prefect lays a form out in the order of the signature, which callers of
 
 from dataclasses import fields
 
-from article_md.options import Options
+from article_md.model.options import Options
 from article_md.run.watcher import Watcher
 from article_md_flows.convert import flow_for
 

@@ -10,9 +10,9 @@ from prefect.events import emit_event
 from prefect.utilities.urls import url_for
 
 from article_md import storage
-from article_md.report.rows import STATUSES, storable
-from article_md.report.summary import RunSummary, kind_of
-from article_md.text import printable
+from article_md.archive.rows import STATUSES, storable
+from article_md.archive.summary import RunSummary, kind_of
+from article_md.model.text import printable
 
 FINISHED_EVENT = "article-md.run.finished"
 _announced: set[tuple[UUID, int]] = set()

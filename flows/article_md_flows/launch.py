@@ -25,11 +25,11 @@ from prefect.settings import (
 from prefect.types.entrypoint import EntrypointType
 
 from article_md import storage
-from article_md.errors import RunError
-from article_md.options import built_in_template
+from article_md.model.errors import RunError
+from article_md.model.options import built_in_template
+from article_md.model.text import printable
 from article_md.run.parameters import RunParameters
 from article_md.run.watcher import Watcher
-from article_md.text import printable
 from article_md_flows.convert import flow_for
 from article_md_flows.temporary_server import temporary_server
 

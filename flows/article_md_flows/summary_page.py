@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from article_md.archive.rows import STATUSES
+from article_md.archive.summary import RunSummary, cause_of
 from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.draft import draft_text
 from article_md.gfm.escape import finish_cell, paragraph
-from article_md.report.rows import STATUSES
-from article_md.report.summary import RunSummary, cause_of
-from article_md.text import printable
+from article_md.model.text import printable
 from article_md_tasks.wording import remedy_for
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
-from article_md.errors import needing_extra
+from article_md.model.errors import needing_extra
 from article_md.run.jobs import Chunk
 from article_md.run.plan import Plan
 from article_md.run.record import Run

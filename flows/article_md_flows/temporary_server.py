@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 
 import httpx
 
-from article_md.errors import RunError
+from article_md.model.errors import RunError
 
 _START_SECONDS = 180
 _STOP_SECONDS = 1.5

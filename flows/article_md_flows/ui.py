@@ -21,13 +21,13 @@ from prefect.context import FlowRunContext, get_run_context
 from prefect.runtime import deployment, flow_run
 from prefect.states import Cancelled, Completed, Failed
 
-from article_md.errors import RunError
-from article_md.report.rows import RunRow
-from article_md.report.summary import RunSummary
+from article_md.archive.rows import RunRow
+from article_md.archive.summary import RunSummary
+from article_md.model.errors import RunError
+from article_md.model.text import printable
 from article_md.run.parameters import RunParameters
 from article_md.run.stop import Stop
 from article_md.run.watcher import Watcher
-from article_md.text import printable
 from article_md_flows.event import announce, announce_abrupt_end
 from article_md_flows.progress import Progress
 from article_md_flows.summary_page import summary_page

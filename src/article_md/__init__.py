@@ -6,11 +6,11 @@ The names exported here are the whole Python API of this package.
 from typing import Any
 
 from article_md import stages
-from article_md.article import parse_json
 from article_md.document.converted import Document
-from article_md.errors import ArticleError
 from article_md.metadata.resolve import Metadata
-from article_md.options import DEFAULTS, Options
+from article_md.model.article import parse_json
+from article_md.model.errors import ArticleError
+from article_md.model.options import DEFAULTS, Options
 
 __all__ = ["ArticleError", "Document", "Metadata", "Options", "convert_article"]
 

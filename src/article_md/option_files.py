@@ -4,8 +4,8 @@ import os
 from typing import NamedTuple
 
 from article_md import storage
-from article_md.errors import BadFileError
-from article_md.text import normalise_lines
+from article_md.model.errors import BadFileError
+from article_md.model.text import normalise_lines
 
 _MAX_BYTES = 16 * 2**20
 

@@ -8,16 +8,28 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from article_md import storage
-from article_md.addresses import host_of
-from article_md.article import MAX_BYTES, Article, parse_json, read_article, read_start, too_large
 from article_md.body.choose import Body, choose_body, no_body
 from article_md.body.rules import Page
 from article_md.document.converted import Document as Document
 from article_md.document.converted import document_of
 from article_md.document.layout import has_other_source
-from article_md.errors import ArticleError, CredentialsError, OutputUnavailableError, TransientError
 from article_md.metadata.resolve import Metadata, Resolution, address_of, resolve_fields
-from article_md.options import DEFAULTS, Options
+from article_md.model.addresses import host_of
+from article_md.model.article import (
+    MAX_BYTES,
+    Article,
+    parse_json,
+    read_article,
+    read_start,
+    too_large,
+)
+from article_md.model.errors import (
+    ArticleError,
+    CredentialsError,
+    OutputUnavailableError,
+    TransientError,
+)
+from article_md.model.options import DEFAULTS, Options
 
 # Stores data at an address below a root, and returns the file's fingerprint if it has one yet.
 Put = Callable[[str, bytes, str | None], int | None]
@@ -131,7 +143,7 @@ def convert(article: Article, resolution: Resolution, options: Options = DEFAULT
     page = Page(metadata.original_url, titles, metadata.top_image, options.tidies, *byline)
     body = _body(article, page, options)
     if article.rules.drop:
-        from article_md.sites.drop import drop_paragraphs
+        from article_md.editing.drop import drop_paragraphs
 
         body = drop_paragraphs(body, article.rules.drop)
     warnings = dict.fromkeys((*article.warnings, *resolution.warnings, *body.warnings))

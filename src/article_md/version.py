@@ -9,7 +9,7 @@ _SHAPE_THE_OUTPUT = (
     *("beautifulsoup4", "comrak", "markdownify", "pyromark", "pyyaml", "selectolax"),
     *("ftfy", "langcodes", "langdetect-rs", "babel", "jinja2"),
 )
-_ONLY_MOVE_FILES = {"archive", "run", "report", "storage"}
+_ONLY_MOVE_FILES = {"archive", "engine", "inputs", "run", "storage", "views"}
 
 
 @cache

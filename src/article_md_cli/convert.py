@@ -6,11 +6,11 @@ from argparse import Namespace
 from contextlib import suppress
 
 from article_md import stages, storage
-from article_md.archive.naming import with_md
-from article_md.article import MAX_BYTES, parse_json
-from article_md.errors import ArticleError, RunError
-from article_md.options import Options
-from article_md.text import printable
+from article_md.inputs.naming import with_md
+from article_md.model.article import MAX_BYTES, parse_json
+from article_md.model.errors import ArticleError, RunError
+from article_md.model.options import Options
+from article_md.model.text import printable
 from article_md_cli.arguments import values_for
 from article_md_cli.explain import explain_body, explain_fields
 

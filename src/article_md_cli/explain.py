@@ -1,11 +1,11 @@
 """`convert --explain`: where each field and the body came from."""
 
-from article_md.article import Article
 from article_md.body.choose import BlockChange
 from article_md.metadata.priority import RULES
 from article_md.metadata.resolve import Resolution
+from article_md.model.article import Article
+from article_md.model.text import one_line, printable
 from article_md.stages import Document
-from article_md.text import one_line, printable
 
 _ROUTES = {
     "markdown": "Markdown, kept as it is but for repairs",

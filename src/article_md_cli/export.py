@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 from tqdm import tqdm
 
 from article_md import storage
-from article_md.archive.export.formats import WRITERS, Batches
-from article_md.archive.export.records import Export
-from article_md.errors import RunError
-from article_md.report.history import History
-from article_md.report.store import ReportStore
+from article_md.archive.history import History
+from article_md.archive.store import ReportStore
+from article_md.model.errors import RunError
+from article_md.model.text import printable
 from article_md.storage.streaming import writing
-from article_md.text import printable
+from article_md.views.export.formats import WRITERS, Batches
+from article_md.views.export.records import Export
 
 
 def main(arguments: Namespace) -> int:

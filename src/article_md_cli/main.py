@@ -6,8 +6,8 @@ import sys
 from importlib import import_module
 from io import TextIOWrapper
 
-from article_md.errors import RunError
-from article_md.text import printable
+from article_md.model.errors import RunError
+from article_md.model.text import printable
 from article_md_cli.arguments import parse_arguments
 
 

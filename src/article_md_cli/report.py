@@ -9,15 +9,15 @@ from itertools import chain
 import pyarrow.compute as pc
 
 from article_md import storage
+from article_md.archive.history import History, counts_of, state_of
 from article_md.archive.identity import current_catalogs
-from article_md.errors import RunError
-from article_md.report.history import History, counts_of, state_of
-from article_md.report.omitted import omitted_failures
-from article_md.report.rows import RunRow, parameters_of
-from article_md.report.spreadsheet import render_csv
-from article_md.report.store import ReportStore
-from article_md.report.summary import RunSummary, kind_of, stored_only_changes, summarise
-from article_md.text import printable
+from article_md.archive.omitted import omitted_failures
+from article_md.archive.rows import RunRow, parameters_of
+from article_md.archive.store import ReportStore
+from article_md.archive.summary import RunSummary, kind_of, stored_only_changes, summarise
+from article_md.model.errors import RunError
+from article_md.model.text import printable
+from article_md.views.spreadsheet import render_csv
 from article_md_cli.terminal import describe
 
 _TREND_RUNS = 10
@@ -48,7 +48,7 @@ def _show(history: History, arguments: Namespace, warnings: list[str]) -> int:
     # Before any printing, so that a reader that stops early, such as `head`, loses no file.
     saved = []
     if arguments.html:
-        from article_md.report.page import render_page
+        from article_md.views.page import render_page
 
         page = render_page(history, catalogs, summary)
         saved.append(f"Page:     {_save(arguments.html, page)}")

@@ -8,8 +8,8 @@ import signal
 import threading
 from argparse import Namespace
 
-from article_md.errors import RunError
-from article_md.report.summary import RunSummary
+from article_md.archive.summary import RunSummary
+from article_md.model.errors import RunError
 from article_md.run.parameters import RunParameters
 from article_md_cli.arguments import run_parameters
 from article_md_cli.terminal import Terminal

@@ -11,10 +11,10 @@ from typing import cast
 from tqdm import tqdm
 
 from article_md import storage
-from article_md.archive.split.output import Output
-from article_md.archive.split.records import Fault, read_records
-from article_md.archive.split.source import Source
-from article_md.text import printable
+from article_md.inputs.split.output import Output
+from article_md.inputs.split.records import Fault, read_records
+from article_md.inputs.split.source import Source
+from article_md.model.text import printable
 
 _STANDARD_INPUT = "-"
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from tqdm import tqdm
 
-from article_md.report.rows import STATUSES, RunRow, parameters_of, storable
-from article_md.report.summary import RunSummary, cause_of, kind_of
+from article_md.archive.rows import STATUSES, RunRow, parameters_of, storable
+from article_md.archive.summary import RunSummary, cause_of, kind_of
+from article_md.model.text import printable
 from article_md.run.watcher import Watcher
-from article_md.text import printable
 
 _EXIT_STATUS = {"Failed": 1, "Cancelled": 130}
 _EXAMPLES_PER_ERROR = 2

@@ -2,7 +2,7 @@
 
 import logging
 
-from article_md.errors import ArticleError, RunError
+from article_md.model.errors import ArticleError, RunError
 
 _TASK_NAMES = {
     *("load_article", "validate_article", "resolve_metadata", "convert_body", "write_markdown"),

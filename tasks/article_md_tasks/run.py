@@ -7,9 +7,10 @@ from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.runtime import task_run
 
-from article_md.errors import ArticleError, RunError
-from article_md.report.rows import FAILING, storable
-from article_md.report.summary import RunSummary
+from article_md.archive.rows import FAILING, storable
+from article_md.archive.summary import RunSummary
+from article_md.model.errors import ArticleError, RunError
+from article_md.model.text import printable
 from article_md.run import plan, worker
 from article_md.run.jobs import Chunk, ChunkOutcome, Job, JobSettings
 from article_md.run.one_file import Try, try_file
@@ -17,7 +18,6 @@ from article_md.run.process import WorkerLostError, WorkerProcess
 from article_md.run.record import Run
 from article_md.run.stop import Stop, StoppedError
 from article_md.run.workers import LocalWorkers
-from article_md.text import printable
 from article_md_tasks import stages
 from article_md_tasks.logs import ReportedError
 from article_md_tasks.wording import failure_line, for_the_form

@@ -4,11 +4,11 @@ import re
 from dataclasses import fields
 
 from article_md import storage
-from article_md.errors import REMEDIES
-from article_md.report.rows import FileRow, storable
-from article_md.report.summary import cause_of
+from article_md.archive.rows import FileRow, storable
+from article_md.archive.summary import cause_of
+from article_md.model.errors import REMEDIES
+from article_md.model.text import printable
 from article_md.run.parameters import RunParameters
-from article_md.text import printable
 
 _NAMES = "|".join(field.name.replace("_", "-") for field in fields(RunParameters))
 _FLAG = rf"(?<!\S)--(?P<flag>{_NAMES})(?=[.,;]?(?:\s|$))"

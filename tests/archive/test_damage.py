@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 from article_md.archive.identity import all_catalogs
-from article_md.report.store import DamagedFileError, ReportStore
+from article_md.archive.store import DamagedFileError, ReportStore
 from article_md_cli.main import main
 from support.archive import FIRST_FORMAT, Killed, damage, killed_after, message
 from support.articles import outputs

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from article_md import Options, convert_article
-from article_md.archive.export.records import Export
-from article_md.errors import RunError
+from article_md.model.errors import RunError
+from article_md.views.export.records import Export
 from support.archive import Archive, as_first_format
 from support.articles import article, save
 

@@ -1,6 +1,6 @@
 import pytest
 
-from article_md.text import count_words
+from article_md.model.text import count_words
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pickle
 import pytest
 
 from article_md import ArticleError, Options, convert_article
-from article_md.errors import REMEDIES
+from article_md.model.errors import REMEDIES
 from support.articles import article
 
 

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from article_md import ArticleError, Options, convert_article
-from article_md.article import Article
 from article_md.body.rules import Page
 from article_md.editing.curate.assemble import assemble
 from article_md.editing.curate.blocks import split_blocks
 from article_md.editing.curate.excerpt import excerpt
 from article_md.editing.curate.extraction import Extraction
 from article_md.editing.curate.witness import PROBE, Witness, fingerprint
+from article_md.model.article import Article
 from support.articles import EXAMPLES, ROOT, URL, article, save
 from support.bodies import body_of
 from support.cli import article_md

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from article_md import ArticleError, Options
-from article_md.article import read_article
 from article_md.metadata.resolve import resolve_fields
+from article_md.model.article import read_article
 from support.articles import URL
 
 CURATE = Options(curate=True)

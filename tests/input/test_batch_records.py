@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from article_md.archive.split import cursor, records
-from article_md.archive.split.records import Fault, Record, read_records
-from article_md.archive.split.source import Source
+from article_md.inputs.split import cursor, records
+from article_md.inputs.split.records import Fault, Record, read_records
+from article_md.inputs.split.source import Source
 from support.articles import article
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)

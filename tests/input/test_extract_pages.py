@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from article_md import Options, convert_article
-from article_md.options import EXTRACTORS
+from article_md.model.options import EXTRACTORS
 from support.articles import EXAMPLES
 
 URL = "https://gazeta.example/cidade/feira"

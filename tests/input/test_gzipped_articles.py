@@ -8,7 +8,7 @@ import pyarrow.dataset
 import pytest
 
 from article_md import ArticleError, convert_article
-from article_md.article import MAX_BYTES
+from article_md.model.article import MAX_BYTES
 from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect
 from article_md.run.watcher import Watcher

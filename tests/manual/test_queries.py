@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from article_md.errors import REMEDIES
-from article_md.report.schema import SCHEMAS
+from article_md.archive.schema import SCHEMAS
+from article_md.model.errors import REMEDIES
 from support.articles import ROOT, article, save, save_many
 from support.cli import article_md, run_here
 

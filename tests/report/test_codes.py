@@ -3,10 +3,10 @@
 import ast
 import re
 
-from article_md.errors import REMEDIES
+from article_md.archive.schema import SCHEMAS
 from article_md.metadata.priority import RULES
-from article_md.report.codes import DOUBTS, ERRORS, MEANINGS, NOTES
-from article_md.report.schema import SCHEMAS
+from article_md.model.codes import DOUBTS, ERRORS, MEANINGS, NOTES
+from article_md.model.errors import REMEDIES
 from support.articles import ROOT
 
 CODE = re.compile(r"[a-z]+(_[a-z]+)+")

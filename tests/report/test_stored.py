@@ -3,7 +3,7 @@
 import pyarrow.parquet as pq
 import pytest
 
-from article_md.report.schema import SCHEMAS
+from article_md.archive.schema import SCHEMAS
 from support.articles import last_run, save_many
 from support.cli import article_md, run_here
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from article_md.report.schema import SCHEMAS
+from article_md.archive.schema import SCHEMAS
 from support.archive import Archive
 from support.articles import EXAMPLES, outputs
 from support.cli import article_md

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from article_md.errors import RunError
+from article_md.model.errors import RunError
 from article_md.run.entries import Entries
 from article_md.run.parameters import RunParameters
 from article_md.run.stop import Stop

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from article_md.report.store import ReportStore
+from article_md.archive.store import ReportStore
 from article_md.run import record
 from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect

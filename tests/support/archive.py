@@ -10,10 +10,10 @@ from unittest.mock import patch
 import pyarrow.dataset
 import pyarrow.parquet as pq
 
+from article_md.archive.history import History
 from article_md.archive.identity import current_catalogs
-from article_md.report.history import History
-from article_md.report.schema import with_column
-from article_md.report.store import ReportStore
+from article_md.archive.schema import with_column
+from article_md.archive.store import ReportStore
 from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect
 from article_md.run.watcher import Watcher

@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive import changes
+from article_md.archive.history import History
+from article_md.archive.rows import RunRow
+from article_md.archive.schema import with_column
 from article_md.archive.shards import EMPTY, Head, Shards
-from article_md.report.history import History
-from article_md.report.rows import RunRow
-from article_md.report.schema import with_column
-from article_md.report.store import DamagedFileError
-from article_md.report.summary import is_whole
+from article_md.archive.store import DamagedFileError
+from article_md.archive.summary import is_whole
 
 SHARD_ROWS = 10_000  # changing a shard takes about ten times its size in memory
 _HISTORY = (*changes.FIRST_SEEN, "failing_since")

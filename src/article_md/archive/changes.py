@@ -9,9 +9,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.naming import input_namer
-from article_md.report.rows import FAILING, RunRow
-from article_md.report.schema import SCHEMAS, columns_of, conformed
+from article_md.archive.rows import FAILING, RunRow
+from article_md.archive.schema import SCHEMAS, columns_of, conformed
+from article_md.inputs.naming import input_namer
 
 GONE = "gone"  # the input no longer exists
 DELETED = "deleted"  # its document was removed

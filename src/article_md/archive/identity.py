@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 from article_md import storage
 from article_md.archive.catalog import Catalog
 from article_md.archive.changes import GONE
+from article_md.archive.history import History
 from article_md.archive.removal import digest_of
+from article_md.archive.rows import from_storable, storable
 from article_md.archive.turns import turn_if_free
-from article_md.packing import twin_names
-from article_md.report.history import History
-from article_md.report.rows import from_storable, storable
+from article_md.model.packing import twin_names
 
 _SAMPLE, _CANDIDATES = 8, 10_000
 

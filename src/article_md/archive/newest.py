@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog, Row
-from article_md.tracking import without_tracking
+from article_md.model.tracking import without_tracking
 
 _PARTS = re.compile(r"(?i)https?://(?:www\.)?([^/?#]*)([^?#]*)([^#]*)")
 _DOUBTS = {"short_body", "doubtful_body"}

@@ -6,8 +6,8 @@ from hashlib import sha256
 from typing import Literal
 
 from article_md import storage
-from article_md.packing import twin_names
-from article_md.report.rows import from_storable
+from article_md.archive.rows import from_storable
+from article_md.model.packing import twin_names
 
 DocumentState = Literal["ours", "absent", "edited"]
 

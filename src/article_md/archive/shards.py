@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, field
 
 import pyarrow as pa
 
-from article_md.report.schema import SCHEMAS
-from article_md.report.store import DamagedFileError, ReportStore, StoredFile, encoded
+from article_md.archive.schema import SCHEMAS
+from article_md.archive.store import DamagedFileError, ReportStore, StoredFile, encoded
 
 _NOTE = "article-md.head"
 EMPTY = SCHEMAS["catalog"].empty_table()

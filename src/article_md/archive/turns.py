@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 from hashlib import sha256
 
 from article_md import storage
-from article_md.errors import RunError
-from article_md.report.rows import storable
+from article_md.archive.rows import storable
+from article_md.model.errors import RunError
 
 
 @contextmanager

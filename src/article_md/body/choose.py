@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from article_md.article import Article
 from article_md.body.html import convert_html
 from article_md.body.markdown import convert_markdown
 from article_md.body.plain import convert_text, convert_trafilatura_text
 from article_md.body.rules import Converted, Page, Rules
-from article_md.errors import ArticleError
-from article_md.options import EXTRACTORS, Options
-from article_md.text import is_visible, one_line, without_unwanted
+from article_md.model.article import Article
+from article_md.model.errors import ArticleError
+from article_md.model.options import EXTRACTORS, Options
+from article_md.model.text import is_visible, one_line, without_unwanted
 
 Route = Callable[[str, Rules], Converted]
 
@@ -44,6 +44,8 @@ class Body:
     blocks_added: int = 0
     changes: tuple[BlockChange, ...] = ()
     doubt: str | None = None  # why a curated body may not be the article
+    confidence: float | None = None
+    doubts: tuple[str, ...] = ()  # why the confidence is low, in words
 
 
 def choose_body(article: Article, page: Page, options: Options) -> Body:

@@ -2,7 +2,7 @@
 
 import re
 
-from article_md.text import normalise_lines
+from article_md.model.text import normalise_lines
 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n"

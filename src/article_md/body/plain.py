@@ -10,7 +10,7 @@ from article_md.body.rules import Converted, Rules
 from article_md.body.selfcheck import retention, shown_text
 from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.escape import paragraph
-from article_md.text import is_visible, normalise_lines, one_line
+from article_md.model.text import is_visible, normalise_lines, one_line
 
 _BLANK_LINES = re.compile(r"\n{2,}")
 _BULLET = "- "

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from article_md.addresses import link_target, web_address
-from article_md.text import count_words, title_key
+from article_md.model.addresses import link_target, web_address
+from article_md.model.text import count_words, title_key
 
 if TYPE_CHECKING:
     from article_md.editing.tidy import Tidier

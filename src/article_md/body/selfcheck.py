@@ -8,7 +8,7 @@ from typing import AnyStr, NamedTuple
 from article_md.body.outline.spans import is_own_address
 from article_md.gfm.autolinks import has_address, shield_labels
 from article_md.gfm.render import render, render_as_github, text_of
-from article_md.text import INVISIBLE, without
+from article_md.model.text import INVISIBLE, without
 
 _PLAIN_LINK = re.compile(r'<a href="([^"]*)">([^<]*)</a>')
 

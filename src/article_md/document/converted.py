@@ -7,8 +7,8 @@ from warnings import warn
 from article_md.body.choose import Body
 from article_md.document.layout import lay_out
 from article_md.metadata.resolve import Metadata
-from article_md.options import Options
-from article_md.text import one_line
+from article_md.model.options import Options
+from article_md.model.text import one_line
 
 
 class _Layout(NamedTuple):

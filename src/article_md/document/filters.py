@@ -7,11 +7,11 @@ from typing import Any
 
 from jinja2 import StrictUndefined
 
-from article_md.addresses import encode
 from article_md.document.front_matter import quoted
 from article_md.document.hugo import hugo_body
 from article_md.document.values import unescape
 from article_md.gfm.escape import destination
+from article_md.model.addresses import encode
 
 _HTML_OR_MARKDOWN = re.compile(r"""[&<>"'\\`*_\[\]~|{#]""")
 

@@ -12,14 +12,14 @@ from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes, 
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 
-from article_md.addresses import host_of
 from article_md.document.filters import FILTERS, shown
 from article_md.document.front_matter import front_matter, split_front_matter
 from article_md.document.sandbox import BUDGET, Budget, Sandbox, count_loops, spend
 from article_md.document.values import escape
-from article_md.errors import ArticleError
 from article_md.gfm.autolinks import fence_addresses
 from article_md.metadata.resolve import Metadata
+from article_md.model.addresses import host_of
+from article_md.model.errors import ArticleError
 from article_md.option_files import OptionFile
 
 _FIELDS = [field.name for field in fields(Metadata) if field.name != "sources"]

@@ -5,8 +5,8 @@ from article_md.document.standard import LABELS, SOURCE_LINE, labelled
 from article_md.document.values import escape
 from article_md.gfm.escape import destination
 from article_md.metadata.resolve import Metadata
-from article_md.options import Options, built_in_template
-from article_md.tracking import without_tracking
+from article_md.model.options import Options, built_in_template
+from article_md.model.tracking import without_tracking
 
 
 def lay_out(metadata: Metadata, body: str, options: Options) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, tzinfo
 from email.utils import parsedate_to_datetime
 
-from article_md.addresses import decode_entities, web_address
-from article_md.article import Value
-from article_md.text import decode_text, is_visible, one_line
+from article_md.model.addresses import decode_entities, web_address
+from article_md.model.article import Value
+from article_md.model.text import decode_text, is_visible, one_line
 
 _PLACEHOLDERS = {"null", "none", "n/a", "unknown", "[no-author]", "no-author", "[no-title]"}
 _ADDRESS_STARTS = ("http://", "https://", "www.")

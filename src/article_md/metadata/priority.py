@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from article_md.article import Value
 from article_md.metadata.cleaners import (
     clean_address,
     clean_authors,
@@ -11,6 +10,7 @@ from article_md.metadata.cleaners import (
     clean_list,
     clean_text,
 )
+from article_md.model.article import Value
 
 # Not a key of the input: it is worked out from the original_url that won.
 URL_HOST = "original_url.host"

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from article_md.addresses import host_of
-from article_md.article import Article, Value
-from article_md.errors import ArticleError
 from article_md.metadata.cleaners import InvalidError, clean_date, clean_text
 from article_md.metadata.priority import RULES, URL_HOST
-from article_md.options import Options
+from article_md.model.addresses import host_of
+from article_md.model.article import Article, Value
+from article_md.model.errors import ArticleError
+from article_md.model.options import Options
 
 _SET_BY_SITE_RULES = ("site_name", "language")
 

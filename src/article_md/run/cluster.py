@@ -9,7 +9,7 @@ from functools import partial
 
 import distributed
 
-from article_md.errors import RunError
+from article_md.model.errors import RunError
 from article_md.run import cluster_host
 from article_md.run.plan import Plan
 from article_md.run.record import Run

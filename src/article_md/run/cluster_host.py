@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 import distributed
 
 from article_md import storage
-from article_md.errors import RunError
+from article_md.model.errors import RunError
 from article_md.run.jobs import Chunk, ChunkOutcome
 from article_md.run.policy import ChunkConverter
 from article_md.run.process import ProcessPool

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any, cast
 
-from article_md.addresses import host_of
-from article_md.errors import REJECTIONS, ArticleError
+from article_md.archive.rows import FileRow, storable
 from article_md.metadata.resolve import Metadata
-from article_md.report.rows import FileRow, storable
+from article_md.model.addresses import host_of
+from article_md.model.errors import REJECTIONS, ArticleError
 from article_md.run.jobs import Job
 from article_md.stages import Document, PreviousOutput, Written
 
@@ -86,6 +86,7 @@ def of_document(document: Document, written: Written, previous: PreviousOutput |
         "images_dropped": converted.images_dropped,
         "blocks_dropped": body.blocks_dropped,
         "blocks_added": body.blocks_added,
+        **cast(FileRow, {"confidence": body.confidence, "doubts": list(body.doubts)}),
     }
 
 

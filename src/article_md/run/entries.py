@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.manifest import read_lines, read_manifest
-from article_md.archive.naming import Naming, name_key
-from article_md.errors import ArticleError, RunError
-from article_md.report.rows import FileRow, storable
+from article_md.archive.rows import FileRow, storable
+from article_md.inputs.manifest import read_lines, read_manifest
+from article_md.inputs.naming import Naming, name_key
+from article_md.model.errors import ArticleError, RunError
 from article_md.run import columns
 from article_md.run.input_paths import InputPaths
 from article_md.run.parameters import RunParameters

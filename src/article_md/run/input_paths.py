@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from article_md.archive.naming import input_namer
-from article_md.packing import unpacked_name
-from article_md.report.rows import storable
+from article_md.archive.rows import storable
+from article_md.inputs.naming import input_namer
+from article_md.model.packing import unpacked_name
 
 
 class InputPaths:

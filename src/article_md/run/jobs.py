@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from article_md.options import Options
-from article_md.report.rows import FileRow
+from article_md.archive.rows import FileRow
+from article_md.model.options import Options
 from article_md.stages import PreviousOutput
 
 

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
 from article_md.archive.changes import has_same_outcome
-from article_md.archive.naming import input_namer
-from article_md.report.rows import FAILING, FileRow, RunRow
-from article_md.report.schema import SCHEMAS, columns_of, conformed, table_of
-from article_md.report.store import ReportStore, encoded
-from article_md.report.summary import RunSummary
+from article_md.archive.rows import FAILING, FileRow, RunRow
+from article_md.archive.schema import SCHEMAS, columns_of, conformed, table_of
+from article_md.archive.store import ReportStore, encoded
+from article_md.archive.summary import RunSummary
+from article_md.inputs.naming import input_namer
 from article_md.run.parameters import RunParameters
 from article_md.run.rule_digests import rule_digests
 

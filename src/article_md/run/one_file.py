@@ -5,8 +5,8 @@ from collections.abc import Callable, Generator
 from typing import Any, NamedTuple
 
 from article_md import stages
-from article_md.errors import ArticleError
-from article_md.report.rows import FileRow
+from article_md.archive.rows import FileRow
+from article_md.model.errors import ArticleError
 from article_md.run import columns
 from article_md.run.jobs import Job, JobSettings
 

@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
 
 from article_md import storage
-from article_md.errors import RunError, needing_extra
-from article_md.options import Extractor, Options
+from article_md.model.errors import RunError, needing_extra
+from article_md.model.options import Extractor, Options
 
 TaskMode = Literal["auto", "per-file", "chunked"]
 

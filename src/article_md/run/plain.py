@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from article_md.report.summary import RunSummary
+from article_md.archive.summary import RunSummary
 from article_md.run.parameters import RunParameters
 from article_md.run.plan import Plan, plan_run
 from article_md.run.record import Run

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
-from article_md.archive.folder import batches_warning
 from article_md.archive.removal import mounts_seen
-from article_md.errors import RunError
-from article_md.report.rows import FAILING
+from article_md.archive.rows import FAILING
+from article_md.inputs.folder import batches_warning
+from article_md.model.errors import RunError
 from article_md.run.entries import Entries
 from article_md.run.jobs import Job, JobSettings
 from article_md.run.record import Run

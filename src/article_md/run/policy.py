@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from article_md.errors import ArticleError, CredentialsError
+from article_md.model.errors import ArticleError, CredentialsError
 from article_md.run import columns, worker
 from article_md.run.jobs import Chunk, ChunkOutcome, Job, JobSettings
 from article_md.run.one_file import Try

@@ -13,7 +13,7 @@ from multiprocessing import Pipe
 from tempfile import TemporaryFile
 from typing import Any
 
-from article_md.errors import ArticleError, RunError, TransientError
+from article_md.model.errors import ArticleError, RunError, TransientError
 from article_md.run import board
 from article_md.run.stop import Stop, StoppedError
 

@@ -14,13 +14,13 @@ from typing import Self, cast
 from article_md import storage
 from article_md.archive import journal
 from article_md.archive.catalog import SHARD_ROWS, Catalog
+from article_md.archive.history import History
 from article_md.archive.identity import catalog_for, moved_root
+from article_md.archive.rows import FAILING, SCHEMA_VERSION, STATUSES, FileRow, RunRow, storable
+from article_md.archive.store import ReportStore
+from article_md.archive.summary import RunSummary, is_whole, previous_run
 from article_md.archive.turns import turn
-from article_md.errors import RunError
-from article_md.report.history import History
-from article_md.report.rows import FAILING, SCHEMA_VERSION, STATUSES, FileRow, RunRow, storable
-from article_md.report.store import ReportStore
-from article_md.report.summary import RunSummary, is_whole, previous_run
+from article_md.model.errors import RunError
 from article_md.run.entries import Entries
 from article_md.run.ledger import Ledger
 from article_md.run.parameters import RunParameters

@@ -10,10 +10,10 @@ import pyarrow as pa
 from article_md import storage
 from article_md.archive import changes
 from article_md.archive.catalog import Catalog, Row
-from article_md.archive.naming import name_key
 from article_md.archive.removal import document_state, is_gone
-from article_md.report.rows import RemovalRow, from_storable
-from article_md.report.schema import SCHEMAS, table_of
+from article_md.archive.rows import RemovalRow, from_storable
+from article_md.archive.schema import SCHEMAS, table_of
+from article_md.inputs.naming import name_key
 from article_md.run.record import Run
 
 _REMOVALS_PER_PART = 5_000

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from article_md import storage
 from article_md.archive.catalog import Catalog
 from article_md.archive.changes import GONE, without_kept_document
-from article_md.report.rows import SCHEMA_VERSION
+from article_md.archive.rows import SCHEMA_VERSION
 from article_md.run.entries import Entries
 from article_md.run.jobs import Job
 from article_md.run.record import Run

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.options import Options
+from article_md.model.options import Options
 
 
 def rule_digests(hosts: pa.Array | pa.ChunkedArray, options: Options) -> pa.Array:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 from typing import TypeVar
 
-from article_md.errors import RunError
+from article_md.model.errors import RunError
 
 T = TypeVar("T")
 

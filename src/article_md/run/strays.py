@@ -5,10 +5,10 @@ import pyarrow as pa
 from article_md import storage
 from article_md.archive import journal
 from article_md.archive.catalog import Catalog
-from article_md.archive.naming import input_namer
 from article_md.archive.removal import digest_of
-from article_md.report.rows import storable
-from article_md.report.schema import SCHEMAS, table_of
+from article_md.archive.rows import storable
+from article_md.archive.schema import SCHEMAS, table_of
+from article_md.inputs.naming import input_namer
 from article_md.run.entries import Entries
 from article_md.run.record import Run
 

@@ -10,7 +10,7 @@ from article_md import storage
 from article_md.archive import changes, newest
 from article_md.archive.catalog import Catalog, Row
 from article_md.archive.removal import digest_of, document_state, is_gone
-from article_md.report.rows import DONE, from_storable
+from article_md.archive.rows import DONE, from_storable
 from article_md.run.entries import Entries
 from article_md.run.record import Run
 from article_md.run.remover import Removal, Remover

@@ -2,7 +2,7 @@
 
 from collections.abc import Sized
 
-from article_md.report.summary import RunSummary
+from article_md.archive.summary import RunSummary
 
 
 class Watcher:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any, Protocol
 
-from article_md.errors import ArticleError, RunError
+from article_md.model.errors import ArticleError, RunError
 from article_md.run import columns
 from article_md.run.jobs import Chunk, ChunkOutcome
 from article_md.run.plan import Plan

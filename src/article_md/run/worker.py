@@ -14,8 +14,8 @@ from typing import Any
 
 from article_md import stages, storage
 from article_md.archive import journal
-from article_md.errors import ArticleError, RunError
-from article_md.report.rows import from_storable
+from article_md.archive.rows import from_storable
+from article_md.model.errors import ArticleError, RunError
 from article_md.run import columns
 from article_md.run.board import SLOTS, Board
 from article_md.run.jobs import Job, JobSettings

@@ -9,12 +9,12 @@ from functools import cache, partial
 from typing import Any
 from zoneinfo import available_timezones
 
-from article_md.errors import BadFileError
 from article_md.metadata.loose_dates import DATE_ORDERS
+from article_md.model.errors import BadFileError
+from article_md.model.options import EXTRACTORS
+from article_md.model.text import is_visible, one_line
 from article_md.option_files import OptionFile
-from article_md.options import EXTRACTORS
 from article_md.sites.rules import SiteRules, host_key
-from article_md.text import is_visible, one_line
 
 KeyPath = tuple[str, ...]
 

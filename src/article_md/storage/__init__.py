@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO, Protocol
 
-from article_md.errors import RunError, needing_extra
+from article_md.model.errors import RunError, needing_extra
 from article_md.storage import local
 from article_md.storage.faults import folder_fault as folder_fault
 from article_md.storage.faults import has_bad_credentials as has_bad_credentials

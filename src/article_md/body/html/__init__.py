@@ -11,7 +11,7 @@ from article_md.body.selfcheck import read, retention, same_words, shown_text
 from article_md.gfm.autolinks import fence_addresses, has_address
 from article_md.gfm.escape import paragraph
 from article_md.gfm.render import render
-from article_md.text import one_line, without_unwanted
+from article_md.model.text import one_line, without_unwanted
 
 
 def convert_html(html: str, rules: Rules) -> Converted:

@@ -5,7 +5,6 @@ It reads the cleaned page itself, and not the converter's model of it, so that i
 
 from selectolax.lexbor import LexborNode
 
-from article_md.addresses import web_address
 from article_md.body.html.images import image_source
 from article_md.body.html.parse import Tagged
 from article_md.body.html.tags import HEADINGS
@@ -15,6 +14,7 @@ from article_md.body.outline.spans import CUT, Gaps, Span, letters_between_cuts,
 from article_md.body.outline.tables import same_tables
 from article_md.body.rules import Rules
 from article_md.body.selfcheck import Reading
+from article_md.model.addresses import web_address
 
 _INLINE = frozenset(("a", "b", "strong", "i", "em", "pre"))
 _IMAGES = {"img", "amp-img"}

@@ -10,7 +10,7 @@ from article_md.body.html.model import MAX_NUMBER, whole_number
 from article_md.body.html.parse import SIMPLIFIED
 from article_md.body.html.players import PLAYERS, link_players
 from article_md.body.rules import Rules
-from article_md.text import is_visible
+from article_md.model.text import is_visible
 
 _NEVER_SHOWN = (
     *("script", "style", "template", "noscript", "noembed", "noframes", "title", "svg"),

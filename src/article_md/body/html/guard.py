@@ -12,7 +12,7 @@ from itertools import islice
 
 from article_md.body.html.open_tags import OpenTags
 from article_md.body.html.tags import FORMATTING
-from article_md.errors import ArticleError
+from article_md.model.errors import ArticleError
 
 MAX_DEPTH = 2000
 _MAX_ATTRIBUTES = 200

@@ -6,7 +6,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from article_md.addresses import web_address
+from article_md.model.addresses import web_address
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")

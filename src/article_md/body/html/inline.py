@@ -9,7 +9,7 @@ from article_md.body.html.model import CODE, Image, Mark, Marks, Run
 from article_md.body.html.soup import Inline
 from article_md.gfm.draft import draft_text
 from article_md.gfm.escape import destination, tooltip
-from article_md.text import INVISIBLE, is_visible, without_unwanted
+from article_md.model.text import INVISIBLE, is_visible, without_unwanted
 
 # A lone no-break space between words is deliberate, and stays.
 _LOOSE_SPACE = re.compile(r"\s(?:\s+|(?<=[\t-\r\x85\u2028\u2029]))")

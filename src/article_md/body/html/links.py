@@ -2,12 +2,12 @@
 
 from selectolax.lexbor import LexborNode
 
-from article_md.addresses import encode, is_followable, link_target, web_address
 from article_md.body.html.code import CODE_TAGS
 from article_md.body.html.parse import source_size
 from article_md.body.html.players import PLAYERS
 from article_md.body.html.tags import BLOCKS
 from article_md.body.rules import Rules
+from article_md.model.addresses import encode, is_followable, link_target, web_address
 
 _SPARE_CHARACTERS = 100_000
 _MAX_GROWTH = 6

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from article_md.addresses import web_address
 from article_md.body.rules import Rules
+from article_md.model.addresses import web_address
 
 # These name a video by its id on some service, so they seldom hold an address.
 _AMP_SERVICES = (

@@ -13,8 +13,8 @@ from article_md.body.html.model import CODE, Block, Image, Mark, Marks, Run
 from article_md.body.html.parse import source_size
 from article_md.body.html.tags import BLOCKS, HEADINGS
 from article_md.body.rules import Rules
-from article_md.errors import ArticleError
-from article_md.text import one_line
+from article_md.model.errors import ArticleError
+from article_md.model.text import one_line
 
 _MARKS = {
     tag: Mark(name)

@@ -9,7 +9,7 @@ from article_md.body.html.model import Block, Image, Run
 from article_md.body.html.soup import Element, Inline
 from article_md.body.html.tables import Padding, square_up
 from article_md.body.html.tags import HEADINGS
-from article_md.text import is_visible, normalise_lines, without_unwanted
+from article_md.model.text import is_visible, normalise_lines, without_unwanted
 
 
 def build_tree(blocks: list[Block]) -> Element:

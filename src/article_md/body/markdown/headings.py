@@ -4,7 +4,7 @@ import re
 
 from article_md.body.markdown.source import Node, Source
 from article_md.body.rules import Rules
-from article_md.text import is_visible
+from article_md.model.text import is_visible
 
 _PLAIN_H1 = re.compile(r"# ([^\n\\*_~`\[\]<&|#]+)\n")
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 import pyromark
 
-from article_md.addresses import web_address
 from article_md.body.markdown.budget import TooCostlyError
 from article_md.body.markdown.source import TEXT_BLOCKS, Node, Source
 from article_md.body.rules import Rules
 from article_md.gfm.edits import Edit
 from article_md.gfm.escape import block_start_offset, destination, paragraph, tooltip
-from article_md.text import is_visible
+from article_md.model.addresses import web_address
+from article_md.model.text import is_visible
 
 _WRAPPERS = ("Link", "Emphasis", "Strong", "Strikethrough")
 _BRACKET = re.compile(rb"[\[\]]")

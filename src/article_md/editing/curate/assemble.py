@@ -8,7 +8,7 @@ from article_md.body.selfcheck import read
 from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.extraction import Extraction
 from article_md.gfm.render import render
-from article_md.text import count_words
+from article_md.model.text import count_words
 
 _FIRST_MARKER = re.compile(r" {0,3}\d*([-+*.)])")
 _ITEM_MARKER = re.compile(r"(?m)^( ?\d{0,9})([-+*.)])(?=[ \t]|$)")

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from article_md.article import Article
 from article_md.body.choose import SHORT_SHARE, BlockChange, Body, choose_body, fields_of
 from article_md.body.rules import Converted, Page
 from article_md.editing.curate.add import with_additions
@@ -17,7 +16,8 @@ from article_md.editing.curate.proof import Proof
 from article_md.editing.curate.reasons import Add
 from article_md.editing.curate.review import review
 from article_md.editing.curate.topic import Topic
-from article_md.options import EXTRACTORS, Options
+from article_md.model.article import Article
+from article_md.model.options import EXTRACTORS, Options
 
 _SUMMARIES = ("trafilatura.description", "newspaper4k.meta_description")
 

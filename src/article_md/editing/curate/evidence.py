@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from article_md.addresses import host_of
 from article_md.body.rules import Page
 from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.extraction import Extraction
@@ -11,6 +10,7 @@ from article_md.editing.curate.markup import Markup
 from article_md.editing.curate.topic import Topic
 from article_md.editing.curate.witness import fingerprint
 from article_md.editing.curate.wording import has_credit
+from article_md.model.addresses import host_of
 
 LONGEST_CAPTION = 300  # of those that the page does not mark
 

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from article_md.body.html.parse import parse, parse_affordable
 from article_md.editing.curate.witness import Witness, fingerprint
-from article_md.errors import ArticleError
+from article_md.model.errors import ArticleError
 
 _CAPTION = re.compile(r"caption|credit|legend|bildunterschrift|didascalia")
 _FURNITURE = re.compile(

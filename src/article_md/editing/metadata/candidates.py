@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from article_md.article import Article, Value
 from article_md.editing.metadata.site import Site
+from article_md.model.article import Article, Value
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from article_md.editing.metadata.garbling import repaired
 from article_md.editing.metadata.language import choose_language
 from article_md.editing.metadata.site import LONGEST_AFFIX, SEPARATOR, is_domain
 from article_md.editing.metadata.titles import choose_title
-from article_md.text import decode_text, one_line
+from article_md.model.text import decode_text, one_line
 
 _STAND_IN_PICTURE = re.compile(
     r"(?<![a-z])(?:logo|logotipo|default|placeholder|fallback|avatar|icon)(?![a-z])", re.IGNORECASE

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from ftfy import fix_encoding
 
-from article_md.addresses import decode_entities
-from article_md.article import Value
+from article_md.model.addresses import decode_entities
+from article_md.model.article import Value
 
 _ENCODED_AGAIN = re.compile(r"&(?:amp;|#0*38;)+(?=#?\w+;)")
 # No real value is this long, and what is repaired is also cached.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pyromark
 from selectolax.lexbor import LexborHTMLParser
 
-from article_md.article import Article
-from article_md.text import one_line
+from article_md.model.article import Article
+from article_md.model.text import one_line
 
 BODIES = ("trafilatura.markdown", "newspaper4k.article_html", "readability.cleaned_html")
 _OPENING = 2000

@@ -8,9 +8,9 @@ from langcodes import standardize_tag, tag_is_valid
 from langdetect_rs import DetectorFactory, LangDetectException
 from langdetect_rs.detector_factory import PROFILES_DIRECTORY
 
-from article_md.article import Article
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
 from article_md.editing.metadata.headings import BODIES
+from article_md.model.article import Article
 
 _PLAIN_TEXTS = ("trafilatura.text", "newspaper4k.text", "readability.cleaned_text")
 _MARKUP = re.compile(r"<[^<>]*>|&#?\w+;|\]\([^()\s]*\)")

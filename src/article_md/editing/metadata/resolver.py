@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from article_md.article import Article, Value
 from article_md.editing.metadata.candidates import Candidate, Evidence
 from article_md.editing.metadata.garbling import has_lost_characters, repaired
 from article_md.editing.metadata.site import Site
@@ -10,6 +9,7 @@ from article_md.editing.metadata.tidy import TIDIERS
 from article_md.metadata.cleaners import InvalidError
 from article_md.metadata.priority import RULES
 from article_md.metadata.resolve import Resolver
+from article_md.model.article import Article, Value
 
 _NOT_PROSE = {"original_url", "publish_date", "language", "top_image"}
 

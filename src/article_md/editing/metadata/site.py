@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-from article_md.addresses import host_of
-from article_md.article import Article
 from article_md.editing.folding import letters, word_set, words
 from article_md.editing.metadata.garbling import repaired
-from article_md.text import count_words, decode_text
+from article_md.model.addresses import host_of
+from article_md.model.article import Article
+from article_md.model.text import count_words, decode_text
 
 SEPARATOR = re.compile(
     r" (?:[-–—‒―·•»›>/~:]|::|--|//|>>) | ?[|｜ㅣ] ?|：| ?_(?=[\u3400-\u9fff])"

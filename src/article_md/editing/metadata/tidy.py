@@ -9,8 +9,8 @@ from typing import Any
 from article_md.editing.metadata.bylines import tidy_authors
 from article_md.editing.metadata.site import Site
 from article_md.metadata.cleaners import unique
-from article_md.text import one_line
-from article_md.tracking import without_tracking
+from article_md.model.text import one_line
+from article_md.model.tracking import without_tracking
 
 _HTML_TAG = re.compile(
     r"</?(?:(?P<block>p|br|div|h[1-6]|li|[uo]l|blockquote|figure|img)|a|b|i|u|em|strong|span|font)"

@@ -5,7 +5,7 @@ import re
 from article_md.body.rules import Page
 from article_md.editing import words
 from article_md.editing.folding import letters, plain_words
-from article_md.text import count_words
+from article_md.model.text import count_words
 
 _TIME = re.compile(r"(?i)\b\d{1,2}[:h]\d\d(?::\d\d|min)?(?: ?[ap]\.?m\b)?")
 _NUMBER_OR_WORD = re.compile(r"(\d+)(?:st|nd|rd|th|er|o)?\b|(\w+)")

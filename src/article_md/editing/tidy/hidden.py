@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from article_md.body.html.tags import BLOCKS
 from article_md.editing.tidy.nodes import outermost, remove, style_of
-from article_md.text import count_words
+from article_md.model.text import count_words
 
 _SUSPECTS = (
     "[hidden], [style], [class*=hid i], [class*=only i], [class*=screen i], [class*=assistive i],"

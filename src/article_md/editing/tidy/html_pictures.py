@@ -2,10 +2,10 @@
 
 from selectolax.lexbor import LexborNode
 
-from article_md.addresses import web_address
 from article_md.body.html.images import image_source
 from article_md.body.rules import Rules
 from article_md.editing.tidy.nodes import style_of
+from article_md.model.addresses import web_address
 
 _NO_SIZE = ("0", "1", "0px", "1px")
 

@@ -1,12 +1,12 @@
 """Whole blocks that an editor would strike: repeats, and the page's furniture."""
 
-from article_md.addresses import host_of
 from article_md.body.rules import Rules
 from article_md.editing import words
 from article_md.editing.folding import plain_words
 from article_md.editing.tidy.blocks import GAP, LINK, PICTURE, Block, split_blocks
 from article_md.editing.tidy.header import is_byline
-from article_md.text import count_words
+from article_md.model.addresses import host_of
+from article_md.model.text import count_words
 
 # In characters of text.
 _OPENING = 400

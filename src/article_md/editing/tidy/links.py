@@ -4,7 +4,7 @@ import re
 
 from article_md.gfm.edits import Edit, apply_edits, events
 from article_md.gfm.escape import destination
-from article_md.tracking import without_tracking
+from article_md.model.tracking import without_tracking
 
 _QUERY = re.compile(r"\?[^\s)>]++")
 

@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from article_md.addresses import link_target, web_address
 from article_md.body.html.images import is_real
 from article_md.body.rules import Rules
+from article_md.model.addresses import link_target, web_address
 
 # Each resolved address copies the page's, so their sum is bounded.
 _MAX_RESOLVED_CHARACTERS = 1_000_000

@@ -1,0 +1,162 @@
+"""The report's tables. Each column is declared once, with its type and description.
+
+Stored reports outlive releases: add columns freely, but never remove, rename or retype one.
+"""
+
+import json
+import re
+from datetime import date, datetime
+from typing import Annotated, Any, TypedDict
+
+SCHEMA_VERSION = 2
+STATUSES = ("converted", "unchanged", "duplicate", "rejected", "failed", "cancelled", "superseded")
+DONE = ("converted", "unchanged")
+FAILING = ("rejected", "failed")
+
+
+def storable(text: str) -> str:
+    """Parquet holds UTF-8, and a file's name may be any bytes."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def from_storable(text: str) -> str:
+    return re.sub(r"\\u(dc[89a-f][0-9a-f])", lambda escape: chr(int(escape[1], 16)), text)
+
+
+class FileRow(TypedDict, total=False):
+    run_id: Annotated[str, "The run. Identifiers sort by start time"]
+    manifest_line: Annotated[int, "The entry's line, or its position in a folder, array or table"]
+    input_path: Annotated[str, "The article's absolute path or s3:// address"]
+    output_path: Annotated[str, "The Markdown file; null unless converted or unchanged"]
+    status: Annotated[
+        str, "converted, unchanged, duplicate, rejected, failed, cancelled or superseded"
+    ]
+    stage: Annotated[str, "Where it stopped: load, validate, resolve, convert or write"]
+    error_code: Annotated[str, "Why the file was rejected or failed"]
+    error_message: Annotated[str, "The cause, and what to do"]
+    warnings: Annotated[list[str], "Codes for what deserves a look in a converted file"]
+    attempts: Annotated[int, "Tries; 0 for an entry that was never started"]
+    duration_ms: Annotated[float, "Time spent on the file, waits between tries included"]
+    processed_at: Annotated[datetime, "When the outcome was known"]
+    selected_extractor: Annotated[str, "The article's selection, or the --extractor override"]
+    usable_extractors: Annotated[list[str], "The extractors that have a usable body"]
+    body_extractor: Annotated[str, "The extractor that supplied the body"]
+    body_field: Annotated[str, "That extractor's field, such as article_html or text"]
+    title: Annotated[str, "The resolved title"]
+    subtitle: Annotated[str, "The resolved subtitle"]
+    authors: Annotated[list[str], "The resolved authors"]
+    published_at: Annotated[datetime, "Publication time; null when the source has no time zone"]
+    published_date: Annotated[date, "Publication day, in the article's own offset"]
+    original_url: Annotated[str, "The article's address"]
+    host: Annotated[str, "The host of original_url, in lower case"]
+    site_name: Annotated[str, "The resolved site name"]
+    categories: Annotated[list[str], "The resolved categories"]
+    tags: Annotated[list[str], "The resolved tags"]
+    keywords: Annotated[list[str], "The resolved keywords"]
+    language: Annotated[str, "The language, as its source spells it"]
+    top_image: Annotated[str, "The main image's address"]
+    field_sources: Annotated[dict[str, str], "For each field found, the source that won"]
+    word_count: Annotated[int, "Words that the body shows; estimated for scripts without spaces"]
+    text_retention: Annotated[float, "Share of the source's words that the rendered body shows"]
+    images_kept: Annotated[int, "Images in the body"]
+    images_dropped: Annotated[int, "Images removed from the body"]
+    blocks_dropped: Annotated[int, "Blocks that --curate or a site rule removed from the body"]
+    blocks_added: Annotated[int, "Blocks that --curate added from another extractor"]
+    input_bytes: Annotated[int, "Size of the article file"]
+    output_bytes: Annotated[int, "Size of the Markdown file"]
+    input_sha256: Annotated[str, "Digest of the article file"]
+    output_sha256: Annotated[str, "Digest of the Markdown file"]
+    body_sha256: Annotated[str, "Digest of the body alone, for finding duplicates"]
+    body_start: Annotated[int, "The body's first byte in the file; null if a template alters it"]
+    body_bytes: Annotated[int, "Size of the body alone"]
+    converter_version: Annotated[str, "The release, and a digest of the converting code"]
+    options: Annotated[str, "The output options in force, comma-separated; empty for none"]
+    site_rules: Annotated[str, "A digest of the rules for its host and article; null for none"]
+    dry_run: Annotated[bool, "True when the run wrote no Markdown"]
+    schema_version: Annotated[int, "The version of this table's format"]
+    article_id: Annotated[str, "A digest of the page's address, the same for every crawl and copy"]
+    crawled_at: Annotated[datetime, "When it was crawled, by the file, its path or its first mtime"]
+    fields: Annotated[dict[str, str], "The input's own keys that --keep-field names"]
+    confidence: Annotated[float, "With --curate, the chance that the body is whole and clean"]
+    doubts: Annotated[list[str], "Why the confidence is low, in words"]
+    verdict: Annotated[str, "ready, or review if text may be wrong or missing"]
+
+
+class RunRow(TypedDict, total=False):
+    run_id: Annotated[str, "The run. Identifiers sort by start time"]
+    state: Annotated[str, "Completed, CompletedWithFailures, Failed, Cancelled or Running"]
+    message: Annotated[str, "Why the run stopped or failed, or a warning about it"]
+    started_at: Annotated[datetime, "When the run started"]
+    finished_at: Annotated[datetime, "When it ended; null while it runs, or if it was killed"]
+    flow_run_id: Annotated[str | None, "Prefect's identifier of the run"]
+    flow_run_name: Annotated[str | None, "Prefect's name for the run"]
+    deployment_name: Annotated[str | None, "The Prefect deployment that started it"]
+    manifest: Annotated[str, "The manifest's absolute address; null for pasted paths"]
+    parameters: Annotated[str, "All of the run's parameters, as JSON"]
+    library_versions: Annotated[dict[str, str], "Versions of article-md and its main libraries"]
+    converter_version: Annotated[str, "The release, and a digest of the converting code"]
+    files: Annotated[int, "Entries in the run"]
+    converted: Annotated[int, "Entries converted"]
+    unchanged: Annotated[int, "Entries whose earlier output still stands"]
+    duplicate: Annotated[int, "Entries that repeat an earlier one"]
+    rejected: Annotated[int, "Entries where the article is at fault"]
+    failed: Annotated[int, "Entries that failed for any other reason"]
+    cancelled: Annotated[int, "Entries not finished when the run stopped"]
+    dry_run: Annotated[bool, "True when the run wrote no Markdown"]
+    schema_version: Annotated[int, "The version of this table's format"]
+    superseded: Annotated[int, "Entries that gave way to a newer crawl"]
+    removed: Annotated[int, "Documents deleted, or in a dry run to be deleted"]
+    errors: Annotated[dict[str, int], "Entries for each error code"]
+    warnings: Annotated[dict[str, int], "Entries for each warning code"]
+    sequence: Annotated[int, "The order of the runs, whatever the clock said"]
+    archive_id: Annotated[str, "The archive: an output folder, wherever it has been moved"]
+    input_root: Annotated[str, "The folder below which inputs are named"]
+    moved_from: Annotated[str, "The earlier input root, if this run found that it had moved"]
+    output_dir: Annotated[str, "The output folder's absolute address"]
+    report_dir: Annotated[str, "The report folder's absolute address"]
+    entries: Annotated[int, "Entries in the manifest, of which the run took `files`"]
+
+
+class RemovalRow(TypedDict, total=False):
+    run_id: Annotated[str, "The run that deleted the document"]
+    archive_id: Annotated[str, "The archive that held it"]
+    input_name: Annotated[str, "Its input's path below the input root, with no .gz"]
+    input_path: Annotated[str, "Its input's absolute path or s3:// address"]
+    output_path: Annotated[str, "The Markdown file that was deleted"]
+    output_sha256: Annotated[str, "That file's digest"]
+    reason: Annotated[str, "input_gone or superseded"]
+    superseded_by: Annotated[str, "The input whose document stays for the same address"]
+    removed_at: Annotated[datetime, "When it was deleted"]
+    dry_run: Annotated[bool, "True when it was only listed"]
+    schema_version: Annotated[int, "The version of this table's format"]
+
+
+# The catalog has these columns, and those of FileRow that outlast a run.
+ONLY_OF_A_RUN = ("manifest_line", "attempts", "duration_ms", "processed_at", "dry_run")
+
+
+class CatalogRow(TypedDict, total=False):
+    archive_id: Annotated[str, "The archive"]
+    input_name: Annotated[str, "The path below the input root (outside it, all of it), with no .gz"]
+    input_root: Annotated[str, "The input root where it was last seen"]
+    status: Annotated[str, "converted, rejected, failed, cancelled, superseded or gone"]
+    output_path: Annotated[str, "The document; after a failure the last good one; else null"]
+    run_id: Annotated[str, "The last run that changed its outcome, input or document"]
+    changed_at: Annotated[datetime, "When that run started"]
+    first_seen_at: Annotated[datetime, "When the first run that listed it started"]
+    first_seen_sequence: Annotated[int, "That run's sequence"]
+    first_seen_line: Annotated[int, "Its line in that run's manifest"]
+    document_changed_at: Annotated[datetime, "When the last run that changed the document started"]
+    document_sequence: Annotated[int, "That run's sequence"]
+    failing_since: Annotated[datetime, "When it began to be rejected or to fail; else null"]
+    unfinished: Annotated[bool, "True when the last run that took it was stopped first"]
+    input_fingerprint: Annotated[int, "A digest of the input's size, times and inode, or ETag"]
+    output_fingerprint: Annotated[int, "The same for the document"]
+
+
+def parameters_of(run: RunRow) -> dict[str, Any]:
+    try:
+        parameters = json.loads(run.get("parameters") or "{}")
+    except ValueError:
+        return {}
+    return parameters if isinstance(parameters, dict) else {}

@@ -1,0 +1,78 @@
+"""Arrow schemas, derived from the declared rows."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from typing import Any, get_args, get_type_hints
+
+import pyarrow as pa
+
+from article_md.archive.rows import (
+    ONLY_OF_A_RUN,
+    SCHEMA_VERSION,
+    CatalogRow,
+    FileRow,
+    RemovalRow,
+    RunRow,
+)
+
+_TYPES = {
+    str: pa.string(),
+    str | None: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    date: pa.date32(),
+    datetime: pa.timestamp("us", tz="UTC"),
+    list[str]: pa.list_(pa.field("element", pa.string())),
+    dict[str, int]: pa.map_(pa.string(), pa.int64()),
+    dict[str, str]: pa.map_(pa.string(), pa.string()),
+}
+
+
+def _columns(row: type) -> dict[str, tuple[Any, ...]]:
+    return {name: get_args(hint) for name, hint in get_type_hints(row, include_extras=True).items()}
+
+
+def _schema(columns: Mapping[str, tuple[Any, ...]]) -> pa.Schema:
+    return pa.schema(
+        [
+            pa.field(name, _TYPES[kind], metadata={"description": description})
+            for name, (kind, description) in columns.items()
+        ],
+        metadata={"schema_version": str(SCHEMA_VERSION)},
+    )
+
+
+def table_of(rows: Sequence[Mapping[str, object]], schema: pa.Schema) -> pa.Table:
+    """Like `Table.from_pylist`, which loops over the rows in Python once for each column."""
+    return pa.table(pa.array(rows, pa.struct(schema)).flatten(), schema=schema)
+
+
+def columns_of(rows: pa.Table) -> dict[str, Any]:
+    return dict(zip(rows.column_names, rows.columns, strict=True))
+
+
+def conformed(columns: Mapping[str, Any], schema: pa.Schema, count: int) -> pa.Table:
+    """A table of these columns. A single value fills its column, and a missing one is null."""
+    arrays = []
+    for field in schema:
+        column = columns.get(field.name)
+        if column is None:
+            column = pa.nulls(count, field.type)
+        elif not isinstance(column, pa.Array | pa.ChunkedArray | list):
+            column = pa.repeat(pa.scalar(column, field.type), count)
+        arrays.append(column)
+    return pa.table(arrays, schema=schema)
+
+
+def with_column(rows: pa.Table, name: str, column: pa.ChunkedArray) -> pa.Table:
+    return rows.set_column(rows.schema.get_field_index(name), rows.field(name), column)
+
+
+_LASTING = {name: kind for name, kind in _columns(FileRow).items() if name not in ONLY_OF_A_RUN}
+SCHEMAS = {
+    "files": _schema(_columns(FileRow)),
+    "runs": _schema(_columns(RunRow)),
+    "removals": _schema(_columns(RemovalRow)),
+    "catalog": _schema(_LASTING | _columns(CatalogRow)),
+}

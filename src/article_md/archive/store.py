@@ -1,0 +1,134 @@
+"""Where a report's Parquet files live, and reading and writing one of them.
+
+Reads keep off Arrow's threads. One that lets go of a Python buffer while the interpreter exits
+aborts the process.
+"""
+
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from article_md import storage
+from article_md.archive.schema import SCHEMAS
+from article_md.model.errors import RunError
+
+# Page checksums leave the footer unguarded. So a checksum of the whole file stands before the
+# footer, where readers ignore it, and where a program that rewrites the file drops it.
+_SEAL = b"article-md crc32"
+_SEAL_SIZE = len(_SEAL) + 4
+
+
+class DamagedFileError(Exception):
+    """A stored file cannot be trusted. The message names it."""
+
+    def __init__(self, address: str, cause: object) -> None:
+        first_line = str(cause).partition("\n")[0].rstrip(". ")
+        super().__init__(f"{address} is damaged ({first_line:.120})")
+
+
+class ReportStore:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._storage = storage.at(folder)
+
+    def save(self, name: str, data: bytes) -> None:
+        try:
+            self._storage.write(f"{self.folder}/{name}", data)
+        except OSError as error:
+            fault = storage.folder_fault(error, "--report-dir")
+            raise RunError(f"Cannot write the report in {self.folder}: {fault}") from None
+
+    def load(self, name: str) -> "StoredFile":
+        address = f"{self.folder}/{name}"
+        try:
+            return StoredFile(address, self._storage.read(address))
+        except OSError as error:
+            if storage.is_transient(error) or storage.has_bad_credentials(error):
+                raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
+            raise DamagedFileError(address, storage.reason(error)) from None
+
+    def names(self, table: str) -> list[str]:
+        """The table's files, as paths below the report folder."""
+        try:
+            found = list(self._storage.walk(f"{self.folder}/{table}"))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            raise RunError(f"Cannot list {self.folder}: {storage.reason(error)}.") from None
+        return [path[len(self.folder) + 1 :] for path in found if path.endswith(".parquet")]
+
+
+def encoded(rows: pa.Table, notes: Mapping[str, str] | None = None) -> bytes:
+    """A sealed Parquet file, with the notes in its footer."""
+    buffer = pa.BufferOutputStream()
+    with pq.ParquetWriter(
+        buffer, rows.schema, compression="zstd", write_page_checksum=True
+    ) as writer:
+        writer.write_table(rows)
+        if notes:
+            writer.add_key_value_metadata(notes)
+    data = buffer.getvalue().to_pybytes()
+    footer = _footer_start(data)
+    return b"".join((data[:footer], _SEAL, zlib.crc32(data).to_bytes(4), data[footer:]))
+
+
+def _footer_start(data: bytes) -> int:
+    return len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+
+
+class StoredFile:
+    """A Parquet file of any release. Any fault in it is a DamagedFileError."""
+
+    def __init__(self, address: str, data: bytes) -> None:
+        self.address = address
+        footer = _footer_start(data)
+        seal = footer - _SEAL_SIZE
+        self.is_sealed = seal > 0 and data.startswith(_SEAL, seal)
+        if self.is_sealed:
+            checksum = zlib.crc32(data[footer:], zlib.crc32(memoryview(data)[:seal]))
+            if checksum.to_bytes(4) != data[footer - 4 : footer]:
+                raise DamagedFileError(address, "its checksum is wrong")
+        with self._naming_damage():
+            self._file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
+
+    def note(self, key: str) -> bytes | None:
+        note: bytes | None = (self._file.metadata.metadata or {}).get(key.encode())
+        return note
+
+    def read(self, table: str, names: list[str] | None = None) -> pa.Table:
+        """Today's columns. One that the file lacks is null."""
+        schema = SCHEMAS[table]
+        if names:
+            schema = pa.schema(map(schema.field, names))
+        with self._naming_damage():
+            present = set(self._file.schema_arrow.names)
+            stored = self._file.read([n for n in schema.names if n in present], use_threads=False)
+            columns = [
+                stored[field.name] if field.name in present else pa.nulls(len(stored), field.type)
+                for field in schema
+            ]
+            rows = pa.table(columns, schema=schema)
+            if not self.is_sealed:
+                _check_values(rows)
+        return rows
+
+    @contextmanager
+    def _naming_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, OverflowError, KeyError, pa.ArrowException) as error:
+            raise DamagedFileError(self.address, error) from None
+
+
+def _check_values(rows: pa.Table) -> None:
+    """What can be checked in a file with no checksum."""
+    rows.validate(full=True)
+    for field, column in zip(rows.schema, rows.columns, strict=True):
+        if field.name in ("run_id", "started_at", "input_path", "status") and column.null_count:
+            raise ValueError(f"it has no {field.name}")
+        if pa.types.is_temporal(field.type):
+            pc.min_max(column).as_py()  # raises for a time that no calendar has

@@ -1,0 +1,156 @@
+"""What a person is told about a run, in the terminal or in the Prefect UI."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md.archive.history import History, counts_of
+from article_md.archive.rows import (
+    DONE,
+    FAILING,
+    STATUSES,
+    FileRow,
+    RemovalRow,
+    RunRow,
+    parameters_of,
+)
+from article_md.model.errors import REMEDIES
+
+MAX_FAILURES = 50
+MAX_REMOVALS = 50
+_MAX_WRITTEN = 50
+_FAILURE_COLUMNS = ["manifest_line", "input_path", "status", "stage", "error_code", "error_message"]
+_EXAMPLES_PER_ERROR = 2
+_RUNS_SEARCHED = 50
+_IN_A_DRY_RUN = {name: f"would be {name}" for name in ("converted", "fixed", "deleted")}
+
+
+@dataclass
+class RunSummary:
+    run: RunRow
+    report_dir: str
+    output_dir: str | None = None
+    previous: RunRow | None = None
+    counts: Counter[str] = field(default_factory=Counter)
+    errors: Counter[str] = field(default_factory=Counter)
+    warnings: Counter[str] = field(default_factory=Counter)
+    failures: list[FileRow] = field(default_factory=list)
+    removed: Counter[str] = field(default_factory=Counter)  # by reason
+    removals: list[RemovalRow] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)  # empty unless they are few
+
+    def count(self, rows: pa.Table) -> None:
+        self.counts.update(_counts(rows["status"]))
+        self.warnings.update(_counts(pc.list_flatten(rows["warnings"])))
+        if self.counts["converted"] > _MAX_WRITTEN:
+            self.written.clear()
+        elif "output_path" in rows.column_names and not self.run["dry_run"]:
+            paths = rows["output_path"].filter(pc.equal(rows["status"], "converted"))
+            self.written = sorted(self.written + paths.to_pylist())
+        failing = rows.select(_FAILURE_COLUMNS).filter(pc.is_in(rows["status"], pa.array(FAILING)))
+        for code, count in _counts(failing["error_code"]).items():
+            wanted = max(MAX_FAILURES - len(self.failures), _EXAMPLES_PER_ERROR - self.errors[code])
+            examples = failing.filter(pc.equal(failing["error_code"], code)).sort_by(
+                "manifest_line"
+            )
+            self.failures += examples.slice(0, max(wanted, 0)).to_pylist()
+            self.errors[code] += count
+
+    def count_removals(self, removals: pa.Table) -> None:
+        self.removed.update(_counts(removals["reason"]))
+        self.removals += removals.slice(0, MAX_REMOVALS - len(self.removals)).to_pylist()
+
+    def headline(self) -> str:
+        """What kind of run it was and what it did, without its `message`."""
+        kind = kind_of(parameters_of(self.run)).capitalize()
+        text = ": ".join(filter(None, (kind, self.tally())))
+        return f"{text}." if text else ""
+
+    def tally(self) -> str:
+        counts = {status: self.counts[status] for status in STATUSES}
+        if parameters_of(self.run).get("only_failed"):
+            counts = {
+                "retried": sum(counts.values()) - counts["cancelled"],
+                "fixed": sum(counts.pop(status) for status in DONE),
+                "still failing": sum(counts.pop(status) for status in FAILING),
+                **counts,
+            }
+        if entries := self.run.get("entries"):
+            counts["left alone"] = entries - self.run["files"]
+        counts["deleted"] = self.removed.total()
+        words = _IN_A_DRY_RUN if self.run["dry_run"] else {}
+        shown = (name for name in counts if counts[name] or (name == "fixed" and counts["retried"]))
+        return ", ".join(f"{counts[name]:,} {words.get(name, name)}" for name in shown)
+
+    def changes(self) -> dict[str, int]:
+        """How each count differs from the previous run's."""
+        before: Mapping[str, Any] = self.previous or {}
+        return {name: self.counts[name] - before[name] for name in STATUSES if name in before}
+
+    def top_errors(self) -> list[tuple[str, int, str]]:
+        return [(code, n, REMEDIES.get(code, "")) for code, n in self.errors.most_common(5)]
+
+
+def kind_of(parameters: Mapping[str, Any]) -> str:
+    """How a run differs from a real one over the whole manifest. Empty if it does not."""
+    kinds = []
+    if parameters.get("dry_run"):
+        kinds.append("dry run")
+    if parameters.get("only_failed"):
+        kinds.append("retry")
+    if "".join(parameters.get("paths") or "").strip():
+        kinds.append("pasted paths")
+    if parameters.get("limit") is not None:
+        kinds.append(f"limited to {parameters['limit']}")
+    return ", ".join(kinds)
+
+
+def _counts(values: pa.ChunkedArray) -> dict[str, int]:
+    return {n["values"]: n["counts"] for n in values.drop_null().value_counts().to_pylist()}
+
+
+def summarise(history: History, run: RunRow, omitted: pa.Table) -> RunSummary:
+    """The summary that the run itself ended with, rebuilt from its report and `omitted` rows."""
+    summary = RunSummary(run, history.store.folder, previous=previous_run(history, run))
+    for rows in history.rows(run, columns=[*_FAILURE_COLUMNS, "warnings"]):
+        summary.count(rows)
+    summary.count(omitted)
+    for removals in history.rows(run, "removals"):
+        summary.count_removals(removals)
+    if run["finished_at"]:  # its own counts are whole even where its rows are not
+        summary.counts = Counter(counts_of(run))
+        summary.errors = Counter(run["errors"]) or summary.errors
+        summary.warnings = Counter(run["warnings"]) or summary.warnings
+    return summary
+
+
+def cause_of(row: FileRow) -> str:
+    """The error's message without its remedy, for where that is shown once for all."""
+    return (row["error_message"] or "").removesuffix(REMEDIES.get(row["error_code"], "")).strip()
+
+
+def previous_run(history: History, run: RunRow) -> RunRow | None:
+    """The last real, whole run of the same manifest. Counts for a part compare with nothing."""
+    if not is_whole(run) or not run.get("manifest"):
+        return None
+    sequence, run_id = pc.field("sequence"), pc.field("run_id")
+    is_earlier = (sequence < run["sequence"]) | (
+        (sequence == run["sequence"]) & (run_id < run["run_id"])
+    )
+    is_comparable = (pc.field("manifest") == run["manifest"]) & ~pc.field("dry_run")
+    earlier = history.runs(is_earlier & is_comparable & (run_id != run["run_id"]), _RUNS_SEARCHED)
+    return next(filter(is_whole, reversed(earlier)), None)
+
+
+def stored_only_changes(run: RunRow) -> bool:
+    return parameters_of(run).get("report_rows") == "changed"
+
+
+def is_whole(run: RunRow) -> bool:
+    asked = parameters_of(run)
+    is_part = asked.get("only_failed") or asked.get("limit") is not None or asked.get("paths")
+    return bool(run.get("finished_at") and run["files"] and not run["cancelled"] and not is_part)

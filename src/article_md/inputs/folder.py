@@ -1,0 +1,41 @@
+"""Which files of a folder are articles."""
+
+from array import array
+from collections.abc import Iterator
+
+from article_md.inputs.naming import name_key
+from article_md.model.errors import SPLIT_ADVICE
+from article_md.model.packing import PACKED_ARTICLE, unpacked_name
+
+_BATCH_ENDINGS = (".jsonl", ".ndjson", ".jsonl.gz", ".ndjson.gz")
+_BATCHES_NAMED = 10
+
+
+def articles_among(files: Iterator[str], batches: list[str]) -> Iterator[str]:
+    """Each `.json`, and each `.json.gz` with no such twin. Batches are added to `batches`."""
+    plain = array("q")  # hashes, as a million paths would take 140 MB
+    waiting: list[str] = []  # a twin in another letter case may come much later
+    for path in files:
+        name = path.lower()
+        if name.endswith(".json"):
+            plain.append(hash(name_key(path)))
+            if waiting:
+                waiting.append(path)
+            else:
+                yield path
+        elif name.endswith(PACKED_ARTICLE):
+            waiting.append(path)
+        elif name.endswith(_BATCH_ENDINGS):
+            batches.append(path)
+    twins = set(plain) if waiting else set()
+    for path in waiting:
+        unpacked = unpacked_name(path)
+        if unpacked == path or hash(name_key(unpacked)) not in twins:
+            yield path
+
+
+def batches_warning(batches: list[str]) -> str:
+    named = ", ".join(batches[:_BATCHES_NAMED])
+    if len(batches) > _BATCHES_NAMED:
+        named += f" and {len(batches) - _BATCHES_NAMED:,} more"
+    return f"batch files were passed over: {named}. To convert them, {SPLIT_ADVICE}"

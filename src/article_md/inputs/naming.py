@@ -1,0 +1,60 @@
+"""An input's output name, which never depends on the other entries."""
+
+import os
+import posixpath
+import unicodedata
+from collections.abc import Callable
+
+from article_md import storage
+from article_md.model.packing import unpacked_name
+
+
+class Naming:
+    def __init__(self, input_root: str, output_dir: str) -> None:
+        self._roots = _spellings(input_root)
+        self._output = output_dir.rstrip("/") + "/"
+
+    def output_path(self, input_path: str) -> str:
+        """The path below the root, or the whole path of an input outside it, with `.md`."""
+        for root in self._roots:
+            if input_path.startswith(root):
+                name = input_path[len(root) :]
+                break
+        else:
+            name = input_path.rpartition("://")[2]
+        if "/." in name or "//" in name or name.startswith(("/", ".")):
+            # A bucket's keys may hold `..` as an ordinary name.
+            name = posixpath.normpath("/" + name.lstrip("/"))[1:]
+        return self._output + with_md(name)
+
+
+def input_namer(input_root: str) -> Callable[[str], str]:
+    """What the catalog calls an input: its path below the root, or else its whole path.
+
+    An article keeps its name when it is gzipped, and with it its document and its history.
+    """
+    roots = _spellings(input_root) if input_root else []
+
+    def name_of(path: str) -> str:
+        path = unpacked_name(path)
+        for root in roots:
+            if path.startswith(root):
+                return path[len(root) :]
+        return path
+
+    return name_of
+
+
+def _spellings(root: str) -> list[str]:
+    real = root if storage.is_remote(root) else os.path.realpath(root)
+    return [spelling.rstrip("/") + "/" for spelling in dict.fromkeys((root, real))]
+
+
+def with_md(path: str) -> str:
+    path = unpacked_name(path)
+    return (path[:-5] if path[-5:].lower() == ".json" else posixpath.splitext(path)[0]) + ".md"
+
+
+def name_key(path: str) -> str:
+    """Names that some file systems take for one, so that outputs can be copied anywhere."""
+    return path.lower() if path.isascii() else unicodedata.normalize("NFC", path).casefold()

@@ -1,0 +1,56 @@
+"""A batch's text, in pieces of UTF-8 with LF line ends, however it was saved."""
+
+import codecs
+import gzip
+import io
+import json
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from article_md import storage
+from article_md.model.packing import GZIP_ERRORS, GZIP_MAGIC, gzip_fault
+
+_PIECE_BYTES = 1 << 18
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a zip file",
+    b"BZh": "a bzip2 file",
+    b"\xfd7zXZ": "an xz file",
+    b"\x28\xb5\x2f\xfd": "a Zstandard file",
+    b"PAR1": "a Parquet file",
+}
+
+
+class Source:
+    """If the text cannot be read to its end, the pieces stop there and `fault` says why."""
+
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self._stream = stream
+        self.fault = ""
+
+    def pieces(self) -> Iterator[bytes]:
+        try:
+            magic = self._stream.peek()
+            for opening, name in _OTHER_FORMATS.items():
+                if magic.startswith(opening):
+                    self.fault = f"It is {name}. Give JSON or JSON Lines, plain or gzipped"
+                    return
+            is_packed = magic.startswith(GZIP_MAGIC)
+            yield from _as_utf8(gzip.GzipFile(fileobj=self._stream) if is_packed else self._stream)
+        except GZIP_ERRORS as error:
+            self.fault = gzip_fault(error)
+        except UnicodeError as error:
+            self.fault = f"It is not text: {error}"
+        except OSError as error:
+            self.fault = f"Cannot read: {storage.reason(error)}"
+
+
+def _as_utf8(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    head = stream.read(4)
+    encoding = json.detect_encoding(head)
+    # What is not text passes through unchanged, so that it spoils only its own record.
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+    # Unlike read, read1 hands over all that came before a fault.
+    for piece in chain([head], iter(partial(stream.read1, _PIECE_BYTES), b"")):
+        yield decoder.decode(piece).encode(errors=errors)

@@ -1,0 +1,1 @@
+"""Plain data, and the text and address helpers that every layer uses."""

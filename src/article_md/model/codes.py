@@ -1,0 +1,92 @@
+"""What each error and warning code means, and which warnings put a document in doubt."""
+
+from article_md.model.errors import REMEDIES
+
+ERRORS = {
+    "invalid_json": "The file is empty or is not JSON.",
+    "not_an_object": "The file's root is an array or a plain value.",
+    "batch_file": "The file holds many articles.",
+    "invalid_extractor": "The file selects no extractor, or an unknown one.",
+    "missing_block": "The file lacks the selected extractor's result.",
+    "empty_body": "The selected extractor has no usable body.",
+    "missing_title": "No source has a valid title.",
+    "missing_url": "No source has a valid address.",
+    "too_large": "The file is too large, or its body would swell beyond use.",
+    "too_deep": "The HTML or JSON is nested too deeply.",
+    "output_collision": "Another file has the document's name.",
+    "input_not_found": "There is no such file.",
+    "unreadable": "The file cannot be read.",
+    "write_error": "The document cannot be written.",
+    "timeout": "The conversion took too long.",
+    "worker_died": "The file killed a worker on every try.",
+    "template_error": "The template failed on the article.",
+    "internal_error": "article-md met a fault of its own.",
+}
+# A person should look at a document that has one of these.
+DOUBTS = {
+    "doubtful_body": "The body may be a teaser, a paywall notice, a consent page or another story.",
+    "short_body": "The body is under a quarter of the longest extraction.",
+    "text_lost": "The rendered body lacks some of the source's words.",
+    "plain_conversion": "The normal conversion did not hold, so the body has less formatting.",
+    "content_dropped": "Something that Markdown cannot show, such as a formula, was left out.",
+    "list_changed": "A list's numbers or nesting differ from the source's.",
+    "table_changed": "A table's cells differ from the source's.",
+    "link_changed": "A link differs from the source's.",
+    "emphasis_changed": "Bold or italic text differs from the source's.",
+    "doubtful_date": "Two sources of the date are more than a day apart.",
+}
+NOTES = {
+    "wrong_type": "A value had the wrong type, and was taken as absent.",
+    "unparsed_date": "A date was passed over for its format.",
+    "extractor_overridden": "The extractor asked for is not the one that the article selects.",
+    "fallback_extractor": "The body came from another extractor.",
+    "fallback_body": "The body came from the plain-text field.",
+    "site_rule_dropped": "A site rule removed a paragraph.",
+    "replaced_other_source": "The document replaced one that came from another address.",
+    "replaced_edited_output": "The document replaced one that somebody had edited.",
+    "tidy_title_heading": "A repeat of the title was removed from the body.",
+    "tidy_subtitle_repeat": "A subtitle that copies the body's opening was removed.",
+    "tidy_top_image_repeat": "A repeat of the top image was removed from the body.",
+    "tidy_image_repeat": "A repeated picture was removed.",
+    "tidy_image_address": "A picture's relative address was resolved.",
+    "tidy_tracking_pixel": "A tracking pixel was removed.",
+    "tidy_link_tracking": "Tracking parameters were removed from a link.",
+    "tidy_repeat": "A repeated paragraph, caption or heading was removed.",
+    "tidy_label": "An advertisement marker or a prompt to share was removed.",
+    "tidy_related_link": "A “read also” line was removed.",
+    "tidy_byline": "A line that repeats the authors or the date was removed.",
+    "tidy_hidden_text": "Text that the page hides was removed.",
+    "tidy_line_numbers": "Line numbers were removed from code.",
+    "tidy_styles": "An inline style became formatting.",
+    "tidy_caption_credit": "A caption was separated from its credit.",
+    "tidy_ruby": "A ruby reading was put in brackets.",
+    "curate_extractor": "The evidence favoured another extractor's body.",
+    "curate_blocks_dropped": "Blocks that are not the article were dropped.",
+    "curate_blocks_added": "Blocks that the body lacked were added from another extractor.",
+}
+FIELD_NAMES = {
+    "title": "title",
+    "original_url": "address",
+    "site_name": "site name",
+    "subtitle": "subtitle",
+    "authors": "author",
+    "publish_date": "date",
+    "categories": "categories",
+    "tags": "tags",
+    "keywords": "keywords",
+    "language": "language",
+    "top_image": "top image",
+}
+for _field, _name in FIELD_NAMES.items():
+    NOTES[f"tidy_{_field}"] = f"Junk was removed from the {_name}."
+    NOTES[f"curate_{_field}"] = f"The sources gave better support to another value for the {_name}."
+
+MEANINGS = ERRORS | DOUBTS | NOTES
+# What to do about each error and each doubt.
+ADVICE = {
+    **REMEDIES,
+    **dict.fromkeys(DOUBTS, "Compare the document with the page, or try another --extractor."),
+    "doubtful_body": "If it is not the article, crawl the page again.",
+    "short_body": "Compare the document with the page, or try --curate.",
+    "doubtful_date": "Check the date on the page.",
+}

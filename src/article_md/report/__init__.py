@@ -1,1 +1,0 @@
-"""The Parquet run report: its columns, writing it, and reading it back."""

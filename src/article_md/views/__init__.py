@@ -1,0 +1,1 @@
+"""What only reads an archive: the page, the CSV, the export and suggested rules."""

@@ -1,0 +1,95 @@
+"""Finding an archive's documents, and getting each one's body back whatever the template."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import fields
+from functools import cached_property
+from hashlib import sha256
+
+import pyarrow.compute as pc
+
+from article_md import stages, storage
+from article_md.archive.catalog import Catalog, Row
+from article_md.archive.history import History
+from article_md.archive.identity import carried_along, has_files
+from article_md.archive.rows import from_storable, parameters_of
+from article_md.model.errors import ArticleError, RunError
+from article_md.model.options import Options
+
+_RULE = b"\n\n---\n\n"
+_BODY_OPTIONS = {option.name for option in fields(Options)} - {"template", "front_matter"}
+BODY_COLUMNS = ["input_path", "output_sha256", "body_sha256", "body_start", "body_bytes"]
+
+
+class UnusableError(Exception):
+    """Why a document cannot be exported."""
+
+
+class Documents:
+    """One archive's documents, also if they have moved with the reports since its last run."""
+
+    def __init__(self, catalog: Catalog, history: History) -> None:
+        self._catalog = catalog
+        self._history = history
+        self._moves = {
+            old: new
+            for old in (catalog.head.output_dir, *catalog.head.input_roots)
+            if (new := carried_along(catalog, old, history.store.folder))
+            and has_files(from_storable(new))
+        }
+
+    def path_now(self, path: str) -> str:
+        for old, new in self._moves.items():
+            if path.startswith(f"{old}/"):
+                return new + path.removeprefix(old)
+        return path
+
+    def body_of(self, row: Row) -> str:
+        """The body whose digest the catalog has."""
+        document = _read(from_storable(self.path_now(row["output_path"])))
+        if sha256(document).hexdigest() != row["output_sha256"]:
+            raise UnusableError("has been edited")
+        for body in self._possible_bodies(document, row):
+            if sha256(body).hexdigest() == row["body_sha256"]:
+                return body.decode()
+        raise UnusableError("does not hold the body unaltered, and its input no longer gives it")
+
+    def _possible_bodies(self, document: bytes, row: Row) -> Iterator[bytes]:
+        if (start := row["body_start"]) is not None:
+            yield document[start : start + row["body_bytes"]]
+        yield document.partition(_RULE)[2].removesuffix(b"\n")  # format version 1 has no body_start
+        source = from_storable(self.path_now(row["input_path"]))
+        for options in self._options_used:
+            with suppress(ArticleError):
+                article = stages.validate(stages.load(source), options)
+                again = stages.convert(article, stages.resolve(article, options), options)
+                yield again.body.converted.markdown.encode()
+
+    @cached_property
+    def _options_used(self) -> list[Options]:
+        """Each choice of options that the archive's runs have made, the latest first."""
+        runs = self._history.runs(pc.field("archive_id") == self._catalog.archive_id)
+        choices = dict.fromkeys(
+            tuple(item for item in parameters_of(run).items() if item[0] in _BODY_OPTIONS)
+            for run in reversed(runs)
+        )
+        used = []
+        for choice in map(dict, choices):
+            try:
+                used.append(Options(**choice))
+            except RunError as error:  # the hosts that had no rules can do without the file
+                self._history.warn(f"An earlier run had site rules. {error}".removesuffix("."))
+                del choice["site_rules"]
+                used.append(Options(**choice))
+        return used
+
+
+def _read(address: str) -> bytes:
+    try:
+        return storage.at(address).read(address)
+    except FileNotFoundError:
+        raise UnusableError("is missing") from None
+    except OSError as error:
+        if storage.is_transient(error) or storage.has_bad_credentials(error):
+            raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
+        raise UnusableError(f"cannot be read ({storage.reason(error)})") from None

@@ -1,0 +1,96 @@
+"""How the page puts runs and numbers into words."""
+
+import re
+from collections import Counter
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from article_md.archive.history import counts_of, seconds_of
+from article_md.archive.rows import RunRow, parameters_of
+from article_md.model.text import printable
+
+# Only these are spelt out. Joiners and odd spaces are part of a name, which people copy.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+class Verdict(NamedTuple):
+    tone: str  # good, mixed, bad or plain
+    headline: str
+
+
+def verdict(run: RunRow, changes: Counter[str]) -> Verdict:
+    kind, failing, files = kind_of(run), failing_in(run), files_in(run)
+    name = kind if kind in ("dry run", "retry", "partial run") else "run"
+    tone = {"Failed": "bad", "Completed": "good"}.get(run["state"], "mixed")
+    if not run["finished_at"]:
+        return Verdict("mixed", f"The {name} is still going, or it was killed")
+    if run["state"] == "Cancelled":
+        return Verdict("mixed", f"The {name} was stopped before its end")
+    if kind == "retry" and files and not run["cancelled"]:
+        return Verdict(tone, f"The retry fixed {files - failing:,} of {plural(files, 'file')}")
+    if run["state"] == "Failed":
+        return Verdict("bad", f"The {name} failed")
+    if not files and kind == "retry":
+        return Verdict("plain", "There was nothing to retry")
+    if not files:
+        return Verdict("mixed", f"The {name} found no files")
+    if not failing:
+        return Verdict(tone, f"The {name} went well")
+    if not changes["broke"]:
+        return Verdict(tone, f"The {name} finished, with no new failures")
+    return Verdict(tone, f"The {name} finished, with {plural(changes['broke'], 'new failure')}")
+
+
+def kind_of(run: RunRow) -> str:
+    """Why the run's figures do not stand for its whole manifest. Empty if they do."""
+    asked = parameters_of(run)
+    if run["dry_run"]:
+        return "dry run"
+    if asked.get("only_failed"):
+        return "retry"
+    if asked.get("limit") is not None or asked.get("paths"):
+        return "partial run"
+    if not run["finished_at"] or run["cancelled"]:
+        return "cut short"
+    return "" if run["files"] else "no files"
+
+
+def files_in(run: RunRow) -> int:
+    return sum(counts_of(run).values())
+
+
+def failing_in(run: RunRow) -> int:
+    return run["rejected"] + run["failed"]
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def share(part: int, whole: int) -> str:
+    """Never rounded to all or to nothing."""
+    if not whole:
+        return "–"
+    percent = 100 * part / whole
+    if part in (0, whole):
+        return f"{percent:.0f}%"
+    if percent < 0.01:
+        return "<0.01%"
+    return f"{percent:.2f}%" if percent < 1 else f"{min(percent, 99.9):.1f}%"
+
+
+def duration(run: RunRow) -> str:
+    if (seconds := seconds_of(run)) is None:
+        return "–"
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"
+
+
+def moment(time: datetime | int) -> str:
+    """A number is microseconds since 1970."""
+    if isinstance(time, int):
+        time = datetime.fromtimestamp(time / 1e6, UTC)
+    return f"{time:%Y-%m-%d %H:%M}"
+
+
+def visible(text: str | None) -> str:
+    return _CONTROLS.sub(lambda control: printable(control[0]), text or "")
