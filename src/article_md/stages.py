@@ -143,9 +143,9 @@ def convert(article: Article, resolution: Resolution, options: Options = DEFAULT
     page = Page(metadata.original_url, titles, metadata.top_image, options.tidies, *byline)
     body = _body(article, page, options)
     if article.rules.drop:
-        from article_md.editing.drop import drop_paragraphs
+        from article_md.editing.drop import drop_by_rule
 
-        body = drop_paragraphs(body, article.rules.drop)
+        body = drop_by_rule(body, article.rules.drop)
     warnings = dict.fromkeys((*article.warnings, *resolution.warnings, *body.warnings))
     if options.tidies and _subtitle_repeats(metadata, body):
         sources = {name: source for name, source in metadata.sources.items() if name != "subtitle"}

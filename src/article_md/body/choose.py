@@ -25,12 +25,16 @@ SHORT_SHARE = 0.25
 
 @dataclass(frozen=True)
 class BlockChange:
-    """A block that curating dropped or added, with the `text` that it shows."""
+    """A block that curating or a site rule dropped or added, with the `text` that it shows.
+
+    `position` is the index of the body's top-level block that it is, or before which it stood.
+    """
 
     added: bool
     extractor: str
     text: str
     reason: str
+    position: int
 
 
 @dataclass(frozen=True)

@@ -1,96 +1,135 @@
-"""The `drop` rule: paragraphs that go, known by their opening words."""
+"""The `drop` rule: text that goes by its opening words, and pictures by their address."""
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+from urllib.parse import unquote
 
 from article_md.body.choose import BlockChange, Body
-from article_md.body.selfcheck import shown_text
+from article_md.editing.blocks import Block, split_blocks, with_blocks
 from article_md.gfm.edits import apply_edits, events
 from article_md.model.errors import ArticleError
-from article_md.model.text import count_words, is_visible, title_key
+from article_md.model.text import is_visible, one_line, title_key
 
-_LINE_ENDS = re.compile(rb"\n*")
+_SCHEME = re.compile(r"(?i)(?:https?:)?//")
 
 
-@dataclass
-class _Block:
+class Unit(NamedTuple):
+    """Something that a rule can drop. The `text` of a picture is its address."""
+
+    kind: Literal["paragraph", "heading", "item", "picture"]
+    text: str
+
+
+class _Part(NamedTuple):
+    """A unit, and its place in the bytes of its block."""
+
+    unit: Unit
     start: int
     end: int
-    text: str = ""
-    pictures: int = 0
-    paragraphs: int = 0
 
 
-def drop_paragraphs(body: Body, openings: tuple[str, ...]) -> Body:
-    data = body.converted.markdown.encode()
-    keys = [key for key in map(title_key, openings) if key]
-    dropped = [block for block in _paragraphs(data) if _opens_with(block.text, keys)]
-    if not dropped:
+def droppable_units(markdown: str) -> list[Unit]:
+    """A body's units in their order. A quotation of one paragraph counts as a paragraph."""
+    return [part.unit for block in split_blocks(markdown) for part in _parts(block)]
+
+
+def matches(entry: str, unit: Unit) -> bool:
+    """Whether the unit opens with the entry, up to the end of a word: "Ad" spares "Adults"."""
+    text = unit.text
+    if unit.kind == "picture":
+        if not _SCHEME.match(entry):
+            return False
+        entry, text = (unquote(address.partition("//")[2]) for address in (entry, text))
+    key = title_key(entry)
+    start = text[: 4 * len(key) + 8]
+    if not key or not title_key(start).startswith(key):
+        return False
+    end = bisect_left(range(len(start) + 1), len(key), key=lambda n: len(title_key(start[:n])))
+    return not (_is_in_word(start[end - 1]) and _is_in_word(start[end : end + 1]))
+
+
+def drop_by_rule(body: Body, entries: tuple[str, ...]) -> Body:
+    kept: list[Block] = []
+    positions: list[int] = []  # where each block stands afterwards
+    changes = []
+    for block in split_blocks(body.converted.markdown):
+        positions.append(len(kept))
+        parts = [part for part in _parts(block) if any(matches(one, part.unit) for one in entries)]
+        changes += [
+            BlockChange(False, body.extractor, part.unit.text, "a site rule", len(kept))
+            for part in parts
+        ]
+        kept += _without(block, parts) if parts else [block]
+    if not changes:
         return body
 
-    edits = [(block.start, _after_gap(data, block.end), b"") for block in dropped]
-    markdown = apply_edits(data, edits).decode().rstrip("\n")
-    text, pictures = shown_text(markdown), sum(block.pictures for block in dropped)
-    converted = replace(
-        body.converted,
-        markdown=markdown,
-        text=text,
-        word_count=count_words(text),
-        images_kept=body.converted.images_kept - pictures,
-        images_dropped=body.converted.images_dropped + pictures,
-    )
-    if not is_visible(text) and not converted.images_kept:
+    converted, _ = with_blocks(body.converted, kept)
+    if not is_visible(converted.text) and not converted.images_kept:
         raise ArticleError("empty_body", "The site's drop rule removes every paragraph")
-    changes = [BlockChange(False, body.extractor, block.text, "a site rule") for block in dropped]
+    positions.append(len(kept))
+    earlier = [
+        replace(change, position=positions[change.position])
+        for change in body.changes
+        if not change.added or positions[change.position] < positions[change.position + 1]
+    ]
     return replace(
         body,
         converted=converted,
         warnings=(*body.warnings, "site_rule_dropped"),
-        blocks_dropped=body.blocks_dropped + len(dropped),
-        changes=(*body.changes, *changes),
+        blocks_dropped=body.blocks_dropped + len(changes),
+        blocks_added=sum(change.added for change in earlier),
+        changes=tuple(sorted((*earlier, *changes), key=lambda one: (one.position, one.added))),
     )
 
 
-def _after_gap(data: bytes, end: int) -> int:
-    gap = _LINE_ENDS.match(data, end)
-    return gap.end() if gap else end
+def _without(block: Block, parts: list[_Part]) -> list[Block]:
+    """What is left of a block, which is nothing if it shows nothing."""
+    rest = apply_edits(block.markdown.encode(), [(part.start, part.end, b"") for part in parts])
+    markdown = re.sub(r"(?m)(?<=\S) $", "", rest.decode().strip())
+    return [one for one in split_blocks(markdown) if one.text or one.pictures]
 
 
-def _paragraphs(data: bytes) -> Iterator[_Block]:
-    """The body's own paragraphs, and its quotes of just one."""
-    block, depth, in_pictures = _Block(0, 0), 0, 0
+def _parts(block: Block) -> Iterator[_Part]:
+    is_short_quote = block.kind == "quote" and block.page.count("<p>") == 1
+    if block.text and (block.kind in ("paragraph", "heading") or is_short_quote):
+        unit = Unit("heading" if block.kind == "heading" else "paragraph", one_line(block.text))
+        yield _Part(unit, 0, len(block.markdown.encode()))
+    if block.pictures or block.kind == "list":
+        yield from sorted(_inner_parts(block.markdown.encode()), key=lambda part: part.start)
+
+
+def _inner_parts(data: bytes) -> Iterator[_Part]:
+    """List items at any depth, and pictures, each with the link that holds only it."""
+    items: list[list[str]] = []  # the text of each open item
+    link = (0, 0)
+    in_pictures = 0
     for event, span in events(data):
-        if "Start" in event:
-            if not depth:
-                block = _Block(data.rfind(b"\n", 0, span["start"]) + 1, span["end"])
-            depth += 1
-            block.paragraphs += event["Start"] == "Paragraph"
-            if "Image" in event["Start"]:
-                block.pictures += 1
-                in_pictures += 1
-        elif "End" in event:
-            depth -= 1
-            in_pictures -= event["End"] == "Image"
-            is_prose = event["End"] == "Paragraph" or "BlockQuote" in event["End"]
-            if not depth and is_prose and block.paragraphs == 1:
-                yield block
-        elif event in ("SoftBreak", "HardBreak"):
-            block.text += " "
-        elif isinstance(event, dict) and not in_pictures:
-            block.text += event.get("Text") or event.get("Code") or ""
-
-
-def _opens_with(text: str, keys: list[str]) -> bool:
-    """A key must end where a word does: "Ad" does not open "Adults"."""
-    start = text[: 4 * max(map(len, keys), default=0) + 8]
-    start_key = title_key(start)
-    for key in filter(start_key.startswith, keys):
-        end = next(n for n in range(len(start) + 1) if len(title_key(start[:n])) >= len(key))
-        if not (_is_in_word(start[end - 1]) and _is_in_word(start[end : end + 1])):
-            return True
-    return False
+        start, end = span["start"], span["end"]
+        opened: Any = event.get("Start", "") if isinstance(event, dict) else ""
+        if opened == "Item":
+            items.append([])
+        elif event == {"End": "Item"}:
+            if text := one_line("".join(items.pop())):
+                line = data.rfind(b"\n", 0, start) + 1
+                yield _Part(Unit("item", text), start if data[line:start].strip() else line, end)
+        elif "Link" in opened:
+            link = (start, end)
+        elif "Image" in opened:
+            in_pictures += 1
+            is_linked = link[0] + 1 == start < link[1] and data.startswith(b"](", end)
+            unit = Unit("picture", opened["Image"]["dest_url"])
+            yield _Part(unit, *(link if is_linked else (start, end)))
+        elif event == {"End": "Image"}:
+            in_pictures -= 1
+        elif items and not in_pictures:
+            if event in ("SoftBreak", "HardBreak") or opened == "Paragraph":
+                items[-1].append(" ")
+            elif isinstance(event, dict):
+                items[-1].append(event.get("Text") or event.get("Code") or "")
 
 
 def _is_in_word(character: str) -> bool:

@@ -83,9 +83,12 @@ def _is_short(blocks: list[Block], evidence: Evidence) -> bool:
 def _changes(proof: Proof, additions: dict[Block, Add]) -> list[BlockChange]:
     """A candidate that was turned down is no change."""
     changes = []
+    position = 0
     for block in proof.blocks:
         added, dropped = additions.get(block), proof.drops.get(block)
         if (reason := added or dropped) and not (added and dropped):
             text = block.text or " ".join(block.pictures) or block.markdown
-            changes.append(BlockChange(added is not None, block.extractor, text, reason.value))
+            is_added = added is not None
+            changes.append(BlockChange(is_added, block.extractor, text, reason.value, position))
+        position += not dropped
     return changes
