@@ -84,7 +84,7 @@ def test_a_crash_among_joint_writes_follows_its_own_announcement(tmp_path, monke
     files = {f"{tmp_path}/a.md": b"a", f"{tmp_path}/b.md": b"b"}
     ends = local.write_together(files, str(tmp_path), announced.append)
     assert [type(ends[path]) for path in files] == [int, int]
-    assert synced == announced[:2] == announced[-2:] == list(files)
+    assert synced[:2] == announced[:2] == announced[-2:] == list(files)
     assert outputs(tmp_path) == {"a.md": b"a", "b.md": b"b"}
 
 
@@ -105,9 +105,13 @@ def test_other_options_are_no_other_source(tmp_path):
 
 
 def test_only_abandoned_temporary_files_are_cleared(tmp_path):
-    for name in (".dead.md.1f.tmp", ".live.md.2e.tmp", ".notes.tmp"):
+    for name in (
+        ".dead.md.article-md-01234567891f.tmp",
+        ".live.md.article-md-01234567892e.tmp",
+        ".notes.tmp",
+    ):
         (tmp_path / name).touch()
-    with open(tmp_path / ".live.md.2e.tmp") as live:
+    with open(tmp_path / ".live.md.article-md-01234567892e.tmp") as live:
         fcntl.flock(live, fcntl.LOCK_EX)
         local.clear_abandoned(str(tmp_path))
-    assert sorted(outputs(tmp_path)) == [".live.md.2e.tmp", ".notes.tmp"]
+    assert sorted(outputs(tmp_path)) == [".live.md.article-md-01234567892e.tmp", ".notes.tmp"]

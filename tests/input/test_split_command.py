@@ -40,7 +40,7 @@ def test_splitting_again_touches_nothing(tmp_path):
         "",
     )
     before = stamps()
-    abandoned = next(iter(before)).with_name(".a.json.0123456789ab.tmp")
+    abandoned = next(iter(before)).with_name(".a.json.article-md-0123456789ab.tmp")
     abandoned.touch()
     (tmp_path / "b.gz").write_bytes(gzip.compress(json.dumps(ARTICLES, indent=1).encode()))
     assert "0 written, 300 already there" in split(tmp_path, "b.gz").stdout

@@ -118,7 +118,7 @@ def test_a_killed_run_is_recognised_and_resumed(tmp_path):
     run, rows = last_run(tmp_path / "reports")
     assert (run["state"], run["finished_at"], run["files"]) == ("Running", None, 201)
 
-    (tmp_path / "markdown/.0199.md.0badc0de.tmp").write_text("torn")
+    (tmp_path / "markdown/.0199.md.article-md-0123456789ab.tmp").write_text("torn")
     run_here(tmp_path)
     assert last_run(tmp_path / "reports")[0]["unchanged"] == len(rows) > 0
     run_here(tmp_path, "--output-dir", "undisturbed")

@@ -202,19 +202,13 @@ def test_a_lease_passes_from_holder_to_holder(bucket, connect, has_conditions):
     assert bucket.read("r") == {"lock": b""}
 
 
-def test_of_two_that_saw_a_free_lease_one_gets_it(bucket, connect):
+def test_of_two_that_saw_a_free_lease_one_gets_it(bucket, connect, monkeypatch):
     connect()
     first, second = s3.lock(f"{bucket.url}/r/lock"), s3.lock(f"{bucket.url}/r/lock")
-    read = second._read
-
-    def read_and_be_overtaken():
-        state = read()
-        assert first.acquire()
-        return state
-
-    second._read = read_and_be_overtaken
+    replace = second._replace
+    monkeypatch.setattr(second, "_replace", lambda *what: first.acquire() and replace(*what))
     for _ in ("absent", "emptied"):
-        assert not second.acquire()
+        assert not second.acquire() and first.claim().is_held()
         first.release()
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from typing import BinaryIO, Protocol
 
 from article_md.model.errors import RunError, needing_extra
@@ -19,11 +20,21 @@ _S3 = "s3://"
 _USER_INFO = re.compile(r"(?<=://)[^/@]*(?::[^@]*)?@")
 
 
+class Claim(Protocol):
+    """One holder's right to a lock. It pickles, and any process that reaches the lock can ask."""
+
+    def is_held(self) -> bool:
+        """Whether that holder is known to have the lock still. This is cheap, and never raises."""
+
+
 class Lock(Protocol):
     """Held by one process at a time. It frees itself if the holder or its machine dies."""
 
     def acquire(self) -> bool:
         """Whether it is now held. This never waits for the holder, so ask again until it is."""
+
+    def claim(self) -> Claim:
+        """The proof for workers, once the lock is held."""
 
     def release(self) -> None:
         """Give it up, if it is held. This never raises."""
@@ -33,13 +44,19 @@ class Backend(Protocol):
     def read(self, address: str, limit: int | None = None) -> bytes:
         """The content of a regular file. Past the limit, the error is EFBIG."""
 
+    def read_dated(self, address: str, limit: int | None = None) -> tuple[bytes, datetime]:
+        """The content and its modification time in UTC, at the cost of `read`."""
+
     def open_stream(self, address: str) -> BinaryIO: ...
 
-    def write(self, address: str, data: bytes, root: str | None = None) -> int:
+    def write(
+        self, address: str, data: bytes, root: str | None = None, temporary_in: str | None = None
+    ) -> int:
         """Write whole or not at all, and return the fingerprint. A replaced file keeps its mode.
 
         Below `root`, no symbolic link is followed, and a pipe or device is refused. With no
-        `root`, a pipe or device is written into.
+        `root`, a pipe or device is written into. On disk, the temporary file stands beside the
+        target, or in the folder `temporary_in`.
         """
 
     def is_readable_file(self, address: str) -> bool:
@@ -55,6 +72,9 @@ class Backend(Protocol):
 
     def delete(self, address: str, root: str) -> None:
         """Remove a file, and the folders below `root` that this leaves empty."""
+
+    def delete_together(self, addresses: list[str], root: str) -> dict[str, OSError]:
+        """`delete` for many, waiting for the disk once a folder. Returns the errors by address."""
 
     def walk(
         self, folder: str, hidden: bool = False, unreadable: list[str] | None = None

@@ -1,6 +1,8 @@
 """What an OSError from storage means: a passing fault, a lasting one, or bad credentials."""
 
 import errno
+import os
+import stat
 
 _TRANSIENT = {
     *(errno.EAGAIN, errno.EBUSY, errno.EINTR, errno.EIO, errno.EMFILE, errno.ENFILE),
@@ -25,6 +27,14 @@ def is_transient(error: OSError) -> bool:
 def is_unavailable(error: OSError) -> bool:
     """Whether no other file could be written there either."""
     return error.errno in _UNAVAILABLE or has_bad_credentials(error)
+
+
+def require_regular(status: os.stat_result) -> None:
+    if stat.S_ISDIR(status.st_mode):
+        raise OSError(errno.EINVAL, "It is a folder, not a file")
+    if not stat.S_ISREG(status.st_mode):
+        # Like a file that may only be written, it has no content to compare a new one with.
+        raise PermissionError(errno.EACCES, "It is a pipe, socket or device, not a file")
 
 
 def reason(error: OSError) -> str:

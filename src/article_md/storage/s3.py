@@ -9,6 +9,7 @@ import io
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any, BinaryIO
 
@@ -23,31 +24,40 @@ _IMPOSSIBLE_ETAG = f'"{"0" * 32}"'
 
 
 def read(address: str, limit: int | None = None) -> bytes:
-    if limit is not None:
-        return _read_at_most(address, limit)
-    send = request if address.endswith(".md") else patient_request
-    data: bytes = send("get_object", address)["Body"]
-    return data
+    return read_dated(address, limit)[0]
 
 
-def _read_at_most(address: str, limit: int) -> bytes:
+def read_dated(address: str, limit: int | None = None) -> tuple[bytes, datetime]:
+    if limit is None:
+        send = request if address.endswith(".md") else patient_request
+        reply = send("get_object", address)
+    else:
+        reply = _get_at_most(address, limit)
+    # The reply for an empty object, which has no range, is an error without its time.
+    modified = reply.get("LastModified") or datetime.now(UTC)
+    return reply["Body"], modified.astimezone(UTC)
+
+
+def _get_at_most(address: str, limit: int) -> Reply:
     try:
         # A range bounds the download, and no size is asked for first.
-        data: bytes = request("get_object", address, Range=f"bytes=0-{limit}")["Body"]
+        reply = request("get_object", address, Range=f"bytes=0-{limit}")
     except OSError as error:
         if error.errno == errno.ERANGE:
-            return b""
+            return {"Body": b""}
         raise
-    if len(data) > limit:
+    if len(reply["Body"]) > limit:
         raise OSError(errno.EFBIG, "Object too large")
-    return data
+    return reply
 
 
 def open_stream(address: str) -> BinaryIO:
     return io.BufferedReader(ObjectStream(address))
 
 
-def write(address: str, data: bytes, root: str | None = None) -> int:
+def write(
+    address: str, data: bytes, root: str | None = None, temporary_in: str | None = None
+) -> int:
     media_type = _MEDIA_TYPES.get(address.rpartition(".")[2], "application/octet-stream")
     send = request if address.endswith(".md") else patient_request
     try:
@@ -94,6 +104,19 @@ def is_absent(address: str) -> bool:
 
 def delete(address: str, root: str) -> None:
     patient_request("delete_object", address)
+
+
+def delete_together(addresses: list[str], root: str) -> dict[str, OSError]:
+    """One request each, since Google Cloud Storage has no call for many."""
+    errors: dict[str, OSError] = {}
+    for done, address in enumerate(addresses):
+        try:
+            delete(address, root)
+        except OSError as error:
+            if is_transient(error) or has_bad_credentials(error):  # the rest would wait in vain
+                return errors | dict.fromkeys(addresses[done:], error)
+            errors[address] = error
+    return errors
 
 
 def _pages(folder: str, **parameters: Any) -> Iterator[Reply]:

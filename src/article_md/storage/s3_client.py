@@ -27,7 +27,7 @@ _REFUSED_CODES = {"InvalidAccessKeyId", "InvalidSecurity", "InvalidToken", "Sign
 _STATUS_ERRNO = {
     403: errno.EACCES,
     404: errno.ENOENT,
-    409: errno.EEXIST,  # another conditional write is under way
+    409: errno.EAGAIN,  # another conditional write is under way
     412: errno.EEXIST,  # the request's condition does not hold
     416: errno.ERANGE,
     429: errno.EAGAIN,

@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from article_md import storage
-from article_md.storage import local
+from article_md.storage import local_writes
 
 _PART_BYTES = 64 << 20
 
@@ -20,12 +20,13 @@ def writing(address: str) -> AbstractContextManager[BinaryIO]:
 @contextmanager
 def _to_disk(address: str) -> Iterator[BinaryIO]:
     folder, name = os.path.split(address)
-    os.makedirs(folder, exist_ok=True)
-    with local.temporary(folder, name) as (path, file):
+    local_writes.make_folder(folder)
+    with local_writes.temporary(folder, name) as (path, file):
         yield file
         file.flush()
         os.fsync(file.fileno())
         os.replace(path, address)
+    local_writes.sync_folder(folder)
 
 
 @contextmanager
