@@ -105,7 +105,10 @@ def at(address: str) -> Backend:
 
 
 def fingerprints(addresses: list[str]) -> list[int]:
-    """For addresses of either kind. Raises RunError if the storage does not answer."""
+    """For addresses of either kind, in any order. Raises RunError if the storage does not answer.
+
+    A bucket is listed in the order of its keys, so cut a long list into batches after sorting it.
+    """
     remote = [address for address in addresses if address.startswith(_S3)]
     if not remote:
         return local.fingerprints(addresses)

@@ -8,6 +8,7 @@ import errno
 import io
 from bisect import bisect_right
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import groupby
@@ -20,6 +21,8 @@ from article_md.storage.s3_lock import Lease
 from article_md.storage.s3_stream import ObjectStream
 
 _MEDIA_TYPES = {"md": "text/markdown; charset=utf-8", "parquet": "application/vnd.apache.parquet"}
+# A page of a listing costs about as much as a dozen HEADs, in money and in time.
+_KEYS_WORTH_A_PAGE, _HEADS_BETWEEN_PAGES, _HEADS_AT_ONCE = 12, 500, 24
 _IMPOSSIBLE_ETAG = f'"{"0" * 32}"'
 
 
@@ -68,7 +71,10 @@ def write(
 
 
 def fingerprints(addresses: list[str]) -> list[int]:
-    """From listings, each of which starts at the next key that is wanted."""
+    """From listings, each of which starts at the next key that is wanted.
+
+    Keys that lie far apart are asked for one by one, many at once.
+    """
     found: dict[str, int] = {}
     for bucket, group in groupby(sorted(addresses), lambda address: bucket_and_key(address)[0]):
         keys = [bucket_and_key(address)[1] for address in group]
@@ -91,7 +97,23 @@ def _listed(bucket: str, keys: list[str]) -> Iterator[tuple[str, int]]:
         end = bisect_right(keys, last_listed) if page.get("IsTruncated") else len(keys)
         for key in keys[at:end]:
             yield key, fingerprint.of_etag(etags[key]) if key in etags else fingerprint.ABSENT
+        is_sparse = end - at < _KEYS_WORTH_A_PAGE
         at = max(at, end)
+        if is_sparse and at < len(keys):
+            scattered = keys[at : at + _HEADS_BETWEEN_PAGES]
+            with ThreadPoolExecutor(_HEADS_AT_ONCE) as threads:
+                addresses = (f"s3://{bucket}/{key}" for key in scattered)
+                yield from zip(scattered, threads.map(_head, addresses), strict=True)
+            at += len(scattered)
+
+
+def _head(address: str) -> int:
+    try:
+        return fingerprint.of_etag(patient_request("head_object", address).get("ETag"))
+    except FileNotFoundError:
+        return fingerprint.ABSENT
+    except PermissionError:
+        return fingerprint.UNKNOWN
 
 
 def is_absent(address: str) -> bool:

@@ -1,24 +1,20 @@
-"""Requests to S3, set up by the usual AWS settings, with every failure as an OSError."""
+"""Requests to S3, with every failure as an OSError."""
 
 import errno
-import os
-import threading
 import time
-from functools import cache
+from base64 import b64encode
+from hashlib import md5
 from typing import Any
 
-import botocore.session
 import urllib3
 from botocore import exceptions
-from botocore.config import Config
 from botocore.parsers import ResponseParserError
 
+from article_md.storage import s3_connection
 from article_md.storage.faults import CredentialsError, is_transient
 
 Reply = dict[str, Any]
 
-# A server that has gone silent costs two timeouts and a pause: under 20 seconds.
-_ATTEMPTS, _CONNECT_SECONDS, _READ_SECONDS = 2, 5, 8
 _PAUSES, _PATIENCE_SECONDS = (0.2, 0.5, 1, 2, 4), 8
 
 _PASSING_CODES = {"RequestTimeout", "SlowDown", "Throttling", "ThrottlingException"}
@@ -40,9 +36,6 @@ _CUT_TRANSFERS = (
     ResponseParserError,
     urllib3.exceptions.HTTPError,
 )
-_REMEDY = "Renew or correct them (AWS_PROFILE, or AWS_ACCESS_KEY_ID and its secret), and run again"
-
-_connecting = threading.Lock()
 
 
 def bucket_and_key(address: str) -> tuple[str, str]:
@@ -53,10 +46,22 @@ def bucket_and_key(address: str) -> tuple[str, str]:
 def request(operation: str, address: str, **parameters: Any) -> Reply:
     """One call on an object, or on a bucket if the address has no key. `Body` comes as bytes."""
     bucket, key = bucket_and_key(address)
+    parameters["Bucket"] = bucket
     if key:
         parameters["Key"] = key
+    if "Body" in parameters:  # the one checksum that every provider accepts
+        digest = md5(parameters["Body"], usedforsecurity=False).digest()
+        parameters["ContentMD5"] = b64encode(digest).decode()
     try:
-        reply: Reply = getattr(_client(), operation)(Bucket=bucket, **parameters)
+        return _send(operation, parameters)
+    except CredentialsError:  # their source may have newer ones
+        s3_connection.forget()
+        return _send(operation, parameters)
+
+
+def _send(operation: str, parameters: dict[str, Any]) -> Reply:
+    try:
+        reply: Reply = getattr(s3_connection.client(), operation)(**parameters)
         if "Body" in reply:
             reply["Body"] = reply["Body"].read()
     except exceptions.ClientError as error:
@@ -83,40 +88,6 @@ def patient_request(operation: str, address: str, **parameters: Any) -> Reply:
     return request(operation, address, **parameters)
 
 
-def _client() -> Any:
-    try:
-        with _connecting:
-            session = _session(os.getpid())
-            credentials = session.get_credentials()
-        if credentials:
-            credentials.get_frozen_credentials()  # refreshes them, if that is due
-    except Exception as error:  # each provider fails in its own way, and may quote a secret
-        cause = f"The AWS credentials cannot be loaded or refreshed ({type(error).__name__})"
-        raise CredentialsError(errno.EACCES, f"{cause}. {_REMEDY}") from None
-    if not credentials:
-        remedy = "Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and its secret"
-        raise CredentialsError(errno.EACCES, f"No AWS credentials were found. {remedy}")
-    with _connecting:
-        return _client_of(session)
-
-
-@cache
-def _session(process_id: int) -> Any:
-    """One for each process, because a forked one must not share its parent's connections."""
-    return botocore.session.get_session()
-
-
-@cache
-def _client_of(session: Any) -> Any:
-    config = Config(
-        connect_timeout=_CONNECT_SECONDS,
-        read_timeout=_READ_SECONDS,
-        retries={"total_max_attempts": session.get_config_variable("max_attempts") or _ATTEMPTS},
-        max_pool_connections=64,
-    )
-    return session.create_client("s3", config=config)
-
-
 def _refusal(reply: Reply) -> OSError:
     """The error for a reply. The server's own message is left out, as it may quote a key."""
     status = reply.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
@@ -125,10 +96,10 @@ def _refusal(reply: Reply) -> OSError:
     answer = f"S3 answered {status}" if code == str(status) else f"S3 answered {status} {code}"
     if code in _EXPIRED_CODES:
         cause = f"The AWS credentials have expired ({answer})"
-        return CredentialsError(errno.EACCES, f"{cause}. {_REMEDY}")
+        return CredentialsError(errno.EACCES, f"{cause}. {s3_connection.REMEDY}")
     if code in _REFUSED_CODES or status == 401:
         cause = f"The AWS credentials were refused ({answer})"
-        return CredentialsError(errno.EACCES, f"{cause}. {_REMEDY}")
+        return CredentialsError(errno.EACCES, f"{cause}. {s3_connection.REMEDY}")
     if code == "RequestTimeTooSkewed":
         cause = f"The request's signature was refused ({answer})"
         return CredentialsError(errno.EACCES, f"{cause}. Set this machine's clock, and run again")

@@ -15,7 +15,7 @@ class ObjectStream(io.RawIOBase):
         self._address = address
         self._position = self._size = self._block_start = 0
         self._block = b""
-        self._same_version: dict[str, str] = {}
+        self._etag: str | None = None
         try:
             self._fetch_block()
         except OSError as error:
@@ -46,11 +46,10 @@ class ObjectStream(io.RawIOBase):
 
     def _fetch_block(self) -> None:
         span = f"bytes={self._position}-{self._position + _BLOCK_BYTES - 1}"
-        try:
-            reply = patient_request("get_object", self._address, Range=span, **self._same_version)
-        except FileExistsError:
-            raise OSError(errno.ESTALE, "It was replaced while it was being read") from None
-        self._same_version = {"IfMatch": reply["ETag"]}
+        reply = patient_request("get_object", self._address, Range=span)
+        if self._etag not in (None, reply["ETag"]):
+            raise OSError(errno.ESTALE, "It was replaced while it was being read")
+        self._etag = reply["ETag"]
         self._block = reply["Body"]
         if "ContentRange" in reply:
             self._block_start = self._position
