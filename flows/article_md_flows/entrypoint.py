@@ -12,7 +12,7 @@ from article_md_flows.convert import flow_for
 
 _FIRST = [
     *("manifest", "paths", "only_failed", "dry_run", "force"),
-    *(option.name for option in fields(Options)),
+    *(option.name for option in fields(Options) if option.name != "keep_field"),
     *("limit", "output_dir", "report_dir", "input_root", "min_files", "max_failure_rate"),
     *("prune", "max_prune_rate", "newest_per_url"),
 ]

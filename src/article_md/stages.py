@@ -4,32 +4,42 @@ import errno
 import marshal
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
 from hashlib import sha256
 from typing import Any, NamedTuple
 
 from article_md import storage
-from article_md.body.choose import Body, choose_body, no_body
+from article_md.body.choose import choose_body, no_body
 from article_md.body.rules import Page
-from article_md.document.converted import Document as Document
-from article_md.document.converted import document_of
-from article_md.document.layout import has_other_source
-from article_md.metadata.resolve import Metadata, Resolution, address_of, resolve_fields
-from article_md.model.addresses import host_of
+from article_md.document.layout import has_other_source, lay_out
+from article_md.metadata.dates import date_in_path, read_crawl_time
+from article_md.metadata.identity import identifying_address
+from article_md.metadata.resolve import Resolver, address_of, resolve_fields
+from article_md.model.addresses import address_id, host_of
 from article_md.model.article import (
     MAX_BYTES,
     Article,
+    kept_fields,
     parse_json,
     read_article,
     read_start,
     too_large,
 )
+from article_md.model.body import Body
+from article_md.model.document import Content, Layout
+from article_md.model.document import Document as Document
 from article_md.model.errors import (
     ArticleError,
     CredentialsError,
+    ExcludedError,
     OutputUnavailableError,
     TransientError,
 )
-from article_md.model.options import DEFAULTS, Options
+from article_md.model.metadata import Metadata, Resolution
+from article_md.model.options import DEFAULTS, LoadedOptions, Options
+from article_md.model.rules import SiteRules
+from article_md.options import load_options
 
 # Stores data at an address below a root, and returns the file's fingerprint if it has one yet.
 Put = Callable[[str, bytes, str | None], int | None]
@@ -47,20 +57,29 @@ class PreviousOutput(NamedTuple):
 class Loaded:
     """Parsed JSON, or just `unchanged` when an earlier run's output still stands.
 
+    `crawled_at` is for an input that does not say when it was crawled.
     Not a dataclass, because Prefect would walk all of the JSON in one.
     """
 
-    def __init__(self, data: Any, facts: dict[str, Any], unchanged: bool = False) -> None:
+    def __init__(
+        self,
+        data: Any,
+        facts: dict[str, Any],
+        unchanged: bool = False,
+        crawled_at: datetime | None = None,
+    ) -> None:
         self.data = data
         self.facts = facts
         self.unchanged = unchanged
+        self.crawled_at = crawled_at
 
-    def __getstate__(self) -> bytes:
+    def __getstate__(self) -> tuple[Any, ...]:
         """Pickle gives up at half the depth that JSON may have. marshal does not."""
-        return marshal.dumps(vars(self))
+        return marshal.dumps(self.data), self.facts, self.unchanged, self.crawled_at
 
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(marshal.loads(state))
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        data, self.facts, self.unchanged, self.crawled_at = state
+        self.data = marshal.loads(data)
 
 
 @dataclass(frozen=True)
@@ -74,32 +93,58 @@ class Written:
 
 
 def load(path: str, previous: PreviousOutput | None = None) -> Loaded:
-    raw = _read_input(path)
+    raw, modified_at = _read_input(path)
+    crawled_at = date_in_path(path) or modified_at
     facts = {"input_sha256": sha256(raw).hexdigest(), "input_bytes": len(raw)}
     if previous and previous.input_sha256 == facts["input_sha256"] and _is_intact(previous):
-        return Loaded(None, facts, unchanged=True)
+        return Loaded(None, facts, unchanged=True, crawled_at=crawled_at)
     try:
-        return Loaded(parse_json(raw), facts)
+        return Loaded(parse_json(raw), facts, crawled_at=crawled_at)
     except ArticleError as error:
         rejection = ArticleError(error.code, error.cause, facts)
     if rejection.code == "invalid_json" and (start := read_start(raw)):
-        rejection = _with_address(rejection, start)
+        rejection = _with_identity(rejection, _identified(start, crawled_at))
     raise rejection
 
 
-def validate(loaded: Loaded, options: Options = DEFAULTS) -> Article:
-    article = read_article(loaded.data, options.extractor)
-    if options.loaded_site_rules:
-        rules = options.loaded_site_rules.for_host(host_of(address_of(article) or ""))
-        selected = options.extractor or rules.extractor or article.selected
-        article = Article(selected, article.values, article.warnings, rules, article.selected)
+def validate(loaded: Loaded, options: Options | LoadedOptions = DEFAULTS) -> Article:
+    loaded_options = load_options(options)
+    options = loaded_options.options
+    article = _identified(read_article(loaded.data, options.extractor), loaded.crawled_at)
+    if loaded_options.rules:
+        article = _with_rules(article, loaded_options.rules, options)
     try:
         _check_shape(loaded.data, article, options)
     except ArticleError as error:
-        raise _with_address(error, article) from None
+        raise _with_identity(error, article) from None
+    if options.keep_field:
+        article = replace(article, fields=kept_fields(loaded.data, options.keep_field))
     if article.selected != loaded.data.get("selected_extractor"):
         return replace(article, warnings=(*article.warnings, "extractor_overridden"))
     return article
+
+
+def _identified(article: Article, crawled_at: datetime | None) -> Article:
+    """The article with its address, its ids and the time of its crawl."""
+    crawled_at = read_crawl_time(article.text("crawled_at")) or crawled_at
+    address = address_of(article)
+    if not address:
+        return replace(article, crawled_at=crawled_at)
+    canonical, own_id = identifying_address(article, address), address_id(address)
+    article_id = own_id if canonical == address else address_id(canonical)
+    return replace(
+        article, address=address, article_id=article_id, address_id=own_id, crawled_at=crawled_at
+    )
+
+
+def _with_rules(article: Article, site_rules: SiteRules, options: Options) -> Article:
+    host = host_of(article.address or "")
+    rules = site_rules.for_article(host, (article.article_id, article.address_id))
+    if rules.exclude:
+        facts = {"host": host, "article_id": article.article_id, "address_id": article.address_id}
+        raise ExcludedError("excluded", "The site rules exclude this article or its host", facts)
+    selected = options.extractor or rules.extractor or article.selected
+    return replace(article, selected=selected, rules=rules, selected_for_address=article.selected)
 
 
 def _check_shape(data: dict[str, Any], article: Article, options: Options) -> None:
@@ -117,41 +162,88 @@ def _check_shape(data: dict[str, Any], article: Article, options: Options) -> No
             raise error
 
 
-def _with_address(error: ArticleError, article: Article) -> ArticleError:
-    """A rejection's row names its site, whose rules may one day change the outcome."""
-    address = address_of(article)
-    facts = {"original_url": address, "host": host_of(address)} if address else {}
-    return ArticleError(error.code, error.cause, error.facts | facts)
+def _with_identity(error: ArticleError, article: Article) -> ArticleError:
+    """A rejection that names its article and site, whose rules may one day change the outcome."""
+    facts = {
+        "original_url": article.address,
+        "host": host_of(article.address or ""),
+        "article_id": article.article_id,
+        "address_id": article.address_id,
+        "crawled_at": article.crawled_at,
+    }
+    known = {name: value for name, value in facts.items() if value}
+    return ArticleError(error.code, error.cause, error.facts | known)
 
 
-def resolve(article: Article, options: Options = DEFAULTS) -> Resolution:
+def resolve(article: Article, options: Options | LoadedOptions = DEFAULTS) -> Resolution:
+    options = options.options if isinstance(options, LoadedOptions) else options
     try:
-        return resolve_fields(article, options)
+        return resolve_fields(_resolver(article, options))
     except ArticleError as error:
         fault = error
     try:
         _body(article, Page(), options)
     except ArticleError as error:
         fault = error  # with no body either, that is the fault to report
-    raise _with_address(fault, article)
+    raise _with_identity(fault, article)
 
 
-def convert(article: Article, resolution: Resolution, options: Options = DEFAULTS) -> Document:
-    metadata = resolution.metadata
-    titles = tuple({metadata.title, resolution.untidied_title})
-    byline = tuple(metadata.authors), metadata.publish_date or ""
-    page = Page(metadata.original_url, titles, metadata.top_image, options.tidies, *byline)
-    body = _body(article, page, options)
+def convert(
+    article: Article, resolution: Resolution, options: Options | LoadedOptions = DEFAULTS
+) -> Document:
+    try:
+        return _document(article, resolution, load_options(options))
+    except ArticleError as error:
+        raise _with_identity(error, article) from None
+
+
+def _document(article: Article, resolution: Resolution, loaded_options: LoadedOptions) -> Document:
+    options, metadata = loaded_options.options, resolution.metadata
+    body = _body(article, _page(resolution, options), options)
     if article.rules.drop:
         from article_md.editing.drop import drop_by_rule
 
         body = drop_by_rule(body, article.rules.drop)
     warnings = dict.fromkeys((*article.warnings, *resolution.warnings, *body.warnings))
-    if options.tidies and _subtitle_repeats(metadata, body):
+    if options.tidies and not article.rules.subtitle and _subtitle_repeats(metadata, body):
         sources = {name: source for name, source in metadata.sources.items() if name != "subtitle"}
         metadata = replace(metadata, subtitle=None, sources=sources)
         warnings["tidy_subtitle_repeat"] = None
-    return document_of(metadata, tuple(warnings), body, options)
+    own_id = article.address_id or address_id(metadata.original_url)
+    article_id = article.article_id or own_id
+    markdown = body.converted.markdown
+    content = Content(metadata, markdown, article_id, article.crawled_at, article.fields)
+    return Document(
+        metadata=metadata,
+        warnings=tuple(warnings),
+        body=body,
+        article_id=article_id,
+        address_id=own_id,
+        crawled_at=article.crawled_at,
+        fields=article.fields,
+        approved=article.rules.approved,
+        layout=Layout(partial(lay_out, loaded_options.template, options.front_matter), content),
+    )
+
+
+# Editing is imported late, so that a faithful conversion does not load its libraries.
+def _resolver(article: Article, options: Options) -> Resolver:
+    if not options.tidies:
+        return Resolver(article)
+    from article_md.editing.metadata.resolver import EditingResolver
+
+    return EditingResolver(article, options.curate)
+
+
+def _page(resolution: Resolution, options: Options) -> Page:
+    metadata, tidier = resolution.metadata, None
+    if options.tidies:
+        from article_md.editing.tidy import Tidier
+
+        tidier = Tidier
+    titles = tuple({metadata.title, resolution.untidied_title})
+    byline = tuple(metadata.authors), metadata.publish_date or ""
+    return Page(metadata.original_url, titles, metadata.top_image, tidier, *byline)
 
 
 def _body(article: Article, page: Page, options: Options) -> Body:
@@ -204,11 +296,11 @@ def _kind_of(error: OSError) -> type[ArticleError]:
     return TransientError if storage.is_transient(error) else ArticleError
 
 
-def _read_input(path: str) -> bytes:
+def _read_input(path: str) -> tuple[bytes, datetime]:
     if "://" in path and not storage.is_remote(path):
         raise ArticleError("input_not_found", "This is a web address, and nothing is fetched")
     try:
-        return storage.at(path).read(path, MAX_BYTES)
+        return storage.at(path).read_dated(path, MAX_BYTES)
     except (FileNotFoundError, NotADirectoryError):
         raise ArticleError("input_not_found", "There is no such file") from None
     except OSError as error:

@@ -9,8 +9,9 @@ from article_md import stages, storage
 from article_md.inputs.naming import with_md
 from article_md.model.article import MAX_BYTES, parse_json
 from article_md.model.errors import ArticleError, RunError
-from article_md.model.options import Options
+from article_md.model.options import LoadedOptions, Options
 from article_md.model.text import printable
+from article_md.options import load_options
 from article_md_cli.arguments import values_for
 from article_md_cli.explain import explain_body, explain_fields
 
@@ -28,15 +29,16 @@ def main(arguments: Namespace) -> int:
         if source == _STANDARD_STREAM:
             raise RunError(f"{target} is a folder. Give -o the name of a file.")
         target = os.path.join(target, with_md(os.path.basename(source)))
+    options = load_options(Options(**values_for(Options, arguments)))
     try:
-        _convert(source, target, Options(**values_for(Options, arguments)), arguments.explain)
+        _convert(source, target, options, arguments.explain)
     except ArticleError as error:
         name = "standard input" if source == _STANDARD_STREAM else source
         raise RunError(f"{name}: {error.code}: {error}") from None
     return 0
 
 
-def _convert(source: str, target: str, options: Options, explain: bool) -> None:
+def _convert(source: str, target: str, options: LoadedOptions, explain: bool) -> None:
     # When the document goes to standard output, nothing else may.
     notes = sys.stderr if target == _STANDARD_STREAM else sys.stdout
     if source == _STANDARD_STREAM:

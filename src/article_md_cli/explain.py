@@ -1,9 +1,9 @@
 """`convert --explain`: where each field and the body came from."""
 
-from article_md.body.choose import BlockChange
 from article_md.metadata.priority import RULES
-from article_md.metadata.resolve import Resolution
 from article_md.model.article import Article
+from article_md.model.body import BlockChange
+from article_md.model.metadata import Resolution
 from article_md.model.text import one_line, printable
 from article_md.stages import Document
 

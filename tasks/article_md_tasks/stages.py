@@ -11,8 +11,8 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from article_md import stages, storage
-from article_md.metadata.resolve import Resolution
 from article_md.model.article import Article
+from article_md.model.metadata import Resolution
 from article_md.model.options import DEFAULTS, Options
 from article_md.run.one_file import CallStage
 from article_md.run.policy import backoff, can_recover

@@ -1,11 +1,9 @@
-import json
 import pickle
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import pytest
-from pydantic import TypeAdapter
 
-from article_md import Document, Options, convert_article
+from article_md import Options, convert_article
 from support.articles import article
 
 
@@ -25,24 +23,3 @@ def test_markdown_that_is_set_by_hand_stays():
     document.metadata.tags.append("a")
     with pytest.warns(UserWarning, match="set by hand"):
         assert document.markdown == "Mine\n"
-
-
-def test_a_document_can_be_a_flow_parameter():
-    document, adapter = convert_article(article()), TypeAdapter(Document)
-    assert adapter.validate_json(adapter.dump_json(document)) == document
-
-
-def test_options_are_their_fields_alone():
-    options = Options(tidy=True)
-    convert_article(article(), options)
-    assert Options(**vars(options)) == options
-
-
-def test_it_is_a_dataclass_of_four_fields():
-    document = convert_article(article())
-    assert list(json.loads(json.dumps(asdict(document)))) == [
-        *("markdown", "metadata", "warnings", "body")
-    ]
-    assert (
-        Document(document.markdown, document.metadata, document.warnings, document.body) == document
-    )

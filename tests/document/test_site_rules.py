@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from article_md import ArticleError, Options, convert_article
+from article_md import ArticleError, Options, convert_article, load_options
 from support.articles import EXAMPLES, article
 
 EDITING = pytest.mark.parametrize("editing", [{}, {"tidy": True}, {"curate": True}], ids=str)
@@ -12,7 +12,7 @@ EDITING = pytest.mark.parametrize("editing", [{}, {"tidy": True}, {"curate": Tru
 def rules(tmp_path):
     def rules(text, **others):
         (tmp_path / "sites.toml").write_bytes(text.encode())
-        return Options(site_rules=tmp_path / "sites.toml", **others)
+        return load_options(Options(site_rules=tmp_path / "sites.toml", **others))
 
     return rules
 
@@ -121,9 +121,11 @@ def test_dropping_everything_is_a_rejection(rules):
         ('language = "Brazilian Portuguese"', "language must be"),
         ("site_name = 3", "site_name must be"),
         ('DROP = ["b"]', "drop is given twice"),
-        ('[Example.org]\ndrop = "b"', "example.org is given twice"),
-        ('["example.org"]\ndrop = "b"', "example.org is given twice"),
-        ('["https://a.example/"]\ndrop = "b"', "not a host's name"),
+        ("approved = true", "approved is for one article"),
+        ('exclude = "yes"', "exclude must be true or false"),
+        ('["a.example/ponte"]\ndrop = "b"', "not a host's name"),
+        ("[https://a.example/ponte]", "Put the address in quotes"),
+        ('[["a.example"]]\ndrop = "b"', "one pair of brackets"),
         ('[sites."a.example"]\ndrop = "b"', "not a host's name"),
     ],
 )
@@ -135,7 +137,7 @@ def test_a_bad_file_is_refused_with_its_line(rules, line, cause):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('\nlanguage = "pt"', "must stand in a host's table"),
+        ('\nlanguage = "pt"', "must stand in a table"),
         ('[a.example]\ndrop = [\n"",\n]', "list"),
     ],
 )

@@ -6,7 +6,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from article_md import ArticleError, Options, convert_article
+from article_md import ArticleError, Options, convert_article, load_options
 from support.articles import URL, article
 from support.reading import page
 
@@ -25,7 +25,7 @@ def options_with(tmp_path_factory):
 
     def options_with(text, **others):
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return Options(template=path, **others)
+        return load_options(Options(template=path, **others))
 
     return options_with
 
@@ -85,7 +85,7 @@ def test_a_bad_file_is_refused_with_its_line(options_with, line, cause):
 
 def test_a_missing_file_names_the_built_in_templates():
     with pytest.raises(ValueError, match=r"Cannot read englsh.*standard, english, body"):
-        Options(template="englsh")
+        convert_article(FULL, Options(template="englsh"))
 
 
 @pytest.mark.parametrize("use", ["authors[5]", "body * 9999999 if authors[1:] else body"])
@@ -107,7 +107,7 @@ def test_broken_front_matter_is_never_written(options_with, header):
 
 def test_the_content_travels_with_the_options(options_with):
     options = options_with("{{ host }}")
-    options.template.unlink()
+    options.options.template.unlink()
     assert convert_article(FULL, pickle.loads(pickle.dumps(options))).markdown == "example.org\n"
 
 

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from article_md import ArticleError, Options
-from article_md.metadata.resolve import resolve_fields
+from article_md import ArticleError, Options, stages
 from article_md.model.article import read_article
 from support.articles import URL
 
@@ -23,7 +22,7 @@ def resolved(trafilatura=(), newspaper4k=(), readability=(), **top):
         "newspaper4k": {"title": "Ponte reaberta"} | dict(newspaper4k),
         "readability": dict(readability),
     }
-    return resolve_fields(read_article(data | top, CURATE), CURATE)
+    return stages.resolve(read_article(data | top, "newspaper4k"), CURATE)
 
 
 def titles(shared, cut, page, markdown="", url=URL):

@@ -2,9 +2,8 @@
 
 import pytest
 
-from article_md.body.choose import BlockChange, Body
-from article_md.body.rules import Converted
 from article_md.editing.drop import Unit, drop_by_rule, droppable_units, matches
+from article_md.model.body import BlockChange, Body, Converted
 
 LOGO = "https://cdn.example/marca/selo%20azul.png?v=2"
 

@@ -1,13 +1,14 @@
 """Which field of which extractor becomes the body."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from article_md.body.html import convert_html
 from article_md.body.markdown import convert_markdown
 from article_md.body.plain import convert_text, convert_trafilatura_text
-from article_md.body.rules import Converted, Page, Rules
+from article_md.body.rules import Page, Rules
 from article_md.model.article import Article
+from article_md.model.body import Body, Converted
 from article_md.model.errors import ArticleError
 from article_md.model.options import EXTRACTORS, Options
 from article_md.model.text import is_visible, one_line, without_unwanted
@@ -23,40 +24,11 @@ _FIELDS: dict[str, tuple[tuple[str, Route], tuple[str, Route]]] = {
 SHORT_SHARE = 0.25
 
 
-@dataclass(frozen=True)
-class BlockChange:
-    """A block that curating or a site rule dropped or added, with the `text` that it shows.
-
-    `position` is the index of the body's top-level block that it is, or before which it stood.
-    """
-
-    added: bool
-    extractor: str
-    text: str
-    reason: str
-    position: int
-
-
-@dataclass(frozen=True)
-class Body:
-    extractor: str
-    field: str
-    converted: Converted
-    usable_extractors: list[str]
-    warnings: tuple[str, ...]
-    blocks_dropped: int = 0
-    blocks_added: int = 0
-    changes: tuple[BlockChange, ...] = ()
-    doubt: str | None = None  # why a curated body may not be the article
-    confidence: float | None = None
-    doubts: tuple[str, ...] = ()  # why the confidence is low, in words
-
-
 def choose_body(article: Article, page: Page, options: Options) -> Body:
     extractor = article.selected
     found = _convert(article, extractor, page)
-    if not found and page.tidy:  # tidying must not cost an article its whole body
-        found = _convert(article, extractor, replace(page, tidy=False))
+    if not found and page.tidier:  # tidying must not cost an article its whole body
+        found = _convert(article, extractor, replace(page, tidier=None))
     others = _other_texts(article, page, skip=extractor)
     warnings = []
     if not found and options.falls_back:

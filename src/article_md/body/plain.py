@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from article_md.body.front_matter import without_front_matter
 from article_md.body.plain_tables import TABLE, table_markdown, table_rows
-from article_md.body.rules import Converted, Rules
+from article_md.body.rules import Rules
 from article_md.body.selfcheck import retention, shown_text
 from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.escape import paragraph
+from article_md.model.body import Converted
 from article_md.model.text import is_visible, normalise_lines, one_line
 
 _BLANK_LINES = re.compile(r"\n{2,}")

@@ -1,14 +1,32 @@
-"""The image, link and title rules that every route follows, and what a route returns."""
+"""The image, link and title rules that every route follows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
+
+from selectolax.lexbor import LexborNode
 
 from article_md.model.addresses import link_target, web_address
+from article_md.model.body import Converted
 from article_md.model.text import count_words, title_key
 
-if TYPE_CHECKING:
-    from article_md.editing.tidy import Tidier
+
+class PictureTidier(Protocol):
+    def address(self, source: str) -> str | None: ...
+
+    def all_stay(self, sources: list[str]) -> bool: ...
+
+
+class Tidier(Protocol):
+    """The points at which a route lets `--tidy` edit a body."""
+
+    @property
+    def pictures(self) -> PictureTidier: ...
+
+    def edit_html(self, body: LexborNode, tags: set[str | None]) -> None: ...
+
+    def edit_markdown(self, markdown: str, text: str) -> tuple[str, str]: ...
 
 
 @dataclass(frozen=True)
@@ -18,22 +36,9 @@ class Page:
     url: str = "https://example.org/"
     titles: tuple[str, ...] = ()
     top_image: str | None = None
-    tidy: bool = False
+    tidier: Callable[["Rules"], Tidier] | None = None  # None for a faithful conversion
     authors: tuple[str, ...] = ()
     published: str = ""
-
-
-@dataclass(frozen=True)
-class Converted:
-    """One field as Markdown, with the `text` that it shows and what the self-check found."""
-
-    markdown: str
-    text: str
-    word_count: int
-    text_retention: float
-    images_kept: int = 0
-    images_dropped: int = 0
-    warnings: tuple[str, ...] = ()
 
 
 @dataclass
@@ -48,15 +53,12 @@ class Rules:
     _targets: dict[str, str | None] = field(default_factory=dict)
 
     @cached_property
-    def tidier(self) -> "Tidier":
-        """The edits of `--tidy`, which a faithful conversion never imports."""
-        from article_md.editing.tidy import Tidier
-
-        return Tidier(self)
+    def tidier(self) -> Tidier | None:
+        return self.page.tidier(self) if self.page.tidier else None
 
     def keep_image(self, source: str) -> str | None:
         """The address to show, or None for an image that goes."""
-        address = self.tidier.pictures.address(source) if self.page.tidy else web_address(source)
+        address = self.tidier.pictures.address(source) if self.tidier else web_address(source)
         if address and address not in self.images:
             self.images.add(address)
             return address
@@ -73,7 +75,7 @@ class Rules:
         return heading in titles or title_key(heading) in map(title_key, titles)
 
     def result(self, markdown: str, text: str, retention: float) -> Converted:
-        if self.page.tidy:
+        if self.tidier:
             markdown, text = self.tidier.edit_markdown(markdown, text)
         warnings = (*self.warnings, "text_lost") if retention < 1 else tuple(self.warnings)
         images = len(self.images), self.images_dropped

@@ -4,7 +4,7 @@ import re
 
 import yaml
 
-from article_md.metadata.resolve import Metadata
+from article_md.model.metadata import Metadata
 
 # Not `url` or `lang`: Hugo takes those as the page's own path and the site's language.
 _KEYS = {

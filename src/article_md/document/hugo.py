@@ -11,7 +11,7 @@ from itertools import filterfalse
 from article_md.document.front_matter import front_matter
 from article_md.gfm.edits import Edit, apply_edits, events
 from article_md.metadata.cleaners import unique
-from article_md.metadata.resolve import Metadata
+from article_md.model.metadata import Metadata
 
 # Hugo makes a folder of each tag and category. A bad name ends the build, or replaces a page.
 _LONGEST_TERM = 240

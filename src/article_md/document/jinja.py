@@ -4,6 +4,7 @@ import tomllib
 import traceback
 from collections.abc import Iterable
 from dataclasses import fields
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -17,15 +18,17 @@ from article_md.document.front_matter import front_matter, split_front_matter
 from article_md.document.sandbox import BUDGET, Budget, Sandbox, count_loops, spend
 from article_md.document.values import escape
 from article_md.gfm.autolinks import fence_addresses
-from article_md.metadata.resolve import Metadata
 from article_md.model.addresses import host_of
+from article_md.model.document import Content
 from article_md.model.errors import ArticleError
-from article_md.option_files import OptionFile
+from article_md.model.metadata import Metadata
+from article_md.model.options import OptionFile
+from article_md.model.text import one_line
 
 _FIELDS = [field.name for field in fields(Metadata) if field.name != "sources"]
-_VARIABLES = (*_FIELDS, "host", "body", "front_matter")
+_VARIABLES = (*_FIELDS, "host", "article_id", "crawled_at", "fields", "body", "front_matter")
 _OTHER_FILES = (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)
-_SAMPLE = Metadata(
+_SAMPLE_METADATA = Metadata(
     title="Title",
     original_url="https://example.org/article",
     subtitle="Subtitle",
@@ -38,6 +41,16 @@ _SAMPLE = Metadata(
     language="en",
     top_image="https://example.org/image.jpg",
 )
+_SAMPLE = Content(
+    _SAMPLE_METADATA, "Body", "0123456789abcdef", datetime(2000, 1, 2, tzinfo=UTC), {}
+)
+
+
+class KeptFields(dict[str, str]):
+    """The fields of `--keep-field`. One that an article lacks is empty, as metadata is."""
+
+    def __missing__(self, name: str) -> str:
+        return ""
 
 
 @pass_context
@@ -71,7 +84,7 @@ def compile_template(file: OptionFile) -> Template:
     except (RecursionError, SyntaxError):  # from Python, which compiles what Jinja writes
         raise file.fault(1, "the template is nested too deeply") from None
     try:
-        _render(template, _SAMPLE, "Body")
+        _render(template, _SAMPLE)
     except Exception as error:
         # Another fault, such as a missing second author, may be the sample's alone.
         if isinstance(error, SecurityError | TypeError | RecursionError) or (
@@ -113,10 +126,10 @@ def _respell(
     node.name = node.name.lower()
 
 
-def render_template(file: OptionFile, metadata: Metadata, body: str) -> str:
+def render_template(file: OptionFile, content: Content) -> str:
     template = compile_template(file)
     try:
-        text = _render(template, metadata, body)
+        text = _render(template, content)
     except Exception as error:  # a template may raise anything
         fault = file.fault(_line_of(error, template), f"{str(error) or repr(error):.300}")
         raise ArticleError("template_error", str(fault)) from None
@@ -129,9 +142,17 @@ def render_template(file: OptionFile, metadata: Metadata, body: str) -> str:
     return header + fence_addresses(markdown)
 
 
-def _render(template: Template, metadata: Metadata, body: str) -> str:
+def _render(template: Template, content: Content) -> str:
+    metadata, body = content.metadata, content.body
     variables: dict[str, Any] = {name: _escaped(getattr(metadata, name)) for name in _FIELDS}
     variables["host"] = _escaped(host_of(metadata.original_url))
+    variables["article_id"] = content.article_id
+    variables["crawled_at"] = (
+        content.crawled_at.isoformat("T", "seconds") if content.crawled_at else ""
+    )
+    variables["fields"] = KeptFields(
+        {name: escape(one_line(value)) for name, value in content.fields.items()}
+    )
     header = front_matter(metadata)
     variables[BUDGET] = Budget(len(header) + len(body))
     return template.render(variables, body=body, front_matter=header)

@@ -4,26 +4,25 @@ from article_md.document.front_matter import front_matter, split_front_matter
 from article_md.document.standard import LABELS, SOURCE_LINE, labelled
 from article_md.document.values import escape
 from article_md.gfm.escape import destination
-from article_md.metadata.resolve import Metadata
-from article_md.model.options import Options, built_in_template
+from article_md.model.document import Content
+from article_md.model.options import OptionFile
 from article_md.model.tracking import without_tracking
 
 
-def lay_out(metadata: Metadata, body: str, options: Options) -> str:
-    template = built_in_template(options.template)
+def lay_out(template: str | OptionFile, with_front_matter: bool, content: Content) -> str:
     # Imported late, so that the standard document does not load Jinja.
-    if options.template_file:
+    if isinstance(template, OptionFile):
         from article_md.document.jinja import render_template
 
-        text = render_template(options.template_file, metadata, body)
+        text = render_template(template, content)
     elif template == "body":
         from article_md.document.hugo import hugo_page
 
-        text = hugo_page(metadata, body)
+        text = hugo_page(content.metadata, content.body)
     else:
-        text = labelled(metadata, body, LABELS[template or "standard"])
-    if options.front_matter and not split_front_matter(text)[0]:
-        text = f"{front_matter(metadata)}\n\n{text}"
+        text = labelled(content.metadata, content.body, LABELS[template])
+    if with_front_matter and not split_front_matter(text)[0]:
+        text = f"{front_matter(content.metadata)}\n\n{text}"
     return text + "\n"
 
 

@@ -5,7 +5,7 @@ import re
 from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.draft import draft_text
 from article_md.gfm.escape import destination, finish_heading, finish_paragraph, paragraph
-from article_md.metadata.resolve import Metadata
+from article_md.model.metadata import Metadata
 
 _LABELLED = ("authors", "publish_date", "site_name", "categories", "tags", "keywords", "language")
 LABELS = {

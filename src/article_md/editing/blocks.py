@@ -11,10 +11,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from article_md.body.rules import Converted
 from article_md.body.selfcheck import read
 from article_md.editing.folding import words
 from article_md.gfm.render import render, render_with_positions, text_of
+from article_md.model.body import Converted
 from article_md.model.text import count_words
 
 Kind = Literal["paragraph", "heading", "list", "table", "code", "quote", "rule", "picture"]

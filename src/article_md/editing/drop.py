@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
-from article_md.body.choose import BlockChange, Body
 from article_md.editing.blocks import Block, split_blocks, with_blocks
 from article_md.gfm.edits import apply_edits, events
+from article_md.model.body import BlockChange, Body
 from article_md.model.errors import ArticleError
 from article_md.model.text import is_visible, one_line, title_key
 

@@ -17,6 +17,7 @@ _RFC_2822 = re.compile(
     r"(?: (?P<zone>[+-]\d{4}|[a-z]{1,5})(?: \(.*\))?)?",
     re.IGNORECASE,
 )
+_LONG_NUMBER = re.compile(r"\d{9,}(?:\.\d*)?")
 
 
 class InvalidError(Exception):
@@ -79,6 +80,8 @@ def clean_date(value: Value, zone: tzinfo | None = None) -> str:
 
 
 def _parse_date(text: str, zone: tzinfo | None) -> datetime:
+    if _LONG_NUMBER.fullmatch(text):  # `fromisoformat` would find a day and a time in an epoch
+        raise ValueError(text)
     match = _RFC_2822.fullmatch(text)
     if not match:
         moment = datetime.fromisoformat(text.upper())

@@ -22,6 +22,14 @@ _IN_WORDS = [
     for parts in ((_DAY, _MONTH, _YEAR), (_MONTH, _DAY + r"\b", _YEAR), (_YEAR, _MONTH, _DAY))
 ]
 _IN_FIGURES = re.compile(r"(?<!\d)(\d{4}|\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d?)(?!\d)")
+# Seconds or milliseconds from 1973 to 2099, alone or in MongoDB's `$date`, which may be ISO too.
+_EXPORTED = re.compile(
+    r"""(?P<wrapped> \{"\$date":\ ? (?:\{"\$numberLong":\ ?)? "? )?
+    (?: (?P<seconds>[1-9]\d{8}|[1-3]\d{9}|40\d{8}) (?:\d{3})? (?:\.\d+)?
+      | (?(wrapped) (?P<iso>\d{4}-[^"]+) | (?!) )
+    ) "? \}*""",
+    re.VERBOSE,
+)
 _TIME = re.compile(
     r"""(?<![\d:+]) (?P<hour>\d\d?)
     (?: (?: : | \ ?h\ ? | \.(?=\d\d\ ?(?:uhr|[ap]\.?m)) ) (?P<minute>\d\d)
@@ -41,6 +49,8 @@ def read_loose_date(text: str, order: str | None, zone: tzinfo | None) -> str | 
     """The date, spelt as a strict one is. `order` and `zone` supply what the text leaves open."""
     if len(text) > _LONGEST:
         return None
+    if exported := _EXPORTED.fullmatch(text):
+        return _exported_time(exported)
     text = _plain(text)
     clock = _TIME.search(text)
     if clock:
@@ -55,6 +65,16 @@ def read_loose_date(text: str, order: str | None, zone: tzinfo | None) -> str | 
     except ValueError:
         return None
     return moment.isoformat() if moment and moment.tzinfo else day.isoformat()
+
+
+def _exported_time(exported: re.Match[str]) -> str | None:
+    try:
+        if exported["seconds"]:
+            return datetime.fromtimestamp(int(exported["seconds"]), UTC).isoformat()
+        moment = datetime.fromisoformat(exported["iso"])
+    except ValueError:
+        return None
+    return moment.isoformat(timespec="seconds") if moment.tzinfo else moment.date().isoformat()
 
 
 def _plain(text: str) -> str:

@@ -1,46 +1,20 @@
 """Walking the priority table for one article."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from article_md.metadata.cleaners import InvalidError, clean_date, clean_text
+from article_md.metadata.dates import read_date
+from article_md.metadata.loose_dates import read_loose_date
 from article_md.metadata.priority import RULES, URL_HOST
 from article_md.model.addresses import host_of
 from article_md.model.article import Article, Value
 from article_md.model.errors import ArticleError
-from article_md.model.options import Options
+from article_md.model.metadata import Metadata, Resolution
 
-_SET_BY_SITE_RULES = ("site_name", "language")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Metadata:
-    """An article's resolved fields. `sources` names the input key that supplied each."""
-
-    title: str
-    original_url: str
-    subtitle: str | None = None
-    authors: list[str] = field(default_factory=list)
-    publish_date: str | None = None
-    site_name: str | None = None
-    categories: list[str] = field(default_factory=list)
-    tags: list[str] = field(default_factory=list)
-    keywords: list[str] = field(default_factory=list)
-    language: str | None = None
-    top_image: str | None = None
-    sources: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Resolution:
-    """The metadata, and how it came about: `losers` is (field, source, why it lost)."""
-
-    metadata: Metadata
-    untidied_title: str
-    losers: list[tuple[str, str, str]]
-    warnings: tuple[str, ...]
+RULES_SOURCE = "site_rules"
+_SET_BY_RULES = {"site_name", "language", "title", "subtitle", "authors", "publish_date"}
 
 
 @cache
@@ -48,11 +22,10 @@ def _sources(name: str, extractor: str) -> list[str]:
     return RULES[name].sources_for(extractor)
 
 
-def resolve_fields(article: Article, options: Options) -> Resolution:
-    resolver = _resolver_for(article, options)
+def resolve_fields(resolver: "Resolver") -> Resolution:
     for name in RULES:
-        if name in _SET_BY_SITE_RULES and (value := getattr(article.rules, name)):
-            resolver.accept(name, "site_rules", value, value)
+        if name in _SET_BY_RULES and getattr(resolver.article.rules, name) is not None:
+            resolver.follow_rule(name)
         else:
             resolver.resolve(name)
     fields = resolver.fields
@@ -67,15 +40,6 @@ def resolve_fields(article: Article, options: Options) -> Resolution:
 def address_of(article: Article) -> str | None:
     """The original address alone, for an article that may never be resolved."""
     return next((str(value) for _, value in Resolver(article).valid_values("original_url")), None)
-
-
-def _resolver_for(article: Article, options: Options) -> "Resolver":
-    if not options.tidies:
-        return Resolver(article)
-    # Imported late, so that a plain conversion does not load the editing libraries.
-    from article_md.editing.metadata.resolver import EditingResolver
-
-    return EditingResolver(article, options.curate)
 
 
 class Resolver:
@@ -93,6 +57,19 @@ class Resolver:
         for source, value in self.valid_values(name):
             self.accept(name, source, value, value)
             return
+
+    def follow_rule(self, name: str) -> None:
+        """Take the field from the site rules, where an empty value removes it."""
+        rules = self.article.rules
+        value = replaced = getattr(rules, name)
+        if name == "authors":
+            value = list(value)
+        elif name == "publish_date":
+            value = read_date(value, zone=rules.zone)
+        elif name == "title":  # the body may still open with the title that is being corrected
+            replaced = next((title for _, title in self.valid_values(name)), value)
+        if value:
+            self.accept(name, RULES_SOURCE, value, replaced)
 
     def accept(self, name: str, source: str, value: Value, untidied: Value) -> None:
         self.fields[name] = value
@@ -132,8 +109,6 @@ class Resolver:
 
     def _loose_dates(self) -> Iterator[tuple[str, Value]]:
         """The sources that the strict rules passed over, but that have only one reading."""
-        from article_md.metadata.loose_dates import read_loose_date
-
         rules = self.article.rules
         for loser in [loser for loser in self.losers if loser[0] == "publish_date"]:
             source = loser[1]

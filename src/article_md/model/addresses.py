@@ -1,9 +1,12 @@
 """Web addresses, as metadata and as the targets of links and images."""
 
 import re
-from urllib.parse import quote, urljoin
+from contextlib import suppress
+from hashlib import sha256
+from urllib.parse import quote, unquote, urljoin
 
 from article_md.model.text import decode_entity
+from article_md.model.tracking import without_tracking
 
 _ENTITY = re.compile(r"&(?:#\d{1,8}|#[xX][0-9a-fA-F]{1,8}|\w+);")
 _LINE_NOISE = re.compile(r"[\t\r\n]")
@@ -19,6 +22,13 @@ _FROM_ROOT = re.compile(r"(?:/[^/.][^/]*)+/?")
 _FOLLOWABLE = re.compile(r"https?://[^/?#]|mailto:.|tel:.", re.IGNORECASE)
 # The usual address, which has a host and nothing to encode.
 _READY = re.compile(r"https?://[a-z0-9][a-z0-9.-]*+/[!#-;=?-\[\]-~]*+")
+_PARTS = re.compile(
+    r"https?://(?:[^/?#@]*@)?([^/?#]*?)(?::(?:80|443)?)?(/[^?#]*)?(\?[^#]*)?(#.*)?",
+    re.IGNORECASE | re.DOTALL,
+)
+# Escapes other than those of # % & + / = ?, which mean something else once decoded.
+_ESCAPES = re.compile(r"(?:%(?!2[356BF]|3[DF])[0-9A-F]{2})+")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 
 
 def decode_entities(address: str) -> str:
@@ -48,6 +58,35 @@ def web_address(text: str) -> str | None:
 def host_of(address: str) -> str | None:
     match = _WITH_HOST.match(address)
     return match[1].lower() if match else None
+
+
+def host_key(host: str) -> str:
+    """One spelling for a host, whatever its letter case or script."""
+    host = host.lower().removesuffix(".")[-253:]  # no real name is longer
+    if not host.isascii():
+        with suppress(UnicodeError):
+            return host.encode("idna").decode()
+    return host
+
+
+def address_key(address: str) -> str:
+    """One spelling for a page's address, without what may differ between two crawls of it."""
+    parts = _PARTS.fullmatch(without_tracking(address.strip()))
+    if not parts:
+        return address
+    host, path, query, fragment = parts.groups("")
+    is_route = fragment.startswith(("#/", "#!"))
+    route = fragment.rstrip("/") if is_route and fragment.strip("#!/") else ""
+    rest = path.rstrip("/") + query.rstrip("?&") + route
+    if "%" in rest:
+        rest = _ESCAPE.sub(lambda escape: escape[0].upper(), rest)
+        rest = _ESCAPES.sub(lambda run: unquote(run[0], errors="surrogateescape"), rest)
+    return host_key(host).removeprefix("www.") + rest
+
+
+def address_id(address: str) -> str:
+    """A digest that is the same for every spelling of an address."""
+    return sha256(address_key(address).encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 def _resolve(reference: str, base: str) -> str:

@@ -2,7 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -10,11 +12,11 @@ import msgspec
 from article_md.model.errors import SPLIT_ADVICE, ArticleError
 from article_md.model.options import EXTRACTORS
 from article_md.model.packing import GZIP_ERRORS, GZIP_MAGIC, gzip_fault, unpack
-from article_md.sites.rules import NO_RULES, HostRules
+from article_md.model.rules import NO_RULES, Rules
 
 MAX_BYTES = 32 * 2**20
 
-_TOP_FIELDS = ("crawled_url", "page_title")
+_TOP_FIELDS = ("crawled_url", "page_title", "crawled_at")
 _BLOCK_FIELDS = {
     "input_meta": ("url", "titulo", "subtitulo", "quando_publicado"),
     "trafilatura": (
@@ -28,13 +30,18 @@ _BLOCK_FIELDS = {
     ),
     "readability": ("cleaned_html", "cleaned_text", "title", "author"),
 }
-# What trafilatura itself calls these fields.
+# What the extractors themselves call these fields.
 _OWN_NAMES = {
-    "canonical_url": ("url", "source"),
-    "description": ("excerpt",),
-    "sitename": ("source-hostname",),
+    "trafilatura": (
+        ("canonical_url", "url"),
+        ("canonical_url", "source"),
+        ("description", "excerpt"),
+        ("sitename", "source-hostname"),
+    ),
+    "newspaper4k": (("canonical_link", "url"),),
 }
 _LIST_FIELDS = {"author", "authors", "categories", "tags", "keywords", "meta_keywords"}
+_DATE_FIELDS = {"crawled_at", "quando_publicado", "date", "publish_date"}
 _OBJECT_ON_NEW_LINE = re.compile(r'\n\{\s*"')
 
 Value = str | list[str]
@@ -50,8 +57,13 @@ class Article:
     selected: str
     values: dict[str, Value]
     warnings: tuple[str, ...] = ()
-    rules: HostRules = NO_RULES
+    rules: Rules = NO_RULES
     selected_for_address: str | None = None
+    address: str | None = None
+    article_id: str | None = None
+    address_id: str | None = None  # of its own address, which for a copy is not the article's
+    crawled_at: datetime | None = None
+    fields: dict[str, str] = field(default_factory=dict)  # those that --keep-field names
 
     def text(self, name: str) -> str:
         value = self.values.get(name)
@@ -84,8 +96,7 @@ def parse_json(raw: bytes | str) -> Any:
 def _parse_leniently(raw: bytes | str) -> Any:
     """Half as quick, but it takes UTF-16, NaN and half an emoji, and gives a fault's line."""
     try:
-        # No number is ever used, and float has no limit on digits.
-        return json.loads(raw, parse_int=float)
+        return json.loads(raw, parse_int=_integer)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         cause = f"Not JSON at {where}: {json_fault(error)}"
@@ -97,6 +108,11 @@ def _parse_leniently(raw: bytes | str) -> Any:
         raise ArticleError("invalid_json", cause) from None
     except RecursionError:
         raise ArticleError("too_deep", "The JSON is nested too deeply to read") from None
+
+
+def _integer(digits: str) -> int | str:
+    """Python refuses to read an integer of thousands of digits."""
+    return int(digits) if len(digits) < 600 else digits
 
 
 def _holds_many_objects(error: json.JSONDecodeError) -> bool:
@@ -116,15 +132,35 @@ def read_article(data: Any, extractor: str | None) -> Article:
         block = data.get(name)
         if isinstance(block, dict):
             reader.take(block, fields, f"{name}.")
+            reader.take_own_names(name, block)
             if error := block.get("error"):
                 reader.values[f"{name}.error"] = _whole_characters(str(error))
         elif block is not None:
             reader.saw_wrong_type = True
-    if isinstance(block := data.get("trafilatura"), dict):
-        reader.take_own_names(block)
     selected = extractor or data.get("selected_extractor")
     warnings = ("wrong_type",) if reader.saw_wrong_type else ()
     return Article(selected if selected in EXTRACTORS else "", reader.values, warnings)
+
+
+def kept_fields(data: dict[str, Any], names: Iterable[str]) -> dict[str, str]:
+    """The named keys that have a value. One that is not a string is given as JSON."""
+    kept = {}
+    for name in sorted(names):
+        value = data.get(name)
+        if value is not None:
+            kept[name] = _whole_characters(value if isinstance(value, str) else _as_json(value))
+    return kept
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _is_exported_time(value: Any) -> bool:
+    """Whether a value may be a time as a database exports it: since the epoch, or as `$date`."""
+    if isinstance(value, dict):
+        return "$date" in value
+    return isinstance(value, int | float) and 1e8 <= value < 1e13
 
 
 def read_start(raw: bytes) -> Article | None:
@@ -146,23 +182,24 @@ class _ValueReader:
         self.saw_wrong_type = False
 
     def take(self, block: dict[str, Any], fields: tuple[str, ...], prefix: str) -> None:
-        for field in fields:
-            value = block.get(field)
+        for key in fields:
+            value = block.get(key)
             if isinstance(value, str):
-                self.values[prefix + field] = _whole_characters(value)
-            elif isinstance(value, list) and field in _LIST_FIELDS:
+                self.values[prefix + key] = _whole_characters(value)
+            elif isinstance(value, list) and key in _LIST_FIELDS:
                 items = [_whole_characters(item) for item in value if isinstance(item, str)]
-                self.values[prefix + field] = items
+                self.values[prefix + key] = items
                 self.saw_wrong_type |= len(items) + value.count(None) < len(value)
+            elif key in _DATE_FIELDS and _is_exported_time(value):
+                self.values[prefix + key] = _as_json(value)
             elif value is not None:
                 self.saw_wrong_type = True
 
-    def take_own_names(self, block: dict[str, Any]) -> None:
-        for field, own_names in _OWN_NAMES.items():
-            name = f"trafilatura.{field}"
-            for value in map(block.get, own_names):
-                if isinstance(value, str) and not self.values.get(name):
-                    self.values[name] = _whole_characters(value)
+    def take_own_names(self, extractor: str, block: dict[str, Any]) -> None:
+        for key, own_name in _OWN_NAMES.get(extractor, ()):
+            name, value = f"{extractor}.{key}", block.get(own_name)
+            if isinstance(value, str) and not self.values.get(name):
+                self.values[name] = _whole_characters(value)
 
 
 def _whole_characters(text: str) -> str:

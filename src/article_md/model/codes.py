@@ -14,6 +14,7 @@ ERRORS = {
     "too_large": "The file is too large, or its body would swell beyond use.",
     "too_deep": "The HTML or JSON is nested too deeply.",
     "output_collision": "Another file has the document's name.",
+    "excluded": "The site rules exclude the article or its host.",
     "input_not_found": "There is no such file.",
     "unreadable": "The file cannot be read.",
     "write_error": "The document cannot be written.",

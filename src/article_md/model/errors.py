@@ -31,7 +31,9 @@ FAILURES = {
     "template_error": "Change the template so that it allows for such an article.",
     "internal_error": "Report this as a bug, with the file.",
 }
-REMEDIES = REJECTIONS | FAILURES
+REMEDIES = (
+    REJECTIONS | FAILURES | {"excluded": "To bring it back, remove `exclude` from the rules."}
+)
 
 
 class ArticleError(Exception):
@@ -51,6 +53,10 @@ class ArticleError(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause.rstrip('.')}. {REMEDIES[self.code]}"
+
+
+class ExcludedError(ArticleError):
+    """The site rules take the article down. Its `facts` say nothing of its content."""
 
 
 class TransientError(ArticleError):

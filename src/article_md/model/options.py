@@ -3,10 +3,11 @@
 import os
 from dataclasses import dataclass, fields
 from hashlib import sha256
-from typing import ClassVar, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
+from urllib.parse import quote
 
-from article_md.option_files import OptionFile, read_option_file
-from article_md.sites.rules import SiteRules
+from article_md.model.errors import BadFileError
+from article_md.model.rules import SiteRules
 
 Extractor = Literal["trafilatura", "newspaper4k", "readability"]
 EXTRACTORS: tuple[Extractor, ...] = get_args(Extractor)
@@ -33,10 +34,8 @@ class Options:
         curate: Make the best article of all three extractions. Implies `tidy` and
             `fallback_extractor`.
         template: `standard`, `english`, `body`, or the path of a Jinja file.
-        site_rules: The path of a TOML file with a table of rules for each host.
-
-    Raises:
-        ValueError: A value or a file is bad. Files are read here, and travel with the options.
+        site_rules: The path of a TOML file with a table of rules for each host or article.
+        keep_field: Top-level keys of the input to carry into the document's `fields`.
     """
 
     extractor: Extractor | None = None
@@ -46,24 +45,13 @@ class Options:
     curate: bool = False
     template: str | os.PathLike[str] = "standard"
     site_rules: str | os.PathLike[str] | None = None
-    # What the two files held, if they are given. These are not fields.
-    template_file: ClassVar[OptionFile | None] = None
-    loaded_site_rules: ClassVar[SiteRules | None] = None
+    keep_field: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.extractor not in (None, *EXTRACTORS):
             raise ValueError(f"extractor must be one of {', '.join(EXTRACTORS)}")
-        # Imported late, so that a plain conversion loads neither Jinja nor the rules' reader.
-        if not built_in_template(self.template):
-            from article_md.document.jinja import compile_template
-
-            file = read_option_file(self.template, f"Give {', '.join(TEMPLATES)} or a Jinja file.")
-            compile_template(file)
-            vars(self)["template_file"] = file
-        if self.site_rules:
-            from article_md.sites.reading import parse_site_rules
-
-            vars(self)["loaded_site_rules"] = parse_site_rules(read_option_file(self.site_rules))
+        if isinstance(self.keep_field, str):
+            raise ValueError(f"keep_field must be a list of names, such as [{self.keep_field!r}]")
 
     @property
     def tidies(self) -> bool:
@@ -74,17 +62,45 @@ class Options:
         return self.fallback_extractor or self.curate
 
     def __str__(self) -> str:
-        """The options in force. Resuming compares this, so unset ones must stay unnamed.
+        return _spelt(self, built_in_template(self.template) or os.fspath(self.template))
 
-        Site rules are left out, because they are compared host by host.
-        """
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        template = built_in_template(self.template)
-        if self.template_file:
-            template = sha256(self.template_file.text.strip("\n").encode()).hexdigest()[:16]
-        values |= {"template": None if template == "standard" else template, "site_rules": None}
-        chosen = sorted((name, value) for name, value in values.items() if value)
-        return ",".join(name if value is True else f"{name}={value}" for name, value in chosen)
+
+class OptionFile(NamedTuple):
+    """A template or a file of site rules: its `text`, with LF line ends, and its `name`."""
+
+    name: str
+    text: str
+
+    def fault(self, line: int, cause: str) -> BadFileError:
+        return BadFileError(f"{self.name}, line {line}: {cause.rstrip('.')}.")
+
+
+class LoadedOptions:
+    """Options, with what their files held. Not a dataclass, which Prefect would walk."""
+
+    def __init__(
+        self, options: Options, template: str | OptionFile, rules: SiteRules | None
+    ) -> None:
+        self.options = options
+        self.template = template  # a built-in one's name, or a file
+        self.rules = rules
+
+    def __str__(self) -> str:
+        """What a rerun compares: the options, with a template's digest in place of its path."""
+        if isinstance(self.template, str):
+            return str(self.options)
+        digest = sha256(self.template.text.strip("\n").encode()).hexdigest()
+        return _spelt(self.options, digest[:16])
+
+
+def _spelt(options: Options, template: str) -> str:
+    """The options that are set, but for the site rules, which are compared article by article."""
+    values: dict[str, Any] = {field.name: getattr(options, field.name) for field in fields(options)}
+    values["template"] = None if template == "standard" else template
+    values["keep_field"] = "+".join(sorted(set(map(quote, options.keep_field or ()))))
+    del values["site_rules"]
+    chosen = sorted((name, value) for name, value in values.items() if value)
+    return ",".join(name if value is True else f"{name}={value}" for name, value in chosen)
 
 
 DEFAULTS = Options()

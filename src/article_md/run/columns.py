@@ -5,9 +5,9 @@ from hashlib import sha256
 from typing import Any, cast
 
 from article_md.archive.rows import FileRow, storable
-from article_md.metadata.resolve import Metadata
 from article_md.model.addresses import host_of
 from article_md.model.errors import REJECTIONS, ArticleError
+from article_md.model.metadata import Metadata
 from article_md.run.jobs import Job
 from article_md.stages import Document, PreviousOutput, Written
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from article_md.archive.rows import FileRow
-from article_md.model.options import Options
+from article_md.model.options import LoadedOptions
 from article_md.stages import PreviousOutput
 
 
@@ -23,7 +23,7 @@ class JobSettings(NamedTuple):
     """What is the same for every job of a run."""
 
     output_dir: str
-    options: Options
+    options: LoadedOptions
     retries: int
     file_timeout: float
     dry_run: bool

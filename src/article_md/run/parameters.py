@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
 
 from article_md import storage
 from article_md.model.errors import RunError, needing_extra
-from article_md.model.options import Extractor, Options
+from article_md.model.options import Extractor, LoadedOptions, Options
+from article_md.options import load_options
 
 TaskMode = Literal["auto", "per-file", "chunked"]
 
@@ -134,8 +135,9 @@ class RunParameters:
         return text.strip().splitlines()
 
     @cached_property
-    def options(self) -> Options:
-        return Options(**{option.name: getattr(self, option.name) for option in fields(Options)})
+    def options(self) -> LoadedOptions:
+        names = [option.name for option in fields(Options) if hasattr(self, option.name)]
+        return load_options(Options(**{name: getattr(self, name) for name in names}))
 
 
 class Declaration(NamedTuple):

@@ -3,13 +3,15 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.model.options import Options
+from article_md.model.options import LoadedOptions
 
 
-def rule_digests(hosts: pa.Array | pa.ChunkedArray, options: Options) -> pa.Array:
-    rules = options.loaded_site_rules
+def rule_digests(hosts: pa.Array | pa.ChunkedArray, options: LoadedOptions) -> pa.Array:
+    rules = options.rules
     if rules is None:
         return pa.nulls(len(hosts), pa.string())
     distinct = pc.unique(hosts)
-    digests = pa.array([rules.for_host(host).digest for host in distinct.to_pylist()], pa.string())
+    digests = pa.array(
+        [rules.for_article(host).digest for host in distinct.to_pylist()], pa.string()
+    )
     return digests.take(pc.index_in(hosts, distinct))

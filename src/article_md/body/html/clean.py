@@ -27,7 +27,7 @@ def clean(body: LexborNode, rules: Rules) -> None:
         rules.warnings.append("plain_conversion")
     adopt_base(body, rules)
     body.strip_tags([tag for tag in _NEVER_SHOWN if tag in present])
-    if rules.page.tidy:
+    if rules.tidier:
         rules.tidier.edit_html(body, present)
     if "button" in present:
         _keep_only_pictures_of_buttons(body)

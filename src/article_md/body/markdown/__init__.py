@@ -19,8 +19,9 @@ from article_md.body.markdown.source import Source
 from article_md.body.markdown.spacing import drop_empty_blocks, tidy_spacing, trim_idle_spacing
 from article_md.body.markdown.tables import repair_tables
 from article_md.body.plain import convert_text
-from article_md.body.rules import Converted, Rules
+from article_md.body.rules import Rules
 from article_md.gfm.autolinks import fence_addresses
+from article_md.model.body import Converted
 
 _REPAIRS = (
     unindent_prose,

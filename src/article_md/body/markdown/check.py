@@ -15,9 +15,10 @@ from article_md.body.markdown.words import markdown_retention, shown_cells, writ
 from article_md.body.outline.inline import same_emphasis, same_links
 from article_md.body.outline.lists import items, same_lists
 from article_md.body.outline.spans import CUT, Gaps, Span, letters_between_cuts, rendered_spans
-from article_md.body.rules import Converted, Rules
+from article_md.body.rules import Rules
 from article_md.body.selfcheck import read
 from article_md.gfm.render import text_of
+from article_md.model.body import Converted
 
 _RAW_HTML = re.compile(
     r"<(?<!\]\(<)(?<!\]: <)(?![\w+.-]++[:@]|/?(?:su[bp]|u|strong|em|del)>|br ?/?>)"

@@ -68,7 +68,7 @@ def apply_link_rules(source: Source, rules: Rules) -> Source:
 
 
 def _need_tidying(images: list[str], rules: Rules) -> bool:
-    if not images or not rules.page.tidy:
+    if not images or not rules.tidier:
         return False
     return not rules.tidier.pictures.all_stay(list(map(html.unescape, images)))
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from article_md.body.rules import Converted
 from article_md.body.selfcheck import read
 from article_md.editing.curate.blocks import Block
 from article_md.editing.curate.extraction import Extraction
 from article_md.gfm.render import render
+from article_md.model.body import Converted
 from article_md.model.text import count_words
 
 _FIRST_MARKER = re.compile(r" {0,3}\d*([-+*.)])")

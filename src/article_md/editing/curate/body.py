@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from article_md.body.choose import SHORT_SHARE, BlockChange, Body, choose_body, fields_of
-from article_md.body.rules import Converted, Page
+from article_md.body.choose import SHORT_SHARE, choose_body, fields_of
+from article_md.body.rules import Page
 from article_md.editing.curate.add import with_additions
 from article_md.editing.curate.assemble import assemble
 from article_md.editing.curate.blocks import Block
@@ -17,6 +17,7 @@ from article_md.editing.curate.reasons import Add
 from article_md.editing.curate.review import review
 from article_md.editing.curate.topic import Topic
 from article_md.model.article import Article
+from article_md.model.body import BlockChange, Body, Converted
 from article_md.model.options import EXTRACTORS, Options
 
 _SUMMARIES = ("trafilatura.description", "newspaper4k.meta_description")

@@ -3,10 +3,11 @@
 from functools import cached_property
 
 from article_md.body.choose import fields_of, try_convert
-from article_md.body.rules import Converted, Page
+from article_md.body.rules import Page
 from article_md.editing.curate.blocks import Block, split_blocks
 from article_md.editing.curate.witness import Witness, fingerprint
 from article_md.model.article import Article, Value
+from article_md.model.body import Converted
 
 _STUB = 200  # characters
 _NOTHING = Converted("", "", 0, 1.0)

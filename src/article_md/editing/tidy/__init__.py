@@ -39,7 +39,7 @@ class Tidier:
         if apply_styles(body):
             warnings.append("tidy_styles")
         if tags & {"img", "amp-img"}:
-            tidy_pictures(body, self._rules)
+            tidy_pictures(body, self._rules, self.pictures)
 
     def edit_markdown(self, markdown: str, text: str) -> tuple[str, str]:
         """Any route's finished Markdown and the text that it shows, both tidied."""

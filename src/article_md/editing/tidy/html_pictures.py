@@ -5,26 +5,26 @@ from selectolax.lexbor import LexborNode
 from article_md.body.html.images import image_source
 from article_md.body.rules import Rules
 from article_md.editing.tidy.nodes import style_of
+from article_md.editing.tidy.pictures import Pictures
 from article_md.model.addresses import web_address
 
 _NO_SIZE = ("0", "1", "0px", "1px")
 
 
-def tidy_pictures(body: LexborNode, rules: Rules) -> None:
+def tidy_pictures(body: LexborNode, rules: Rules, pictures: Pictures) -> None:
     for image in body.css("img, amp-img"):
         written = image.attrs.sget("src")
         source = image_source(image)
         if source == written or not web_address(source):
-            source = _resolve(image, source, rules)
+            source = _resolve(image, source, rules, pictures)
         # A stand-in is often one pixel large, and the picture that replaces it is not.
         if source == written and _is_pixel(image):
             image.attrs["src"] = ""  # so that it is counted as dropped
             rules.warnings.append("tidy_tracking_pixel")
 
 
-def _resolve(image: LexborNode, source: str, rules: Rules) -> str:
+def _resolve(image: LexborNode, source: str, rules: Rules, pictures: Pictures) -> str:
     """Make a relative address the image's `src`, if it is better than the `source` found."""
-    pictures = rules.tidier.pictures
     relative = image_source(
         image, lambda address: web_address(address) or pictures.resolved(address)
     )

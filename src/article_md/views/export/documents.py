@@ -14,7 +14,8 @@ from article_md.archive.history import History
 from article_md.archive.identity import carried_along, has_files
 from article_md.archive.rows import from_storable, parameters_of
 from article_md.model.errors import ArticleError, RunError
-from article_md.model.options import Options
+from article_md.model.options import LoadedOptions, Options
+from article_md.options import load_options
 
 _RULE = b"\n\n---\n\n"
 _BODY_OPTIONS = {option.name for option in fields(Options)} - {"template", "front_matter"}
@@ -66,7 +67,7 @@ class Documents:
                 yield again.body.converted.markdown.encode()
 
     @cached_property
-    def _options_used(self) -> list[Options]:
+    def _options_used(self) -> list[LoadedOptions]:
         """Each choice of options that the archive's runs have made, the latest first."""
         runs = self._history.runs(pc.field("archive_id") == self._catalog.archive_id)
         choices = dict.fromkeys(
@@ -76,11 +77,11 @@ class Documents:
         used = []
         for choice in map(dict, choices):
             try:
-                used.append(Options(**choice))
+                used.append(load_options(Options(**choice)))
             except RunError as error:  # the hosts that had no rules can do without the file
                 self._history.warn(f"An earlier run had site rules. {error}".removesuffix("."))
                 del choice["site_rules"]
-                used.append(Options(**choice))
+                used.append(load_options(Options(**choice)))
         return used
 
 

@@ -1,0 +1,39 @@
+"""Dates in any form that an input may give, and when a page was crawled."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
+
+from article_md.metadata.cleaners import InvalidError, clean_date
+from article_md.metadata.loose_dates import read_loose_date
+
+# Not inside a longer number or a hexadecimal digest, though a time may follow.
+_DATE_IN_PATH = re.compile(
+    r"(?<!\d)(199\d|20\d\d)([-/\\_.]|(?<![a-f]\d{4}))(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?![\da-f])"
+)
+
+
+def read_date(text: str, order: str | None = None, zone: tzinfo | None = None) -> str | None:
+    """A day, or a time with its offset, in ISO 8601. None if the text has no one reading."""
+    try:
+        return clean_date(text, zone)
+    except InvalidError:
+        return read_loose_date(text, order, zone)
+
+
+def read_crawl_time(text: str) -> datetime | None:
+    """The moment in UTC. A time with no zone is taken as UTC, and a day as its start."""
+    if text and (date := read_date(text, zone=UTC)):
+        moment = datetime.fromisoformat(date)
+        with suppress(OverflowError):
+            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None
+
+
+def date_in_path(path: str) -> datetime | None:
+    """The latest day that a path names, since a crawl is no older than what it found."""
+    days = []
+    for year, _, month, day in _DATE_IN_PATH.findall(path):
+        with suppress(ValueError):
+            days.append(datetime(int(year), int(month), int(day), tzinfo=UTC))
+    return max(days, default=None)

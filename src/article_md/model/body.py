@@ -1,0 +1,45 @@
+"""An article's body as Markdown, and how it came about."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Converted:
+    """One field as Markdown, with the `text` that it shows and what the self-check found."""
+
+    markdown: str
+    text: str
+    word_count: int
+    text_retention: float
+    images_kept: int = 0
+    images_dropped: int = 0
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class BlockChange:
+    """A block that curating or a site rule dropped or added, with the `text` that it shows.
+
+    `position` is the index of the body's top-level block that it is, or before which it stood.
+    """
+
+    added: bool
+    extractor: str
+    text: str
+    reason: str
+    position: int
+
+
+@dataclass(frozen=True)
+class Body:
+    extractor: str
+    field: str
+    converted: Converted
+    usable_extractors: list[str]
+    warnings: tuple[str, ...]
+    blocks_dropped: int = 0
+    blocks_added: int = 0
+    changes: tuple[BlockChange, ...] = ()
+    doubt: str | None = None  # why a curated body may not be the article
+    confidence: float | None = None
+    doubts: tuple[str, ...] = ()  # why the confidence is low, in words

@@ -1,0 +1,86 @@
+"""A converted article, whose Markdown follows any change to its metadata."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+from warnings import warn
+
+from article_md.model.body import Body
+from article_md.model.codes import DOUBTS
+from article_md.model.metadata import Metadata
+from article_md.model.text import one_line
+
+
+class Content(NamedTuple):
+    """What a template lays out."""
+
+    metadata: Metadata
+    body: str
+    article_id: str
+    crawled_at: datetime | None
+    fields: dict[str, str]
+
+
+class Layout:
+    """A template's function, and the `markdown` that it gave for the article as converted."""
+
+    def __init__(self, lay_out: Callable[[Content], str], content: Content) -> None:
+        self.lay_out = lay_out
+        self.markdown = lay_out(content)
+        # Copies, which a later change to the document's lists does not reach.
+        metadata = _copied(content.metadata, str)
+        self.content = content._replace(metadata=metadata, fields=dict(content.fields))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _DocumentFields:
+    metadata: Metadata
+    warnings: tuple[str, ...]
+    body: Body
+    article_id: str
+    address_id: str
+    crawled_at: datetime | None
+    fields: dict[str, str]
+    approved: bool
+    layout: Layout = field(compare=False, repr=False)
+    own_markdown: str | None = None
+
+
+class Document(_DocumentFields):
+    """One converted article: its `markdown`, its `metadata` and its `warnings` codes."""
+
+    def __init__(self, *, markdown: str | None = None, **values: Any) -> None:
+        """`markdown` is no field, but `dataclasses.replace` may give it, to set it by hand."""
+        if markdown is not None:
+            values["own_markdown"] = markdown
+        super().__init__(**values)
+
+    @property
+    def markdown(self) -> str:
+        body = self.body.converted.markdown
+        content = Content(self.metadata, body, self.article_id, self.crawled_at, self.fields)
+        if content == self.layout.content:
+            return self.layout.markdown if self.own_markdown is None else self.own_markdown
+        # A value from the user has met no cleaner, and a line end in it would break the layout.
+        current = self.layout.lay_out(content._replace(metadata=_copied(self.metadata, one_line)))
+        if self.own_markdown is None:
+            return current
+        if current not in self.own_markdown:
+            warn("This markdown was set by hand, so it does not follow the metadata", stacklevel=2)
+        return self.own_markdown
+
+    @property
+    def verdict(self) -> Literal["ready", "review"]:
+        return "ready" if self.approved or DOUBTS.keys().isdisjoint(self.warnings) else "review"
+
+
+def _copied(metadata: Metadata, clean: Callable[[str], str]) -> Metadata:
+    values: dict[str, Any] = {}
+    for name in (each.name for each in fields(metadata)):
+        value = getattr(metadata, name)
+        if isinstance(value, str):
+            values[name] = clean(value)
+        elif isinstance(value, list | tuple):
+            values[name] = [clean(str(item)) for item in value]
+    return replace(metadata, **values)

@@ -1,0 +1,99 @@
+"""The rules of each host and article, and which of them apply to an article."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from hashlib import sha256
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from article_md.model.addresses import host_key
+
+Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The rules in force for one article. An empty subtitle, date or list of authors removes it."""
+
+    extractor: str | None = None
+    site_name: str | None = None
+    language: str | None = None
+    timezone: str | None = None
+    date_order: str | None = None
+    drop: tuple[str, ...] = ()
+    exclude: bool = False
+    title: str | None = None
+    subtitle: str | None = None
+    authors: tuple[str, ...] | None = None
+    publish_date: str | None = None
+    approved: bool = False
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        return ZoneInfo(self.timezone) if self.timezone else None
+
+    @property
+    def digest(self) -> str | None:
+        """It changes with what the rules say, and not with how their file is written."""
+        given = {
+            field.name: value
+            for field in fields(self)
+            if (value := getattr(self, field.name)) != field.default
+        }
+        return sha256(json.dumps(given).encode()).hexdigest()[:16] if given else None
+
+
+NO_RULES = Rules()
+
+
+class SiteRules:
+    """Every table of a rules file. Not a dataclass, which Prefect would walk for each task.
+
+    `host_tables` and `article_tables` give each table's name as written, by host key and by id.
+    """
+
+    def __init__(self) -> None:
+        self.host_tables: dict[str, str] = {}
+        self.article_tables: dict[str, str] = {}
+        self._hosts: dict[str, Table] = {}
+        self._articles: dict[str, Table] = {}
+
+    def add_host(self, key: str, name: str, table: Table) -> None:
+        self.host_tables.setdefault(key, name)
+        self._hosts[key] = _merged(self._hosts.get(key, {}), table)
+
+    def add_article(self, article_id: str, name: str, table: Table) -> None:
+        self.article_tables.setdefault(article_id, name)
+        self._articles[article_id] = _merged(self._articles.get(article_id, {}), table)
+
+    def for_article(self, host: str | None, ids: Iterable[str | None] = ()) -> Rules:
+        """Each key comes from the most specific table that has it. `ids` go from least to most.
+
+        An article's `drop` adds to its host's, and no table lifts another's `exclude`.
+        """
+        of_hosts = [self._hosts[key] for key in reversed(host_keys(host)) if key in self._hosts]
+        of_article = [self._articles[key] for key in ids if key in self._articles]
+        if not of_hosts and not of_article:
+            return NO_RULES
+        merged: Table = {}
+        for table in of_hosts:
+            merged |= table
+        for table in of_article:
+            merged = _merged(merged, table)
+        merged["exclude"] = any(table.get("exclude") for table in of_hosts + of_article)
+        return Rules(**merged)
+
+
+def _merged(earlier: Table, later: Table) -> Table:
+    """Later keys win, and `drop` lists add up."""
+    merged = earlier | later
+    if "drop" in earlier and "drop" in later:
+        merged["drop"] = tuple(sorted({*earlier["drop"], *later["drop"]}))
+    return merged
+
+
+def host_keys(host: str | None) -> list[str]:
+    """The keys of the tables that cover a host: its own, then each parent's."""
+    labels = host_key(host).split(".") if host else []
+    return [".".join(labels[start:]) for start in range(len(labels))]

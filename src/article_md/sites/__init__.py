@@ -1,1 +1,0 @@
-"""Site rules: what the user says about the articles of a host."""
