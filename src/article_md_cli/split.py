@@ -3,14 +3,18 @@
 import io
 import os
 import signal
+import stat
 import sys
+import time
 from argparse import Namespace
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import cast
 
 from tqdm import tqdm
 
 from article_md import storage
+from article_md.inputs.split.dating import date_of_batch
 from article_md.inputs.split.output import Output
 from article_md.inputs.split.records import Fault, read_records
 from article_md.inputs.split.source import Source
@@ -39,27 +43,37 @@ def main(arguments: Namespace) -> int:
 def _split(batch: str, output: Output) -> Iterator[str]:
     """Yields what is wrong with the batch, as it is found."""
     try:
-        stream = _open(batch)
+        address, stream, modified = _open(batch)
     except OSError as error:
         yield f"Cannot read: {storage.reason(error)}"
         return
-    with stream:
-        source = Source(stream)
-        for found in read_records(_with_progress(source.pieces(), stream, batch)):
-            if isinstance(found, Fault):
-                position = f", record {found.position}" if found.position else ""
-                yield f"line {found.line}{position}: {found.cause}"
-            else:
-                output.add(found)
+    spool_in = None if storage.is_remote(output.folder) else output.folder
+    source = Source(stream, spool_in)
+    try:
+        with stream:
+            pieces = _with_progress(source.pieces(), stream, batch)
+            for number, found in enumerate(read_records(pieces, spool_in)):
+                if isinstance(found, Fault):
+                    yield str(found)
+                else:
+                    output.add(found, date_of_batch(address, found.crawled_at, modified), number)
+    except OSError as error:  # from the spool
+        raise output.cannot_write(error) from None
     if source.fault:
         yield source.fault
 
 
-def _open(batch: str) -> io.BufferedReader:
+def _open(batch: str) -> tuple[str, io.BufferedReader, datetime]:
+    """Its address, its content and its modification time."""
     if batch == _STANDARD_INPUT:
-        return open(0, "rb", closefd=False)
+        is_file = stat.S_ISREG((status := os.fstat(0)).st_mode)
+        modified = datetime.fromtimestamp(status.st_mtime if is_file else time.time(), UTC)
+        return "", open(0, "rb", closefd=False), modified
     address = storage.place(batch)
-    return cast(io.BufferedReader, storage.at(address).open_stream(address))
+    backend = storage.at(address)
+    [stored_at] = backend.modified_times([address])
+    stream = cast(io.BufferedReader, backend.open_stream(address))
+    return address, stream, stored_at or datetime.now(UTC)
 
 
 def _with_progress(

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from article_md.inputs.split import cursor, records
+from article_md.inputs.split import cursor, walk
 from article_md.inputs.split.records import Fault, Record, read_records
 from article_md.inputs.split.source import Source
 from support.articles import article
@@ -33,6 +33,8 @@ FORMS = {
     "articles last": lambda items: json.dumps({"a": ["articles"], "articles": items}, indent="\t"),
     "capitals": lambda items: json.dumps({"Articles": items}),
     "pages": lambda items: lines([{"articles": items[:1]}, {"articles": items[1:]}]),
+    "appended arrays": lambda items: json.dumps(items[:2]) + json.dumps(items[2:]),
+    "array of arrays": lambda items: json.dumps([items[:2], items[2:]]),
     "lines": lines,
     "blank lines": lambda items: "\n " + lines(items).replace("\n", "\n \n"),
     "pretty objects": lambda items: lines(items, indent=4),
@@ -117,6 +119,11 @@ def test_each_bad_line_is_named_with_its_cause():
         b'{"page_title": "a\xe7\xe3o"}': "not UTF-8",
         b'{"articles": null}': "not an array",
         b'{"items": [{"a": 1}]}': "If 'items' holds them",
+        b'{"data": {"articles": [{"crawled_url": "a"}]}}': "Split what 'data' holds",
+        b'{"status": "done"}': "not an article",
+        b'{"trafilatura": {}, "articles": [{"crawled_url": "a"}]}': "an article with a key",
+        b'{"articles": [{"crawled_url": "a"}], "readability": {}}': "an article with a key",
+        b'{"page_title": "a", "articles": 2}': "an article with a key",
         b'{"a":' + b"[" * 5000: "too deeply",
     }
     good, faults, _ = read(b"\n".join([*bad, LINES[0].encode()]))
@@ -132,13 +139,13 @@ def test_bad_items_of_an_array_have_positions():
 
 @pytest.mark.parametrize("form", ["array", "lines", "pretty objects", "articles last"])
 def test_a_huge_record_is_passed_over(form, monkeypatch):
-    monkeypatch.setattr(records, "MAX_BYTES", 1000)
+    monkeypatch.setattr(walk, "MAX_BYTES", 1000)
     good, faults, _ = read(FORMS[form]([ARTICLES[0], article("x" * 600_000), ARTICLES[1]]))
     assert (good, ["larger" in fault.cause for fault in faults]) == (ARTICLES[:2], [True])
 
 
 def test_the_other_keys_of_a_batch_may_be_huge(monkeypatch):
-    monkeypatch.setattr(records, "MAX_BYTES", 1000)
+    monkeypatch.setattr(walk, "MAX_BYTES", 1000)
     batch = {"log": "x" * 600_000, "articles": ARTICLES, "failed": ARTICLES * 9}
     assert read(json.dumps(batch)) == (ARTICLES, [], "")
 
@@ -150,16 +157,55 @@ def test_a_cut_gzip_keeps_all_that_it_holds():
     assert fault == "The gzip data is cut short"
 
 
+def test_an_array_appended_to_one_that_was_left_open():
+    good, faults, _ = read("[\n{},\n{}[\n{},\n{}\n]".format(*LINES))
+    assert (good, [fault.cause for fault in faults]) == (
+        ARTICLES,
+        ["The array that line 1 opens is never closed"],
+    )
+
+
+@pytest.mark.parametrize("count", [900, 3000])
+def test_lines_that_never_close_are_not_walked_again_and_again(count, monkeypatch):
+    steps, step = [], walk.Walk._step
+    monkeypatch.setattr(walk.Walk, "_step", lambda *what: steps.append(1) or step(*what))
+    good, faults, _ = read('{"selected_extractor":[\n' * count + LINES[0])
+    assert (good, len(faults)) == (ARTICLES[:1], count)
+    assert len(steps) < 15 * count
+
+
+def test_a_damaged_gzip_gives_nothing_but_data_after_a_whole_one_costs_nothing():
+    data = gzip.compress(lines(ARTICLES).encode(), compresslevel=0)
+    good, _, fault = read(data.replace(b"<p>", b"<q>", 1))
+    assert not good and "CRC check failed" in fault
+    good, _, fault = read(data + b"done")
+    assert good == ARTICLES and "damaged" in fault
+
+
+@pytest.mark.parametrize("date", ['"2026-12-24T10:00Z"', "1798106400", '{"$date": {"$a": "1"}}'])
+def test_a_date_beside_an_array_is_that_of_its_records(date, monkeypatch):
+    monkeypatch.setattr("article_md.inputs.split.records._SPOOL_MEMORY_BYTES", 10)
+    own = json.dumps(ARTICLES[0] | {"crawled_at": "2020-01-01"})
+    text = f"""{{"crawled_at": {date}, "articles": [{own}]}}
+        {{"articles": [{own}], "crawled_at" : {date}}} {{"articles": [{own}]}} {own}"""
+    found = [record.crawled_at for record in read_records(iter([text.encode()]))]
+    assert found == [date.strip('"')] * 2 + [""] * 2
+
+
 def test_no_value_changes():
-    text = '{"a": [NaN, -Infinity, 1e999, 0.10000000000000000001, %s, "\\ud83d"]}' % ("9" * 5000)
+    text = '{"page_title": [NaN, -Infinity, 1e999, 0.10000000000000000001, %s, "\\ud83d"]}' % (
+        "9" * 5000
+    )
     (record,) = read_records(iter([f"[{text}]".encode()]))
     assert record.data == text.encode()
 
 
 def test_a_name_follows_values_and_not_their_spelling():
-    assert len(set(names('{"a":100,"b":"é/"} {"b":"\\u00e9\\/","a":1.0e2}'))) == 1
+    assert len(set(names('{"a":100,"page_title":"é/"} {"page_title":"\\u00e9\\/","a":1.0e2}'))) == 1
     different = ["1", '"1"', "true", str(10**30), str(10**30 + 1), "1e" + "9" * 30]
-    assert len(set(names("".join(f'{{"a":{value}}}' for value in different)))) == len(different)
+    assert len(set(names("".join(f'{{"page_title":{value}}}' for value in different)))) == len(
+        different
+    )
 
 
 def test_names_do_not_change_between_releases():

@@ -11,6 +11,8 @@ from article_md.metadata.loose_dates import read_loose_date
 _DATE_IN_PATH = re.compile(
     r"(?<!\d)(199\d|20\d\d)([-/\\_.]|(?<![a-f]\d{4}))(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?![\da-f])"
 )
+# `split` names a file after the page's address, where a date is not that of the crawl.
+_NAMED_BY_SPLIT = re.compile(r"(?<![^/])([\da-f]{2})/[a-z\d-]+-\1[\da-f]{14}\.json(?:\.gz)?$")
 
 
 def read_date(text: str, order: str | None = None, zone: tzinfo | None = None) -> str | None:
@@ -33,7 +35,7 @@ def read_crawl_time(text: str) -> datetime | None:
 def date_in_path(path: str) -> datetime | None:
     """The latest day that a path names, since a crawl is no older than what it found."""
     days = []
-    for year, _, month, day in _DATE_IN_PATH.findall(path):
+    for year, _, month, day in _DATE_IN_PATH.findall(_NAMED_BY_SPLIT.sub("", path)):
         with suppress(ValueError):
             days.append(datetime(int(year), int(month), int(day), tzinfo=UTC))
     return max(days, default=None)

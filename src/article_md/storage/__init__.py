@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import BinaryIO, Protocol
 
@@ -58,6 +58,12 @@ class Backend(Protocol):
         `root`, a pipe or device is written into. On disk, the temporary file stands beside the
         target, or in the folder `temporary_in`.
         """
+
+    def write_dated(self, files: Mapping[str, tuple[bytes, datetime]], root: str) -> None:
+        """Write a group of files, and give each the modification time that comes with it."""
+
+    def modified_times(self, addresses: list[str]) -> list[datetime | None]:
+        """Found out without opening any. None stands for a file that is not there."""
 
     def is_readable_file(self, address: str) -> bool:
         """Found out without opening it."""

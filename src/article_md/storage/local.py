@@ -16,6 +16,7 @@ from article_md.storage.local_writes import delete as delete
 from article_md.storage.local_writes import delete_together as delete_together
 from article_md.storage.local_writes import write as write
 from article_md.storage.local_writes import write_and_remove
+from article_md.storage.local_writes import write_dated as write_dated
 from article_md.storage.local_writes import write_together as write_together
 
 
@@ -36,10 +37,18 @@ def read(address: str, limit: int | None = None) -> bytes:
 
 def read_dated(address: str, limit: int | None = None) -> tuple[bytes, datetime]:
     data, status = _read(address, limit)
+    return data, _modified(status)
+
+
+def modified_times(addresses: list[str]) -> list[datetime | None]:
+    return [_modified(os.stat(path)) if os.path.exists(path) else None for path in addresses]
+
+
+def _modified(status: os.stat_result) -> datetime:
     try:
-        return data, datetime.fromtimestamp(status.st_mtime, UTC)
+        return datetime.fromtimestamp(status.st_mtime, UTC)
     except (OverflowError, ValueError):  # a time that no calendar has
-        return data, datetime.now(UTC)
+        return datetime.now(UTC)
 
 
 def _read(address: str, limit: int | None) -> tuple[bytes, os.stat_result]:

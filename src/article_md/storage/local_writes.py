@@ -8,6 +8,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from typing import BinaryIO
 
 from article_md.storage import fingerprint
@@ -53,6 +54,22 @@ def write_together(
     `before_step` is told whose step is next. Returns each file's fingerprint, or its error.
     """
     writes = {address: _write_in_steps(address, data, root) for address, data in files.items()}
+    return _step_together(writes, before_step)
+
+
+def write_dated(files: Mapping[str, tuple[bytes, datetime]], root: str) -> None:
+    writes = {
+        address: _write_in_steps(address, data, root, modified=modified)
+        for address, (data, modified) in files.items()
+    }
+    for end in _step_together(writes, lambda _: None).values():
+        if isinstance(end, OSError):
+            raise end
+
+
+def _step_together(
+    writes: dict[str, Iterator[int | None]], before_step: Callable[[str], None]
+) -> dict[str, int | OSError]:
     ends: dict[str, int | OSError] = {}
     changed = defaultdict(list)
     while writes:
@@ -70,7 +87,11 @@ def write_together(
 
 
 def _write_in_steps(
-    address: str, data: bytes, root: str | None, temporary_in: str | None = None
+    address: str,
+    data: bytes,
+    root: str | None,
+    temporary_in: str | None = None,
+    modified: datetime | None = None,
 ) -> Iterator[int | None]:
     """Yields None between the steps, and at last the fingerprint."""
     folder, name = os.path.split(address)
@@ -86,6 +107,9 @@ def _write_in_steps(
                 os.fchmod(file.fileno(), mode)
         file.write(data)
         file.flush()
+        if modified:
+            nanoseconds = round(modified.timestamp() * 10**6) * 1000
+            os.utime(file.fileno(), ns=(nanoseconds, nanoseconds))
         yield None
         if sys.platform == "linux":  # this starts the disk writing, and does not wait for it
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

@@ -7,12 +7,12 @@ report's file, is retried here.
 import errno
 import io
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import groupby
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from article_md.storage import fingerprint
 from article_md.storage.faults import has_bad_credentials, is_transient
@@ -20,9 +20,12 @@ from article_md.storage.s3_client import Reply, bucket_and_key, patient_request,
 from article_md.storage.s3_lock import Lease
 from article_md.storage.s3_stream import ObjectStream
 
+_Result = TypeVar("_Result")
+
 _MEDIA_TYPES = {"md": "text/markdown; charset=utf-8", "parquet": "application/vnd.apache.parquet"}
 # A page of a listing costs about as much as a dozen HEADs, in money and in time.
-_KEYS_WORTH_A_PAGE, _HEADS_BETWEEN_PAGES, _HEADS_AT_ONCE = 12, 500, 24
+_KEYS_WORTH_A_PAGE, _HEADS_BETWEEN_PAGES = 12, 500
+_REQUESTS_AT_ONCE = 24
 _IMPOSSIBLE_ETAG = f'"{"0" * 32}"'
 
 
@@ -36,9 +39,31 @@ def read_dated(address: str, limit: int | None = None) -> tuple[bytes, datetime]
         reply = send("get_object", address)
     else:
         reply = _get_at_most(address, limit)
+    return reply["Body"], _modified(reply)
+
+
+def modified_times(addresses: list[str]) -> list[datetime | None]:
+    def modified(address: str) -> datetime | None:
+        try:
+            return _modified(patient_request("head_object", address))
+        except (FileNotFoundError, PermissionError):  # the latter, for one who may not list
+            return None
+
+    return _in_parallel(modified, addresses)
+
+
+def _modified(reply: Reply) -> datetime:
+    """S3's own time cannot be set, so one that was is in the metadata, where rclone has it too."""
+    with suppress(KeyError, ValueError, OverflowError, OSError):
+        return datetime.fromtimestamp(float(reply["Metadata"]["mtime"]), UTC)
     # The reply for an empty object, which has no range, is an error without its time.
-    modified = reply.get("LastModified") or datetime.now(UTC)
-    return reply["Body"], modified.astimezone(UTC)
+    uploaded: datetime = reply.get("LastModified") or datetime.now(UTC)
+    return uploaded.astimezone(UTC)
+
+
+def _in_parallel(call: Callable[[str], _Result], addresses: Iterable[str]) -> list[_Result]:
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+        return list(threads.map(call, addresses))
 
 
 def _get_at_most(address: str, limit: int) -> Reply:
@@ -61,10 +86,22 @@ def open_stream(address: str) -> BinaryIO:
 def write(
     address: str, data: bytes, root: str | None = None, temporary_in: str | None = None
 ) -> int:
+    return _put(address, data)
+
+
+def write_dated(files: Mapping[str, tuple[bytes, datetime]], root: str) -> None:
+    def put(address: str) -> None:
+        data, modified = files[address]
+        _put(address, data, Metadata={"mtime": f"{modified.timestamp():.6f}"})
+
+    _in_parallel(put, files)
+
+
+def _put(address: str, data: bytes, **parameters: Any) -> int:
     media_type = _MEDIA_TYPES.get(address.rpartition(".")[2], "application/octet-stream")
     send = request if address.endswith(".md") else patient_request
     try:
-        reply = send("put_object", address, Body=data, ContentType=media_type)
+        reply = send("put_object", address, Body=data, ContentType=media_type, **parameters)
     except (PermissionError, FileNotFoundError) as error:
         raise OSError(errno.EROFS, error.strerror) from None
     return fingerprint.of_etag(reply.get("ETag"))
@@ -101,13 +138,12 @@ def _listed(bucket: str, keys: list[str]) -> Iterator[tuple[str, int]]:
         at = max(at, end)
         if is_sparse and at < len(keys):
             scattered = keys[at : at + _HEADS_BETWEEN_PAGES]
-            with ThreadPoolExecutor(_HEADS_AT_ONCE) as threads:
-                addresses = (f"s3://{bucket}/{key}" for key in scattered)
-                yield from zip(scattered, threads.map(_head, addresses), strict=True)
+            found = _in_parallel(_fingerprint, (f"s3://{bucket}/{key}" for key in scattered))
+            yield from zip(scattered, found, strict=True)
             at += len(scattered)
 
 
-def _head(address: str) -> int:
+def _fingerprint(address: str) -> int:
     try:
         return fingerprint.of_etag(patient_request("head_object", address).get("ETag"))
     except FileNotFoundError:

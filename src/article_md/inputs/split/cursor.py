@@ -14,7 +14,12 @@ class Cursor:
     def __init__(self, pieces: Iterator[bytes]) -> None:
         self._pieces = pieces
         self.held = bytearray(b"\n")  # so that the first line starts like any other
-        self.at = self.line = self.indent = 0
+        self.at = self.line = self.indent = self._released = 0
+
+    @property
+    def offset(self) -> int:
+        """From the start of the text."""
+        return self._released + self.at
 
     def match(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
         while len(self.held) - self.at < _SIGHT and self._read():
@@ -52,6 +57,7 @@ class Cursor:
             spaces = _INDENT.match(self.held, self.held.rindex(b"\n", 0, self.at) + 1)
             self.indent = len(spaces[0]) if spaces else 0
         del self.held[: self.at]
+        self._released += self.at
         self.at = 0
 
     def _read(self) -> bool:

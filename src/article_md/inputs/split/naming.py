@@ -16,6 +16,7 @@ from article_md.model.article import json_fault
 from article_md.model.options import EXTRACTORS
 
 ARTICLE_KEYS = ("selected_extractor", "crawled_url", "page_title", "input_meta", *EXTRACTORS)
+OWN_ARTICLES_KEY = "It is an article with a key 'articles', which marks a batch. Rename that key"
 
 _ADDRESSES = (
     *("input_meta.url", "crawled_url", "trafilatura.canonical_url"),
@@ -62,17 +63,23 @@ def _check_shape(record: Any) -> None:
     """Whether an object is a sound article is left to `run`, whose options may rescue it."""
     if not isinstance(record, dict):
         raise BadRecordError("It is not a JSON object")
-    if "articles" in record:
-        is_array = isinstance(record["articles"], list)
-        raise BadRecordError(
-            "It is a batch inside a batch" if is_array else "Its 'articles' is not an array"
-        )
     if record.keys().isdisjoint(ARTICLE_KEYS):
-        for key, value in record.items():
-            if isinstance(value, list) and any(isinstance(item, dict) for item in value):
-                raise BadRecordError(
-                    f"It is not an article. If {key!r:.60} holds them, rename that key 'articles'"
-                )
+        raise BadRecordError(_why_no_article(record))
+    if "articles" in record:
+        raise BadRecordError(OWN_ARTICLES_KEY)
+
+
+def _why_no_article(record: dict[str, Any]) -> str:
+    if isinstance(record.get("articles"), list):
+        return "It is a batch inside a batch"
+    if "articles" in record:
+        return "Its 'articles' is not an array"
+    for key, value in record.items():
+        if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            return f"It is not an article. If {key!r:.60} holds them, rename that key 'articles'"
+        if isinstance(value, dict) and not value.keys().isdisjoint(["articles", *ARTICLE_KEYS]):
+            return f"It is not an article. Split what {key!r:.60} holds instead"
+    return "It is not an article, as it has no 'selected_extractor'"
 
 
 def _slug(record: dict[str, Any]) -> str:

@@ -1,69 +1,67 @@
 """Writing records to their files, a group at a time."""
 
-from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import NamedTuple
 
 from article_md import storage
+from article_md.inputs.split.dating import BatchDate
 from article_md.inputs.split.records import Record
 from article_md.model.errors import RunError
-from article_md.storage import local
 
 # Each file of a group is open at once, and macOS allows a process 256.
 _GROUP_FILES, _GROUP_BYTES = 128, 16 << 20
-_REQUESTS_AT_ONCE = 8
+
+
+class _Waiting(NamedTuple):
+    address: str
+    data: bytes
+    batch: BatchDate
+    moment: datetime
 
 
 class Output:
-    """A folder of article files. One that is already there is left as it is."""
+    """A folder of article files. One that is already there keeps its content."""
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.written = self.present = 0
         self._backend = storage.at(folder)
-        self._held: dict[str, bytes] = {}
-        self._held_bytes = 0
+        self._group: list[_Waiting] = []
+        self._group_bytes = 0
         try:
             self._backend.check_writable(folder)
         except OSError as error:
-            raise self._cannot_write(error) from None
+            raise self.cannot_write(error) from None
         self._backend.clear_abandoned(folder)
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Record, batch: BatchDate, number: int) -> None:
         address = f"{self.folder.rstrip('/')}/{record.name}"
-        if address in self._held:
-            self.present += 1
-            return
-        self._held[address] = record.data
-        self._held_bytes += len(record.data)
-        if len(self._held) >= _GROUP_FILES or self._held_bytes >= _GROUP_BYTES:
+        self._group.append(_Waiting(address, record.data, batch, batch.of_record(number)))
+        self._group_bytes += len(record.data)
+        if len(self._group) >= _GROUP_FILES or self._group_bytes >= _GROUP_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        files, self._held, self._held_bytes = self._held, {}, 0
-        write = self._write_to_bucket if storage.is_remote(self.folder) else self._write_to_disk
+        group, self._group, self._group_bytes = self._group, [], 0
         try:
-            written = write(files)
+            self._write(group)
         except OSError as error:
-            raise self._cannot_write(error) from None
-        self.written += written
-        self.present += len(files) - written
+            raise self.cannot_write(error) from None
 
-    def _write_to_disk(self, files: dict[str, bytes]) -> int:
-        new = {path: data for path, data in files.items() if not local.is_readable_file(path)}
-        for end in local.write_together(new, self.folder, lambda _: None).values():
-            if isinstance(end, OSError):
-                raise end
-        return len(new)
+    def _write(self, group: list[_Waiting]) -> None:
+        files: dict[str, tuple[bytes, datetime]] = {}
+        stored = self._backend.modified_times([waiting.address for waiting in group])
+        for (address, data, batch, moment), stored_at in zip(group, stored, strict=True):
+            known_data, known_at = files.get(address, (None, stored_at))
+            if not known_at:
+                self.written += 1
+                files[address] = data, moment
+                continue
+            self.present += 1
+            if known_at < moment and batch.may_redate(known_at):
+                files[address] = known_data or self._backend.read(address), moment
+        self._backend.write_dated(files, self.folder)
 
-    def _write_to_bucket(self, files: dict[str, bytes]) -> int:
-        def write_if_new(address: str) -> bool:
-            if self._backend.is_readable_file(address):
-                return False
-            self._backend.write(address, files[address], self.folder)
-            return True
-
-        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
-            return sum(threads.map(write_if_new, files))
-
-    def _cannot_write(self, error: OSError) -> RunError:
+    def cannot_write(self, error: OSError) -> RunError:
         fault = storage.folder_fault(error, "--output-dir")
         return RunError(f"Cannot write in {self.folder}: {fault}")

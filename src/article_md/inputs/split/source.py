@@ -4,9 +4,13 @@ import codecs
 import gzip
 import io
 import json
+import shutil
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain
+from tempfile import TemporaryFile
+from typing import IO
 
 from article_md import storage
 from article_md.model.packing import GZIP_ERRORS, GZIP_MAGIC, gzip_fault
@@ -24,8 +28,9 @@ _OTHER_FORMATS = {
 class Source:
     """If the text cannot be read to its end, the pieces stop there and `fault` says why."""
 
-    def __init__(self, stream: io.BufferedReader) -> None:
+    def __init__(self, stream: io.BufferedReader, spool_in: str | None = None) -> None:
         self._stream = stream
+        self._spool_in = spool_in
         self.fault = ""
 
     def pieces(self) -> Iterator[bytes]:
@@ -35,14 +40,38 @@ class Source:
                 if magic.startswith(opening):
                     self.fault = f"It is {name}. Give JSON or JSON Lines, plain or gzipped"
                     return
-            is_packed = magic.startswith(GZIP_MAGIC)
-            yield from _as_utf8(gzip.GzipFile(fileobj=self._stream) if is_packed else self._stream)
+            yield from self._unpacked() if magic.startswith(GZIP_MAGIC) else _as_utf8(self._stream)
         except GZIP_ERRORS as error:
             self.fault = gzip_fault(error)
         except UnicodeError as error:
             self.fault = f"It is not text: {error}"
         except OSError as error:
             self.fault = f"Cannot read: {storage.reason(error)}"
+
+    def _unpacked(self) -> Iterator[bytes]:
+        """A gzip's checksum comes last, so it is read twice, and a pipe is stored for that."""
+        with ExitStack() as stack:
+            packed: IO[bytes] = self._stream
+            if not packed.seekable():
+                packed = stack.enter_context(TemporaryFile(dir=self._spool_in))
+                shutil.copyfileobj(self._stream, packed)
+                packed.seek(0)
+            start = packed.tell()
+            if damage := _damage_in(packed):
+                self.fault = f"{damage}, so nothing is taken from it"
+                return
+            packed.seek(start)
+            yield from _as_utf8(gzip.GzipFile(fileobj=packed, mode="rb"))
+
+
+def _damage_in(packed: IO[bytes]) -> str | None:
+    """What shows that a gzip gives wrong text. A cut, or other data after its end, does not."""
+    try:
+        gzip.GzipFile(fileobj=packed, mode="rb").seek(0, io.SEEK_END)
+    except GZIP_ERRORS as error:
+        if not isinstance(error, EOFError) and not str(error).startswith("Not a gzipped file"):
+            return gzip_fault(error)
+    return None
 
 
 def _as_utf8(stream: io.BufferedIOBase) -> Iterator[bytes]:
