@@ -24,7 +24,7 @@ class Unit(NamedTuple):
     text: str
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
     """A unit, and its place in the bytes of its block."""
 
     unit: Unit
@@ -34,7 +34,7 @@ class _Part(NamedTuple):
 
 def droppable_units(markdown: str) -> list[Unit]:
     """A body's units in their order. A quotation of one paragraph counts as a paragraph."""
-    return [part.unit for block in split_blocks(markdown) for part in _parts(block)]
+    return [part.unit for block in split_blocks(markdown) for part in parts_of(block)]
 
 
 def matches(entry: str, unit: Unit) -> bool:
@@ -58,7 +58,9 @@ def drop_by_rule(body: Body, entries: tuple[str, ...]) -> Body:
     changes = []
     for block in split_blocks(body.converted.markdown):
         positions.append(len(kept))
-        parts = [part for part in _parts(block) if any(matches(one, part.unit) for one in entries)]
+        parts = [
+            part for part in parts_of(block) if any(matches(one, part.unit) for one in entries)
+        ]
         changes += [
             BlockChange(False, body.extractor, part.unit.text, "a site rule", len(kept))
             for part in parts
@@ -86,23 +88,23 @@ def drop_by_rule(body: Body, entries: tuple[str, ...]) -> Body:
     )
 
 
-def _without(block: Block, parts: list[_Part]) -> list[Block]:
+def _without(block: Block, parts: list[Part]) -> list[Block]:
     """What is left of a block, which is nothing if it shows nothing."""
     rest = apply_edits(block.markdown.encode(), [(part.start, part.end, b"") for part in parts])
     markdown = re.sub(r"(?m)(?<=\S) $", "", rest.decode().strip())
     return [one for one in split_blocks(markdown) if one.text or one.pictures]
 
 
-def _parts(block: Block) -> Iterator[_Part]:
+def parts_of(block: Block) -> Iterator[Part]:
     is_short_quote = block.kind == "quote" and block.page.count("<p>") == 1
     if block.text and (block.kind in ("paragraph", "heading") or is_short_quote):
         unit = Unit("heading" if block.kind == "heading" else "paragraph", one_line(block.text))
-        yield _Part(unit, 0, len(block.markdown.encode()))
+        yield Part(unit, 0, len(block.markdown.encode()))
     if block.pictures or block.kind == "list":
         yield from sorted(_inner_parts(block.markdown.encode()), key=lambda part: part.start)
 
 
-def _inner_parts(data: bytes) -> Iterator[_Part]:
+def _inner_parts(data: bytes) -> Iterator[Part]:
     """List items at any depth, and pictures, each with the link that holds only it."""
     items: list[list[str]] = []  # the text of each open item
     link = (0, 0)
@@ -115,14 +117,14 @@ def _inner_parts(data: bytes) -> Iterator[_Part]:
         elif event == {"End": "Item"}:
             if text := one_line("".join(items.pop())):
                 line = data.rfind(b"\n", 0, start) + 1
-                yield _Part(Unit("item", text), start if data[line:start].strip() else line, end)
+                yield Part(Unit("item", text), start if data[line:start].strip() else line, end)
         elif "Link" in opened:
             link = (start, end)
         elif "Image" in opened:
             in_pictures += 1
             is_linked = link[0] + 1 == start < link[1] and data.startswith(b"](", end)
             unit = Unit("picture", opened["Image"]["dest_url"])
-            yield _Part(unit, *(link if is_linked else (start, end)))
+            yield Part(unit, *(link if is_linked else (start, end)))
         elif event == {"End": "Image"}:
             in_pictures -= 1
         elif items and not in_pictures:
