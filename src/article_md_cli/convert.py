@@ -3,12 +3,16 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from contextlib import suppress
 
 from article_md import stages, storage
 from article_md.inputs.naming import with_md
 from article_md.model.article import MAX_BYTES, parse_json
+from article_md.model.codes import DOUBTS, MEANINGS
+from article_md.model.document import Document
 from article_md.model.errors import ArticleError, RunError
+from article_md.model.metadata import Resolution
 from article_md.model.options import LoadedOptions, Options
 from article_md.model.text import printable
 from article_md.options import load_options
@@ -56,6 +60,10 @@ def _convert(source: str, target: str, options: LoadedOptions, explain: bool) ->
     if explain:
         print(explain_body(article, document), file=notes)
 
+    if not explain:
+        for line in _cautions(resolution, document):
+            print(f"Warning: {printable(line)}", file=sys.stderr)
+
     if target == _STANDARD_STREAM:
         sys.stdout.buffer.write(document.markdown.encode())
         return
@@ -64,6 +72,17 @@ def _convert(source: str, target: str, options: LoadedOptions, explain: bool) ->
     stages.write(document, storage.place(target))
     warnings = f" (warnings: {', '.join(document.warnings)})" if document.warnings else ""
     print(f"Wrote {printable(target)}{warnings}")
+
+
+def _cautions(resolution: Resolution, document: Document) -> Iterator[str]:
+    """In words, what the document may lack or have wrong."""
+    if "unparsed_date" in document.warnings and not document.metadata.publish_date:
+        for field, source, why in resolution.losers:
+            if field == "publish_date" and why != "absent":
+                yield f"The document has no date. {source}: {why}."
+    for code in document.warnings:
+        if code in DOUBTS or code == "wrong_type":
+            yield f"{MEANINGS[code]} ({code})"
 
 
 def _is_same_file(source: str, target: str) -> bool:

@@ -153,10 +153,31 @@ def test_a_backslash_and_pipe_in_a_cells_code_keep_the_table():
     assert page(markdown).css_first("td").text() == "x\\|y"
 
 
-@pytest.mark.parametrize("html", ["<math><mi>x</mi></math>", "<iframe></iframe>"])
+@pytest.mark.parametrize("html", ["<canvas>x</canvas>", "<iframe></iframe>"])
 def test_dropping_content_earns_a_warning(html):
     document = convert(f"um{html}")
     assert (body_of(document), document.warnings) == ("um", ("content_dropped",))
+
+
+TEX = '<annotation encoding="application/x-tex"> a_1 &lt; `b` </annotation>'
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<math><mi>E</mi><mo>=</mo><msup><mi>c</mi><mn>2</mn></msup></math>", "E=c<sup>2</sup>"),
+        ("<math><mfrac><mn>1</mn><msqrt><mi>x</mi></msqrt></mfrac></math>", "1/(√(x))"),
+        ("<math><semantics><mi>x</mi><annotation>ex</annotation></semantics></math>", "x"),
+        (f"<math><semantics><mi>a</mi>{TEX}</semantics></math>", "`` a_1 < `b` ``"),
+        ('<math alttext="x^2"><mi>x</mi></math>', "`x^2`"),
+        ('<math alttext="x" display="block"></math>', "\n\n`x`\n\n"),
+        ('<i class="katex-mathml"><math>x</math></i><i class="katex-html">x</i>', "*x*"),
+    ],
+)
+def test_a_formula_is_its_source_or_its_text(html, markdown):
+    document = convert(f"<p>Seja {html} aqui.</p>")
+    expected = f"Seja {markdown} aqui.".replace(" \n", "\n").replace("\n ", "\n")
+    assert (body_of(document), document.warnings) == (expected, ())
 
 
 @pytest.mark.parametrize("opening", ["<div>", "<span>", "<b><i>", "<blockquote>", "<ul><li>"])

@@ -169,3 +169,19 @@ def test_a_heading_in_an_item_that_becomes_text_stays_a_heading():
 )
 def test_a_sign_at_the_end_of_a_line_still_shows(source, expected):
     assert from_markdown(source) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("um hotel 4*, e outro 3*, perto", "hotéis 4*/5* (ou 3*).", "de 4* e 5*, ou 3*."),
+        *("um hotel 4*\ne outro 5* perto", "hotel 4* \ne outro 5*\nperto", "taxa*\npreço* fim"),
+    ],
+)
+@pytest.mark.parametrize("more", ["", " e *Apollo 13*, **hoje**", " e *“outro”*"])
+def test_a_rating_is_no_emphasis(text, more):
+    document = convert(text + more, "trafilatura")
+    shown = page(body_of(document))
+    assert shown.text().split() == (text + more.replace("*", "")).split()
+    assert [node.text() for node in shown.css("em")] == more.split("*")[1:2]
+    assert document.warnings == ()

@@ -1,14 +1,32 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from article_md import convert_article
 from article_md.version import converter_version
+from article_md_cli.main import main
 from support.articles import article, save
 from support.cli import article_md
 from support.servers import clean_env
 
 MARKDOWN = convert_article(article()).markdown
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """The command line, in this process and in `tmp_path`."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        try:
+            status = main(list(arguments))
+        except SystemExit as exit:
+            status = exit.code
+        stdout, stderr = capsys.readouterr()
+        return SimpleNamespace(returncode=status, stdout=stdout, stderr=stderr)
+
+    return command
 
 
 def test_it_writes_beside_the_input_without_importing_prefect(tmp_path):
@@ -20,14 +38,14 @@ def test_it_writes_beside_the_input_without_importing_prefect(tmp_path):
     assert "prefect" not in done.stderr and "pyarrow" not in done.stderr
 
 
-def test_an_output_folder_gets_the_articles_name(tmp_path):
+def test_an_output_folder_gets_the_articles_name(command, tmp_path):
     save(tmp_path / "in/a.json")
-    article_md("convert", "in/a.json", "-o", "new/", cwd=tmp_path)
+    command("convert", "in/a.json", "-o", "new/")
     assert (tmp_path / "new/a.md").read_text("utf-8") == MARKDOWN
 
 
-def test_it_tells_its_version(tmp_path):
-    assert article_md("--version", cwd=tmp_path).stdout == f"article-md {converter_version()}\n"
+def test_it_tells_its_version(command):
+    assert command("--version").stdout == f"article-md {converter_version()}\n"
 
 
 def test_standard_streams_give_the_same_bytes_in_any_locale(tmp_path):
@@ -48,10 +66,10 @@ def test_standard_streams_give_the_same_bytes_in_any_locale(tmp_path):
         (["a.json", "-o", "a.json/b.md"], "write_error"),
     ],
 )
-def test_an_error_is_one_harmless_line(tmp_path, arguments, says):
+def test_an_error_is_one_harmless_line(command, tmp_path, arguments, says):
     original = save(tmp_path / "a.json").read_bytes()
     save(tmp_path / "bad.json", article("", error="first\nsecond \x1b[2J\x9b"))
-    done = article_md("convert", *arguments, cwd=tmp_path)
+    done = command("convert", *arguments)
     assert (done.returncode, done.stdout) == (1, "")
     assert says in done.stderr and done.stderr.removesuffix("\n").isprintable()
     assert (tmp_path / "a.json").read_bytes() == original
@@ -66,15 +84,15 @@ def test_an_error_is_one_harmless_line(tmp_path, arguments, says):
         ["serve", "in", "--timezone", "Mars"],
     ],
 )
-def test_usage_errors_exit_2(tmp_path, arguments):
-    done = article_md(*arguments, cwd=tmp_path)
+def test_usage_errors_exit_2(command, arguments):
+    done = command(*arguments)
     assert done.returncode == 2 and "usage:" in done.stderr
 
 
-def test_explain_says_who_won_and_why_the_others_lost(tmp_path):
+def test_explain_says_who_won_and_why_the_others_lost(command, tmp_path):
     data = article("", title="[no-title]", text="Texto.", publish_date="ontem")
     save(tmp_path / "a.json", data | {"page_title": "Ponte"})
-    done = article_md("convert", "a.json", "--explain", "-o", "-", cwd=tmp_path)
+    done = command("convert", "a.json", "--explain", "-o", "-")
     assert done.stdout.startswith("# Ponte\n")
     assert done.stderr.startswith(
         "title: Ponte\n"
@@ -85,3 +103,18 @@ def test_explain_says_who_won_and_why_the_others_lost(tmp_path):
     assert "'ontem' is neither ISO 8601 nor RFC 2822" in done.stderr
     assert "  won   newspaper4k.text\n" in done.stderr
     assert done.stderr.endswith("warnings: unparsed_date, fallback_body\n")
+
+
+def test_a_dropped_date_is_named(command, tmp_path):
+    save(tmp_path / "a.json", article(publish_date="03/04/2026"))
+    done = command("convert", "a.json", "-o", "-")
+    assert (done.returncode, done.stdout) == (0, MARKDOWN)
+    assert "no date. newspaper4k.publish_date: '03/04/2026'" in done.stderr
+
+
+def test_an_excluded_article_is_not_written(command, tmp_path):
+    save(tmp_path / "a.json")
+    (tmp_path / "sites.toml").write_text("[example.org]\nexclude = true")
+    done = command("convert", "a.json", "--site-rules", "sites.toml")
+    assert done.returncode == 1 and "excluded" in done.stderr
+    assert not (tmp_path / "a.md").exists()

@@ -64,3 +64,22 @@ def test_other_pipes_stay_text(text):
     markdown = from_text(text)
     assert not cells(markdown)
     assert page(markdown).text().split() == text.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "markdown"),
+    [
+        ("## Obra\n\nA *ponte* reabriu.", None),
+        ("A **ponte** reabriu.\n\nHoje.", None),
+        (f"A [ponte]({URL}).\nHoje.\n- a\n- b", f"A [ponte]({URL}).\n\nHoje.\n\n- a\n- b"),
+        ("Rode isto.\n# comentário\n**x**", "Rode isto.\n\n\\# comentário\n\n\\*\\*x\\*\\*"),
+    ],
+)
+def test_text_is_markdown_when_trafilatura_wrote_it_so(text, markdown):
+    document = convert_article(article("", "trafilatura", text=text))
+    assert document.body.converted.markdown == (markdown or text)
+
+
+def test_newspaper4ks_own_address_is_the_last_resort():
+    data = article(url=URL) | {"crawled_url": None}
+    assert convert_article(data).metadata.sources["original_url"] == "newspaper4k.url"

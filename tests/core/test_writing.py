@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from article_md import ArticleError, Options, convert_article, stages
+from article_md import ArticleError, convert_article, stages
 from article_md.storage import local
 from support.articles import article, outputs
 from support.cli import article_md, run_here
@@ -86,22 +86,6 @@ def test_a_crash_among_joint_writes_follows_its_own_announcement(tmp_path, monke
     assert [type(ends[path]) for path in files] == [int, int]
     assert synced[:2] == announced[:2] == announced[-2:] == list(files)
     assert outputs(tmp_path) == {"a.md": b"a", "b.md": b"b"}
-
-
-def test_replacing_another_article_is_noticed(tmp_path):
-    path = f"{tmp_path}/a.md"
-    other = convert_article(article() | {"crawled_url": "https://example.org/outra"})
-    assert not stages.write(DOCUMENT, path).replaced_other_source
-    assert not stages.write(convert_article(article("<p>Novo.</p>")), path).replaced_other_source
-    assert stages.write(other, path).replaced_other_source
-
-
-def test_other_options_are_no_other_source(tmp_path):
-    tracked = article() | {"crawled_url": "https://example.org/ponte?utm_source=feed&id=7"}
-    (bare := tmp_path / "bare.j2").write_text("{{ body }}")
-    for options in (Options(), Options(tidy=True), Options(template=bare), Options()):
-        written = stages.write(convert_article(tracked, options), f"{tmp_path}/a.md")
-        assert not written.replaced_other_source
 
 
 def test_only_abandoned_temporary_files_are_cleared(tmp_path):

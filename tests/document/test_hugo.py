@@ -9,9 +9,11 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from article_md import Options, convert_article
-from support.articles import URL, article
+from article_md.document.hugo_names import ordinary_page, page_path
+from support.articles import EXAMPLES, URL, article
 from support.reading import words
 
+BODY = Options(template="body")
 CONFIG = """
 baseURL = "http://localhost/"
 [markup.goldmark]
@@ -50,6 +52,32 @@ PAGES = {f"hazard-{number}": article(html) for number, html in enumerate(BODIES)
 }
 
 
+NAMES = [
+    "a",
+    "A",
+    "a!",
+    "a (1)",
+    "a-1",
+    "a 1",
+    "a  1",
+    "a - 1",
+    " a",
+    "a.en",
+    "a.b",
+    "á",
+    "a%20b",
+    "a+",
+    "a@",
+    "a²",
+]
+INDEXES = ["index", "_index", "index.html", "reindex"]
+PERMALINK = Options(template=EXAMPLES / "templates/hugo.md.j2")
+
+
+def titled(title, options=BODY):
+    return convert_article(article(title=title, tags=["?"]), options).markdown
+
+
 @pytest.fixture(scope="module")
 def public(tmp_path_factory):
     if not shutil.which("hugo"):
@@ -59,7 +87,12 @@ def public(tmp_path_factory):
     files["layouts/_default/list.html"] = "{{ range .Pages }}{{ .Title }}{{ end }}"
     files["layouts/shortcodes/x.html"] = "IT RAN"
     for name, data in PAGES.items():
-        files[f"content/{name}.md"] = convert_article(data, Options(template="body")).markdown
+        files[f"content/{name}.md"] = convert_article(data, BODY).markdown
+    for number, name in enumerate(NAMES):
+        files[f"content/names/{number}/{name}.md"] = titled(f"Name {number}")
+    for name in [*INDEXES, "sibling"]:
+        files[ordinary_page(f"content/indexes/{name}.md")] = titled(name)
+    files["content/2026-08-21/second-crawl.md"] = titled("Corrigida", PERMALINK)
     for name, text in files.items():
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).write_text(text, "utf-8")
@@ -106,3 +139,20 @@ def test_article_text_stays_text(public):
         assert shown == words(LexborHTMLParser(html).body), html
     link = built(public, "addresses").css_first("main a")
     assert link.attrs["href"] == "https://example.org/%7B%7B%20x"
+
+
+def test_we_know_where_each_name_is_published(public):
+    folders = (public / f"names/{number}" for number in range(len(NAMES)))
+    published = [next(folder.iterdir()).name for folder in folders]
+    assert published == [page_path(f"{name}.md") for name in NAMES]
+
+
+def test_an_index_hides_nothing(public):
+    paths = public.glob("indexes/*/index.html")
+    titles = {built(public, path.parent).css_first("h1").text() for path in paths}
+    assert titles == {*INDEXES, "sibling"}
+
+
+def test_a_permalink_survives_a_recrawl_under_another_name(public):
+    first_crawl = convert_article(article() | {"crawled_url": f"{URL}?utm_source=feed"})
+    assert built(public, f"articles/{first_crawl.article_id}").css_first("h1").text() == "Corrigida"

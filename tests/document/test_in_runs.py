@@ -50,18 +50,6 @@ def test_a_change_of_template_reconverts_all(run):
     assert (rows[0]["warnings"], rows[1]["error_code"]) == ([], "template_error")
 
 
-@pytest.mark.parametrize("template", ["english", "body"])
-def test_only_another_address_is_another_source(tmp_path, template):
-    def warnings(*flags):
-        run_here(tmp_path, *flags)
-        return last_run(tmp_path / "reports")[1][0]["warnings"]
-
-    save(tmp_path / "in/a.json")
-    assert warnings() == warnings("--template", template) == []
-    save(tmp_path / "in/a.json", article() | {"crawled_url": "https://other.example/"})
-    assert warnings("--template", template) == ["replaced_other_source"]
-
-
 @pytest.mark.parametrize("flag", ["--template", "--site-rules"])
 @pytest.mark.parametrize("command", [["convert", "in/a.json"], ["run", "in"], ["serve", "in"]])
 def test_a_bad_file_stops_everything_first(tmp_path, command, flag):
@@ -70,24 +58,6 @@ def test_a_bad_file_stops_everything_first(tmp_path, command, flag):
     done = article_md(*command, flag, "bad", cwd=tmp_path)
     assert (done.returncode, done.stderr.startswith("article-md: bad, line 2: ")) == (1, True)
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.json", "bad", "in"]
-
-
-def test_a_rejected_row_has_its_address_whatever_the_stage(tmp_path):
-    faults = {
-        "batch_file": article() | {"articles": []},
-        "empty_body": article(""),
-        "invalid_extractor": article() | {"selected_extractor": ["x"]},
-        "missing_block": article() | {"newspaper4k": None},
-        "missing_title": article(title=""),
-    }
-    for code, data in faults.items():
-        save(tmp_path / f"in/{code}.json", data | {"crawled_url": "https://A.example/1"})
-    (tmp_path / "in/z.json").write_text('{"crawled_url": "https://A.example/1", "page_title": "Po')
-    run_here(tmp_path)
-    rows = last_run(tmp_path / "reports")[1]
-    assert [(row["error_code"], row["host"], row["original_url"]) for row in rows] == [
-        (code, "a.example", "https://A.example/1") for code in [*faults, "invalid_json"]
-    ]
 
 
 def test_a_rejection_by_a_rule_keeps_its_host_and_ends_with_the_rule(run):

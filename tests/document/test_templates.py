@@ -15,6 +15,19 @@ PIECES = [
     *"\\`*_[]()<>#!&;|~-+=:.^{}\"' a1",
     *("<b>", "&amp;amp;", "&amp;copy", "1. ", "---", "https://example.org/", "www.example.org"),
 ]
+DOUBLING = "{% set n = namespace(a='ab') %}{% for _ in range(60) %}TWICE{% endfor %}"
+GREEDY = [
+    *("{{ 'a' | center(9999999999) }}", "{{ title.zfill(9999999999) }}", "{{ 9999999999 * tags }}"),
+    *("{{ '%9999999999s' % 1 }}", "{{ '{:{}}'.format(1, 9999999999) }}"),
+    *("{{ tags | map('indent', 9999999999) | first }}", "{{ tags | slice(999999) | list }}"),
+    *("{{ ('a' * 99999).replace('a', 'b' * 99999) }}", "{{ range(99999) | join('a' * 99999) }}"),
+    *(DOUBLING.replace("TWICE", f"{{% set n.a = {a} %}}") for a in ("n.a ~ n.a", "n.a + n.a")),
+    *(
+        DOUBLING.replace("TWICE", f"{{% set n.a = {a} %}}")
+        for a in ("[n.a, n.a]", "dict(b=n.a, c=n.a)")
+    ),
+    "{% for _ in range(99999) %}" + "text " * 99 + "{% endfor %}",
+]
 hazards = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).filter(str.strip)
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
@@ -74,6 +87,7 @@ def test_a_file_as_windows_saves_it(options_with):
         (b"{{ title.upper }}", "needs ()"),
         (b"{{ 9 ** (9 ** 9) }}", "repeats"),
         (b"{{ '-' * 9999999999 }}", "repeats"),
+        *((code.encode(), "repeats") for code in GREEDY),
         (b"{% macro a() %}{{ a() }}{% endmacro %}{{ a() }}", "recursion"),
         (b"T\xedtulo", "UTF-8"),
     ],
@@ -109,6 +123,20 @@ def test_the_content_travels_with_the_options(options_with):
     options = options_with("{{ host }}")
     options.options.template.unlink()
     assert convert_article(FULL, pickle.loads(pickle.dumps(options))).markdown == "example.org\n"
+
+
+def test_a_large_article_may_pass_through_many_filters(options_with):
+    text = "{% for a, b in [('ponte', 'via')] %}{{ body | replace(a, b) | indent(2) | hugo }}"
+    options = options_with(text + "{{ '%s %5d' | format(loop.index, 20260820) }}{% endfor %}")
+    markdown = convert_article(article("<p>A ponte reabriu.</p>" * 3000), options).markdown
+    assert markdown.count("A via") == 3000 and markdown.endswith("1 20260820\n")
+
+
+def test_it_gets_the_id_the_crawl_time_and_the_kept_fields(options_with):
+    text = "{{ article_id }} {{ crawled_at }} {{ fields.job }}{{ fields.id }}"
+    data = FULL | {"crawled_at": "2026-08-21", "job": "*a*\n\nb"}
+    document = convert_article(data, options_with(text, keep_field=("job", "id")))
+    assert document.markdown == f"{document.article_id} 2026-08-21T00:00:00+00:00 \\*a\\* b\n"
 
 
 def test_options_are_named_by_content(options_with):

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from article_md.body.html import convert_html
 from article_md.body.markdown import convert_markdown
-from article_md.body.plain import convert_text, convert_trafilatura_text
+from article_md.body.plain import convert_text
 from article_md.body.rules import Page, Rules
+from article_md.body.stub import outweighing_words
+from article_md.body.trafilatura_text import convert_trafilatura_text
 from article_md.model.article import Article
 from article_md.model.body import Body, Converted
 from article_md.model.errors import ArticleError
@@ -30,15 +32,18 @@ def choose_body(article: Article, page: Page, options: Options) -> Body:
     if not found and page.tidier:  # tidying must not cost an article its whole body
         found = _convert(article, extractor, replace(page, tidier=None))
     others = _other_texts(article, page, skip=extractor)
+    # An extractor that the user names is taken as it is.
+    is_named = options.extractor or article.rules.extractor
+    shared = found and not is_named and outweighing_words(found[1].word_count, [*others.values()])
     warnings = []
-    if not found and options.falls_back:
-        rescues = {name: body for name in others if (body := try_convert(article, name, page))}
-        if rescues:
-            extractor = max(rescues, key=lambda name: _size(rescues[name][1].text))
-            found = rescues[extractor]
-            warnings.append("fallback_extractor")
-    if not found:
+    if (shared or not found) and options.falls_back and (rescue := _longest(article, others, page)):
+        extractor, found = rescue
+        warnings.append("fallback_extractor")
+    elif not found:
         raise no_body("empty_body", f"{extractor} has no usable body", article)
+    elif shared:
+        cause = f"{extractor} has {found[1].word_count} words, and the other two share {shared}"
+        raise no_body("stub_body", cause, article)
 
     field, converted = found
     others.pop(extractor, None)
@@ -48,6 +53,13 @@ def choose_body(article: Article, page: Page, options: Options) -> Body:
         warnings.append("short_body")
     usable: list[str] = [name for name in EXTRACTORS if name == extractor or name in others]
     return Body(extractor, field, converted, usable, (*warnings, *converted.warnings))
+
+
+def _longest(
+    article: Article, extractors: Iterable[str], page: Page
+) -> tuple[str, tuple[str, Converted]] | None:
+    bodies = [(name, body) for name in extractors if (body := try_convert(article, name, page))]
+    return max(bodies, key=lambda named: _size(named[1][1].text), default=None)
 
 
 def fields_of(extractor: str) -> list[str]:

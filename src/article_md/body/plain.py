@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from article_md.body.front_matter import without_front_matter
 from article_md.body.plain_tables import TABLE, table_markdown, table_rows
 from article_md.body.rules import Rules
 from article_md.body.selfcheck import retention, shown_text
@@ -28,9 +27,9 @@ def convert_text(text: str, rules: Rules) -> Converted:
     return _converted(_prose(text, "\n\n" in text, keep_bullets=False), rules)
 
 
-def convert_trafilatura_text(text: str, rules: Rules) -> Converted:
-    """Its plain text still marks lists and tables."""
-    return _converted(_prose_and_tables(_trimmed(without_front_matter(text))), rules)
+def convert_marked_text(text: str, rules: Rules) -> Converted:
+    """Plain text that still marks its lists and tables, as trafilatura's does."""
+    return _converted(_prose_and_tables(_trimmed(text)), rules)
 
 
 def _trimmed(text: str) -> str:

@@ -24,14 +24,18 @@ _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?:.*\n)*?\1 *$", re.MULTILINE)
 
 
 def front_matter(metadata: Metadata) -> str:
-    lines = ["---"]
+    return f"---\n{yaml_keys(metadata)}\n---"
+
+
+def yaml_keys(metadata: Metadata) -> str:
+    lines = []
     for key, field in _KEYS.items():
         value = getattr(metadata, field)
         if value and isinstance(value, list):
             lines += [f"{key}:", *(f"  - {quoted(item)}" for item in value)]
         elif value:
             lines.append(f"{key}: {quoted(value)}")
-    return "\n".join([*lines, "---"])
+    return "\n".join(lines)
 
 
 def split_front_matter(document: str) -> tuple[str, str]:

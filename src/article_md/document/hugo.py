@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import filterfalse
 
-from article_md.document.front_matter import front_matter
+from article_md.document.front_matter import yaml_keys
 from article_md.gfm.edits import Edit, apply_edits, events
 from article_md.metadata.cleaners import unique
 from article_md.model.metadata import Metadata
@@ -32,7 +32,11 @@ _WORD_JOINER = "\u2060".encode()
 
 
 def hugo_page(metadata: Metadata, body: str) -> str:
-    """A tag or category that cannot be a folder becomes a keyword, which needs none."""
+    return f"---\n{hugo_keys(metadata)}\n---\n\n{hugo_body(body)}"
+
+
+def hugo_keys(metadata: Metadata) -> str:
+    """The front matter's lines. A tag or category that cannot be a folder becomes a keyword."""
     tags, categories = _terms(metadata.tags), _terms(metadata.categories)
     metadata = replace(
         metadata,
@@ -40,7 +44,7 @@ def hugo_page(metadata: Metadata, body: str) -> str:
         categories=list(filter(_can_be_folder, categories)),
         keywords=unique([*metadata.keywords, *filterfalse(_can_be_folder, tags + categories)]),
     )
-    return f"{front_matter(metadata)}\n\n{hugo_body(body)}"
+    return yaml_keys(metadata)
 
 
 def _terms(items: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Iterable
 from dataclasses import fields
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import yaml
@@ -15,7 +15,8 @@ from jinja2.runtime import Context
 
 from article_md.document.filters import FILTERS, shown
 from article_md.document.front_matter import front_matter, split_front_matter
-from article_md.document.sandbox import BUDGET, Budget, Sandbox, count_loops, spend
+from article_md.document.hugo import hugo_keys
+from article_md.document.sandbox import Sandbox, meter, paid_for, render
 from article_md.document.values import escape
 from article_md.gfm.autolinks import fence_addresses
 from article_md.model.addresses import host_of
@@ -26,7 +27,16 @@ from article_md.model.options import OptionFile
 from article_md.model.text import one_line
 
 _FIELDS = [field.name for field in fields(Metadata) if field.name != "sources"]
-_VARIABLES = (*_FIELDS, "host", "article_id", "crawled_at", "fields", "body", "front_matter")
+_VARIABLES = (
+    *_FIELDS,
+    "host",
+    "article_id",
+    "crawled_at",
+    "fields",
+    "body",
+    "front_matter",
+    "hugo_keys",
+)
 _OTHER_FILES = (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)
 _SAMPLE_METADATA = Metadata(
     title="Title",
@@ -57,13 +67,10 @@ class KeptFields(dict[str, str]):
 def _written(context: Context, value: Any) -> str:
     if callable(value) and not isinstance(value, StrictUndefined):
         raise TypeError("this is a function, so it needs () after its name")
-    text = shown(value)
-    spend(context, len(text))
-    return text
+    return str(paid_for(shown(value)))
 
 
-_ENVIRONMENT = Sandbox(undefined=StrictUndefined, finalize=_written)
-_ENVIRONMENT.filters |= FILTERS
+_ENVIRONMENT = Sandbox(FILTERS, undefined=StrictUndefined, finalize=_written)
 # The same article must always give the same bytes.
 del _ENVIRONMENT.filters["random"], _ENVIRONMENT.globals["lipsum"]
 
@@ -77,7 +84,7 @@ def compile_template(file: OptionFile) -> Template:
         tree = _ENVIRONMENT.parse(file.text)
         _check_constructs(tree)
         _check_variables(tree)
-        count_loops(tree)
+        meter(tree)
         template = _ENVIRONMENT.from_string(tree)
     except TemplateSyntaxError as error:
         raise file.fault(error.lineno, error.message or "not Jinja") from None
@@ -154,8 +161,9 @@ def _render(template: Template, content: Content) -> str:
         {name: escape(one_line(value)) for name, value in content.fields.items()}
     )
     header = front_matter(metadata)
-    variables[BUDGET] = Budget(len(header) + len(body))
-    return template.render(variables, body=body, front_matter=header)
+    variables |= {"body": body, "front_matter": header, "hugo_keys": partial(hugo_keys, metadata)}
+    size = len(header) + len(body) + sum(map(len, content.fields.values()))
+    return render(template, variables, size)
 
 
 def _is_readable(header: str) -> bool:

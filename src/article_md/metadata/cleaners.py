@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, time, tzinfo
 from email.utils import parsedate_to_datetime
 
 from article_md.model.addresses import decode_entities, web_address
@@ -85,7 +85,8 @@ def _parse_date(text: str, zone: tzinfo | None) -> datetime:
     match = _RFC_2822.fullmatch(text)
     if not match:
         moment = datetime.fromisoformat(text.upper())
-        has_only_time = not moment.tzinfo and len(text) > len("2000-01-01")
+        # Midnight with no zone is how newspaper4k and databases write a day with no time.
+        has_only_time = not moment.tzinfo and moment.time() != time.min
         return moment.replace(tzinfo=zone) if has_only_time else moment
     moment = parsedate_to_datetime(text)
     if match["zone"] == "-0000":

@@ -101,7 +101,7 @@ def _is_an_article(canonical: _Page, own: _Page, title: set[str]) -> bool:
     if len(canonical.slug) > 2 or (last and last <= title):
         return True
     # A word or two, as a section has. That needs the same name, or a link that has none.
-    if _ID_PARAMETER.search(own.query):
+    if _ID_PARAMETER.search(own.query) or any(map(str.isdigit, own.query)):
         return False
     if _is_same_site(own, canonical):
         return own.path.rpartition("/")[2] == canonical.path.rpartition("/")[2]

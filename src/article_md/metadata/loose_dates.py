@@ -9,7 +9,11 @@ from functools import cache
 
 DATE_ORDERS = ("DMY", "MDY", "YMD")
 
-_LOCALES = ("pt", "es", "es_PE", "en", "de", "de_AT", "fr", "it", "nl")
+_LANGUAGES = ("pt", "es", "en", "de", "fr", "it", "nl")
+_MONTH_KEYS = (
+    *("january", "february", "march", "april", "may", "june", "july", "august"),
+    *("september", "october", "november", "december"),
+)
 _LONGEST = 200
 # A minus sign, and the marks for year, month and day in Chinese, Japanese and Korean.
 _SIGNS = str.maketrans("−年月日년월일", "--- -- ")
@@ -126,13 +130,14 @@ def _time(clock: re.Match[str], zone: tzinfo | None) -> time:
 @cache
 def _months() -> dict[str, set[int]]:
     """The months that each name, or its first three or more letters, may stand for."""
-    from babel.dates import get_month_names
+    # Imported late, since it takes a tenth of a second and most dates are ISO 8601.
+    from dateparser.languages.loader import default_loader
 
     months = defaultdict(set)
-    for locale in _LOCALES:
-        for width in ("wide", "abbreviated"):
-            for number, name in get_month_names(width, locale=locale).items():
-                word = _plain(name).rstrip(".")
+    for language in _LANGUAGES:
+        names = default_loader.get_locale(language).info
+        for number, month in enumerate(_MONTH_KEYS, start=1):
+            for word in map(_plain, names[month]):
                 for length in range(3, len(word) + 1):
                     months[word[:length]].add(number)
     return dict(months)

@@ -43,7 +43,9 @@ _IMAGES = ("newspaper4k.top_image", "trafilatura.image")
 
 # A field may depend on those above it: the site on the address, the subtitle on the title.
 RULES = {
-    "original_url": Rule(clean_address, ("input_meta.url", "crawled_url", SELECTED, *_URLS), _URLS),
+    "original_url": Rule(
+        clean_address, ("input_meta.url", "crawled_url", SELECTED, *_URLS, "newspaper4k.url"), _URLS
+    ),
     "site_name": Rule(clean_text, (SELECTED, *_SITES, "trafilatura.hostname", URL_HOST), _SITES),
     "title": Rule(clean_text, (SELECTED, "input_meta.titulo", "page_title", *_TITLES), _TITLES),
     "subtitle": Rule(clean_text, (SELECTED, *_SUBTITLES, "input_meta.subtitulo"), _SUBTITLES),

@@ -26,19 +26,15 @@ _BLOCK_FIELDS = {
     "newspaper4k": (
         *("article_html", "text", "title", "meta_description", "authors", "publish_date"),
         *("meta_site_name", "tags", "keywords", "meta_keywords", "meta_lang", "top_image"),
-        "canonical_link",
+        *("canonical_link", "url"),
     ),
     "readability": ("cleaned_html", "cleaned_text", "title", "author"),
 }
-# What the extractors themselves call these fields.
+# What trafilatura itself calls these fields.
 _OWN_NAMES = {
-    "trafilatura": (
-        ("canonical_url", "url"),
-        ("canonical_url", "source"),
-        ("description", "excerpt"),
-        ("sitename", "source-hostname"),
-    ),
-    "newspaper4k": (("canonical_link", "url"),),
+    "canonical_url": ("url", "source"),
+    "description": ("excerpt",),
+    "sitename": ("source-hostname",),
 }
 _LIST_FIELDS = {"author", "authors", "categories", "tags", "keywords", "meta_keywords"}
 _DATE_FIELDS = {"crawled_at", "quando_publicado", "date", "publish_date"}
@@ -132,11 +128,12 @@ def read_article(data: Any, extractor: str | None) -> Article:
         block = data.get(name)
         if isinstance(block, dict):
             reader.take(block, fields, f"{name}.")
-            reader.take_own_names(name, block)
             if error := block.get("error"):
                 reader.values[f"{name}.error"] = _whole_characters(str(error))
         elif block is not None:
             reader.saw_wrong_type = True
+    if isinstance(block := data.get("trafilatura"), dict):
+        reader.take_own_names(block)
     selected = extractor or data.get("selected_extractor")
     warnings = ("wrong_type",) if reader.saw_wrong_type else ()
     return Article(selected if selected in EXTRACTORS else "", reader.values, warnings)
@@ -195,11 +192,12 @@ class _ValueReader:
             elif value is not None:
                 self.saw_wrong_type = True
 
-    def take_own_names(self, extractor: str, block: dict[str, Any]) -> None:
-        for key, own_name in _OWN_NAMES.get(extractor, ()):
-            name, value = f"{extractor}.{key}", block.get(own_name)
-            if isinstance(value, str) and not self.values.get(name):
-                self.values[name] = _whole_characters(value)
+    def take_own_names(self, block: dict[str, Any]) -> None:
+        for key, own_names in _OWN_NAMES.items():
+            name = f"trafilatura.{key}"
+            for value in map(block.get, own_names):
+                if isinstance(value, str) and not self.values.get(name):
+                    self.values[name] = _whole_characters(value)
 
 
 def _whole_characters(text: str) -> str:

@@ -16,6 +16,7 @@ REJECTIONS = {
     "invalid_extractor": "Set selected_extractor to trafilatura, newspaper4k or readability.",
     "missing_block": "Select an extractor that the file holds, or use --fallback-extractor.",
     "empty_body": "Use --fallback-extractor if another extractor has a body, or crawl again.",
+    "stub_body": "Use --fallback-extractor or --curate, or name the extractor to keep the stub.",
     "missing_title": "Add a title, for example as input_meta.titulo.",
     "missing_url": "Add the page's http(s) address as crawled_url or input_meta.url.",
     "too_large": f"Check that the file holds a single article. For a batch, {SPLIT_ADVICE}.",

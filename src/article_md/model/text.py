@@ -82,6 +82,12 @@ def count_words(text: str) -> int:
     return shape.count(b" x") + shape.startswith(b"x")
 
 
+def split_words(text: str) -> list[str]:
+    """The words that `count_words` counts."""
+    text = _IDEOGRAPHS.sub(lambda run: " " + " ".join(run[0]), text)
+    return _UNSPACED_LETTERS.sub(r" \g<0>", text).split()
+
+
 def title_key(text: str) -> str:
     """What is left of a title without case, whitespace and the style of quotes and dashes."""
     plain = unicodedata.normalize("NFKC", decode_text(text).translate(_TYPOGRAPHY))

@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from article_md.body.html.code import CODE_TAGS, wrap_styled_code
+from article_md.body.html.formulas import spell_formulas
 from article_md.body.html.links import adopt_base, limit_links
 from article_md.body.html.model import MAX_NUMBER, whole_number
 from article_md.body.html.parse import SIMPLIFIED
@@ -16,7 +17,6 @@ _NEVER_SHOWN = (
     *("script", "style", "template", "noscript", "noembed", "noframes", "title", "svg"),
     *("datalist", "input", "select", "textarea"),
 )
-_UNCONVERTIBLE = ("math", "canvas")
 _MAX_ICON_SIZE = 32
 _ICON_NAME = re.compile(r"(?i)(?<![a-z])icons?(?![a-z])")
 
@@ -27,6 +27,8 @@ def clean(body: LexborNode, rules: Rules) -> None:
         rules.warnings.append("plain_conversion")
     adopt_base(body, rules)
     body.strip_tags([tag for tag in _NEVER_SHOWN if tag in present])
+    if "math" in present:
+        spell_formulas(body)
     if rules.tidier:
         rules.tidier.edit_html(body, present)
     if "button" in present:
@@ -41,8 +43,9 @@ def clean(body: LexborNode, rules: Rules) -> None:
         _nest_sublists(body)
     if "ol" in present:
         _settle_numbers(body, rules)
-    if present.intersection(_UNCONVERTIBLE):
-        _drop_unconvertible(body, rules)
+    if "canvas" in present:
+        rules.warnings.append("content_dropped")
+        body.strip_tags(["canvas"])
     if "q" in present:
         _spell_out_quotes(body)
     if "h1" in present:
@@ -101,11 +104,6 @@ def _settle_numbers(body: LexborNode, rules: Rules) -> None:
         else:
             del node.attrs[name]
             rules.warnings.append("content_dropped")
-
-
-def _drop_unconvertible(body: LexborNode, rules: Rules) -> None:
-    rules.warnings.append("content_dropped")
-    body.strip_tags(list(_UNCONVERTIBLE))
 
 
 def _spell_out_quotes(body: LexborNode) -> None:

@@ -46,7 +46,8 @@ def escape_masks(source: Source) -> Source:
     for scope in bare | parsed:
         runs = _runs(sorted(bare[scope] + parsed[scope]))
         for start, end in find_masks(source.data, runs) if len(runs) > 1 else ():
-            edits.append((start, end, rb"\*" * (end - start)))
+            if end - start > 1 or not source.data.startswith(b" ", end):  # which cannot open
+                edits.append((start, end, rb"\*" * (end - start)))
     return source.edited(edits)
 
 
@@ -144,7 +145,7 @@ def _respell(switches: list[_Switch]) -> list[Edit] | None:
         fresh = [mark for mark in switch.marks if mark not in stack]
         if len(fresh) == 2 and [s.marks for s in switches[number + 1 : number + 2]] == [("em",)]:
             fresh.reverse()
-        if fresh == ["em"] and switch.after.startswith(b" ") and not switch.before:
+        if fresh == ["em"] and switch.after and not switch.before:
             return None  # a star after a word, as in "a 4* hotel"
         closers = ""
         while stack != wanted[: len(stack)]:

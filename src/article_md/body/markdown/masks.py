@@ -1,4 +1,4 @@
-"""Telling asterisks that hide part of a word or number, as in `d***`, from emphasis."""
+"""Telling asterisks that hide letters or digits (`d***`) or give a rating (`4*`) from emphasis."""
 
 import re
 
@@ -11,6 +11,7 @@ _NUMBER_GOES_ON = re.compile(r"[.-][\d*]")
 _NUMBER_SO_FAR = re.compile(r"[\d*][.-]\Z")
 _RUN = re.compile(rb"\*\**")  # a plain first character makes the search much quicker
 _SPACE = re.compile(rb"\s")
+_RATINGS = re.compile(rb"\d\*[/,-]\d\*")
 _LONG = 4  # more than any emphasis needs to open
 
 
@@ -53,6 +54,8 @@ def _may_mask(data: bytes, run: Run) -> bool:
         return True
     if before[-1:].isdigit() and after[:1].isdigit():
         return True
+    if length == 1 and before[-1:].isdigit() and not after[:1].isalpha():
+        return True
     word = _WORD_START.search(before)
     if not word:
         return length >= _LONG
@@ -62,8 +65,10 @@ def _may_mask(data: bytes, run: Run) -> bool:
 
 
 def _closes(data: bytes, run: Run, following: Run) -> bool:
+    if _RATINGS.fullmatch(data, run[0] - 1, following[1]):
+        return False
     if not _SPACE.search(data, run[1], following[0]):
         return data[run[1] : following[0]].strip(b".-0123456789") != b"" or run[1] - run[0] < 3
     before, after = _around(data, following)
-    opens = before[-1:].isspace() and after[:1].isalnum()
+    opens = before[-1:].isspace() and bool(after[:1].strip())
     return not opens and not _may_mask(data, following)
