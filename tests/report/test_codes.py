@@ -30,7 +30,7 @@ def test_every_error_is_explained():
 
 def test_the_warnings_that_are_explained_are_those_of_the_source():
     package = ROOT / "src/article_md"
-    sources = set(package.rglob("*.py")) - set(package.glob("report/**/*.py"))
+    sources = set(package.rglob("*.py")) - set(package.glob("views/**/*.py"))
     given = {code for path in sources for code in warnings_in(path.read_text("utf-8"))}
     given -= {name for schema in SCHEMAS.values() for name in schema.names}
     given |= {f"{editing}_{field}" for editing in ("tidy", "curate") for field in RULES}

@@ -1,7 +1,5 @@
 """What each error and warning code means, and which warnings put a document in doubt."""
 
-from article_md.model.errors import REMEDIES
-
 ERRORS = {
     "invalid_json": "The file is empty or is not JSON.",
     "not_an_object": "The file's root is an array or a plain value.",
@@ -84,11 +82,3 @@ for _field, _name in FIELD_NAMES.items():
     NOTES[f"curate_{_field}"] = f"The sources gave better support to another value for the {_name}."
 
 MEANINGS = ERRORS | DOUBTS | NOTES
-# What to do about each error and each doubt.
-ADVICE = {
-    **REMEDIES,
-    **dict.fromkeys(DOUBTS, "Compare the document with the page, or try another --extractor."),
-    "doubtful_body": "If it is not the article, crawl the page again.",
-    "short_body": "Compare the document with the page, or try --curate.",
-    "doubtful_date": "Check the date on the page.",
-}

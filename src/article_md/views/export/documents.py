@@ -60,14 +60,14 @@ class Documents:
             yield document[start : start + row["body_bytes"]]
         yield document.partition(_RULE)[2].removesuffix(b"\n")  # format version 1 has no body_start
         source = from_storable(self.path_now(row["input_path"]))
-        for options in self._options_used:
+        for options in self.options_used:
             with suppress(ArticleError):
                 article = stages.validate(stages.load(source), options)
                 again = stages.convert(article, stages.resolve(article, options), options)
                 yield again.body.converted.markdown.encode()
 
     @cached_property
-    def _options_used(self) -> list[LoadedOptions]:
+    def options_used(self) -> list[LoadedOptions]:
         """Each choice of options that the archive's runs have made, the latest first."""
         runs = self._history.runs(pc.field("archive_id") == self._catalog.archive_id)
         choices = dict.fromkeys(

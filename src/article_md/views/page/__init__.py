@@ -2,7 +2,8 @@
 
 import shlex
 from base64 import b64encode
-from collections import Counter
+from contextlib import closing
+from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.resources import files
 from typing import Any
@@ -12,79 +13,76 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from article_md.archive.catalog import Catalog
 from article_md.archive.history import History, state_of
-from article_md.archive.rows import STATUSES
+from article_md.archive.rows import STATUSES, parameters_of
 from article_md.archive.summary import RunSummary, stored_only_changes
-from article_md.model.codes import ADVICE, DOUBTS, FIELD_NAMES, MEANINGS
-from article_md.views.page import figures, listing, wording
+from article_md.model.codes import DOUBTS, FIELD_NAMES, MEANINGS
+from article_md.model.errors import REMEDIES
+from article_md.views.page import figures, wording
 from article_md.views.page.charts import MARKS, size_of
-from article_md.views.page.entries import Entries, connect
+from article_md.views.page.entries import Entries, Row, Scope
 from article_md.views.page.fields import OPTIONAL_FIELDS
-from article_md.views.page.loading import load
-from article_md.views.page.other_runs import load_trend_rows
-from article_md.views.page.trend import trend_of
+from article_md.views.page.listing import listed_rows
+from article_md.views.page.packing import as_many_as_fit, packed
+from article_md.views.page.review import review_queue
+from article_md.views.page.trend import documents_after, trend_of
 from article_md.views.spreadsheet import FORMULA_STARTS
 
-MAX_BYTES = 2_900_000
+MAX_BYTES = 4_900_000
+_REVIEW_BYTES = 2_200_000
 _RECENT_RUNS = 1_000
 _ROWS_WITHOUT_SCRIPT = 50
 # They are joined into one module, in this order.
-_SCRIPTS = ("data.js", "table.js", "filters.js", "export.js", "sites.js")
+_SCRIPTS = ("data", "decisions", "text", "review", "table", "export", "filters", "sites")
 # Outside text cannot spell this, because its `<` is always escaped.
-_DATA_PLACE = "<!--data-->"
+_FILES_PLACE = "<!--files-->"
 
 
 def render_page(history: History, catalogs: list[Catalog], summary: RunSummary) -> bytes:
     run = summary.run
     recent_runs = history.runs(~pc.field("dry_run"), _RECENT_RUNS)
-    is_latest = bool(recent_runs) and recent_runs[-1]["run_id"] == run["run_id"]
-    scope = "now" if is_latest else "run"
-    with connect() as database:
-        entries = Entries(database, history, catalogs, run, Counter())
-        load(entries, recent_runs)
+    latest = recent_runs[-1] if recent_runs else run
+    scope: Scope = "now" if latest["run_id"] == run["run_id"] and not run["dry_run"] else "run"
+    with closing(Entries(history, catalogs, run)) as entries:
         counts = figures.count(entries)
-        trend = trend_of(entries, recent_runs)
-        load_trend_rows(entries, trend.runs, trend.is_thinned)
-        rows = listing.listed_rows(entries, counts, scope)
-        totals = entries.query("""
-            SELECT kind, count(*) FILTER (is_now) AS now, count(outcome) AS run
-            FROM entries GROUP BY kind ORDER BY kind""")
+        rows = listed_rows(entries, counts, scope)
+        queue = as_many_as_fit(review_queue(entries), _REVIEW_BYTES)
     archives = {catalog.archive_id: catalog.places()[0] for catalog in catalogs}
-    script = "".join(map(_asset, _SCRIPTS))
+    script = "".join(_asset(f"{name}.js") for name in _SCRIPTS)
     template = _environment().get_template("page.html")
     page = template.render(
         summary=summary,
         run=run,
         scope=scope,
-        latest=recent_runs[-1] if recent_runs else None,
-        verdict=wording.verdict(run, counts.changes),
+        latest=latest,
+        verdict=wording.verdict(run, counts.news),
         figures=counts,
-        trend=trend,
+        now=counts.totals["now"],
+        trend=trend_of(history, run, recent_runs, datetime.now(UTC)),
         archives=archives,
         first_rows=_first_rows(rows, scope),
-        style=_asset("style.css"),
+        queued=len(queue),
+        queue=packed(queue, _REVIEW_BYTES, "place"),
+        rules_file=parameters_of(latest).get("site_rules"),
+        facts={
+            "scope": scope,
+            "totals": counts.totals,
+            "archives": archives,
+            "meanings": MEANINGS,
+            "doubts": list(DOUBTS),
+            "fields": OPTIONAL_FIELDS,
+            "formulaStarts": FORMULA_STARTS,
+        },
+        style=_asset("style.css") + _asset("review.css"),
         script=script,
         script_digest=b64encode(sha256(script.encode()).digest()).decode(),
     )
-    facts = {
-        "run": run["run_id"],
-        "scope": scope,
-        "advice": ADVICE,
-        "totals": totals,
-        "archives": archives,
-        "meanings": MEANINGS,
-        "doubts": list(DOUBTS),
-        "fields": OPTIONAL_FIELDS,
-        "formulaStarts": FORMULA_STARTS,
-    }
-    data = listing.packed(rows, facts, MAX_BYTES - len(page.encode()))
-    return page.replace(_DATA_PLACE, data).encode()
+    return page.replace(_FILES_PLACE, packed(rows, MAX_BYTES - len(page.encode()), "path")).encode()
 
 
-def _first_rows(rows: list[listing.Row], scope: str) -> list[listing.Row]:
+def _first_rows(rows: list[Row], scope: Scope) -> list[Row]:
     """The top of the list, for a browser that runs no script."""
-    in_scope = [row for row in rows if row["is_now" if scope == "now" else "outcome"]]
-    wanted = [row for row in in_scope if row["kind"] in ("failing", "doubtful")]
-    return sorted(wanted, key=lambda row: -row["recency"])[:_ROWS_WITHOUT_SCRIPT]
+    wanted = [row for row in rows if row["scope"] == scope and "attention" in row["kinds"]]
+    return sorted(wanted, key=lambda row: -(row["since"] or 0))[:_ROWS_WITHOUT_SCRIPT]
 
 
 def _asset(name: str) -> str:
@@ -106,7 +104,9 @@ def _environment() -> Environment:
         "moment": wording.moment,
         "visible": wording.visible,
         "quoted": shlex.quote,
-        "cut": listing.cut,
+        "cut": wording.cut,
+        "path_html": wording.path_html,
+        "documents": documents_after,
         "size_of": size_of,
         "state": state_of,
         "kind": wording.kind_of,
@@ -120,7 +120,8 @@ def _environment() -> Environment:
         "STATUSES": STATUSES,
         "MEASURES": figures.MEASURES,
         "MARKS": MARKS,
-        "ADVICE": ADVICE,
+        "KINDS": figures.KINDS,
+        "REMEDIES": REMEDIES,
         "MEANINGS": MEANINGS,
         "DOUBTS": DOUBTS,
         "FIELD_NAMES": FIELD_NAMES,

@@ -3,11 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
-from article_md.archive.rows import RunRow
-
-# What stands in place of a bar, for each kind of run that is not whole.
-MARKS = {"retry": "↻", "partial run": "◐", "cut short": "✕", "no files": "○"}
+NO_RUN = "no run"
+# What stands in place of a bar, by its label.
+MARKS = {
+    "retry": "↻",
+    "partial run": "◐",
+    "cut short": "✕",
+    "no files": "○",
+    "not recorded": "?",
+    NO_RUN: "∅",
+}
 _MIN_SLOTS = 6
 _LABEL_WIDTH = 19
 # One failure among a million files must still show.
@@ -18,7 +25,7 @@ _MIN_SIZE = 1.5
 class Column:
     """A run in a chart. One with no value is marked, and has no bar."""
 
-    run: RunRow
+    started: datetime
     value: float | None
     label: str
     middle: float = 0
@@ -44,7 +51,7 @@ class Chart:
             column.height = size_of(column.value or 0, top)
         last_day = None
         for column in reversed(_spaced((bars or columns)[::-1])):
-            started = column.run["started_at"]
+            started = column.started
             is_same_day, last_day = started.date() == last_day, started.date()
             column.date = f"{started:%H:%M}" if is_same_day else f"{started.day} {started:%b}"
         if bars:

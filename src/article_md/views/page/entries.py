@@ -1,13 +1,13 @@
-"""The database that the page is counted from, and the report's parts as its tables.
+"""The database that the page is counted from: a slim row for each file, without its text.
 
-DuckDB is handed one part at a time, and never opens a file.
+It has a table for each scope. `now_rows` has the catalogs' inputs that fail or have a document,
+and `run_rows` the chosen run's rows. DuckDB is handed one part at a time, and never opens a file.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cached_property
+from itertools import chain
 from typing import Any, Literal
 
 import duckdb
@@ -16,66 +16,112 @@ import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
 from article_md.archive.history import History
-from article_md.archive.rows import RunRow
-from article_md.archive.summary import is_whole
-from article_md.inputs.naming import input_namer
+from article_md.archive.omitted import omitted_failures
+from article_md.archive.rows import DONE, FAILING, RunRow
+from article_md.archive.schema import SCHEMAS
+from article_md.model.codes import DOUBTS
+from article_md.views.page.fields import count_sources, missing_fields
 
-KEY = "hash(archive_id, input_name)"
+Scope = Literal["now", "run"]
+SCOPES: tuple[Scope, ...] = ("now", "run")
+Row = dict[str, Any]
+
 _BATCH_ROWS = 50_000
+_SHARED_COLUMNS = ["status", "error_code", "warnings", "verdict", "host", "selected_extractor"]
+# Rows of older formats have no verdict, so their warnings give it.
+_SHARED = f"""
+    position, status, status IN {FAILING} AS is_failing,
+    CASE WHEN status IN {FAILING} THEN error_code END AS error,
+    if(has_document, coalesce(warnings, ''), '') AS warnings,
+    CASE WHEN has_document THEN coalesce(verdict, if(
+        regexp_matches(warnings, '(^| )({"|".join(DOUBTS)})( |$)'), 'review', 'ready'
+    )) END AS verdict,
+    left(if(host ^@ 'www.', host[5:], coalesce(host, '')), 100) AS site,
+    left(coalesce(selected_extractor, ''), 40) AS extractor"""
+_NOW = f"""
+    SELECT {_SHARED}, archive_id AS archive, confidence, if(has_document, missing, 0) AS missing,
+        epoch_us(coalesce(failing_since, changed_at)) AS since, '' AS news,
+        epoch_us(coalesce(crawled_at, first_seen_at)) // 86_400_000_000 AS crawl_day
+    FROM part WHERE has_document OR status IN {FAILING}"""
+_RUN = f"""
+    SELECT {_SHARED}, $archive::VARCHAR AS archive, 0 AS missing, duration_ms,
+        concat_ws(' ',
+            if(status IN {FAILING} AND change != 'same'
+                AND coalesce(previous_status, '') NOT IN {FAILING}, 'broke', NULL),
+            if(status IN {DONE} AND previous_status IN {FAILING}, 'fixed', NULL),
+            if(added, 'added', NULL)) AS news,
+        if(is_failing AND news = '', NULL, $started::BIGINT) AS since, change
+    FROM part"""
 
 
-@dataclass
 class Entries:
-    database: duckdb.DuckDBPyConnection
-    history: History
-    catalogs: list[Catalog]
-    run: RunRow
-    # How many live documents took each (field, source).
-    sources: Counter[tuple[str, str]]
+    def __init__(self, history: History, catalogs: list[Catalog], run: RunRow) -> None:
+        self.history, self.catalogs, self.run = history, catalogs, run
+        self.sources: Counter[tuple[str, str]] = Counter()  # documents for each (field, source)
+        self._omitted = omitted_failures(history, catalogs, run)
+        # It downloads, writes and prints nothing. More threads cost more, on parts so small.
+        config: Row = {"autoinstall_known_extensions": False, "temp_directory": "", "threads": 1}
+        self._database = duckdb.connect(config=config).execute("SET enable_progress_bar = false")
+        self._load("now", _NOW, map(self._slim_catalog_part, self._catalog_parts()))
+        started = round(run["started_at"].timestamp() * 1e6)
+        self._load("run", _RUN, self._run_parts(), archive=run["archive_id"], started=started)
 
-    def query(self, sql: str, **parameters: object) -> list[dict[str, Any]]:
-        cursor = self.database.execute(sql, parameters)
+    def close(self) -> None:
+        self._database.close()
+
+    def query(self, sql: str, **parameters: object) -> list[Row]:
+        cursor = self._database.execute(sql, parameters)
         names = [column[0] for column in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
-    def seen_by(self, run: RunRow, what: Literal["inputs", "documents"]) -> int:
-        """How many of today's inputs or documents the archive knew when that run ended."""
-        return sum(
-            row[what]
-            for row in self._arrivals
-            if row["archive"] == run["archive_id"] and row["first_seen"] <= microseconds(run)
-        )
+    def with_stored(self, scope: Scope, rows: list[Row], columns: list[str]) -> list[Row]:
+        """The rows, each with these columns of the stored row at its `position`."""
+        wanted = pc.field("position").isin(pa.array([row["position"] for row in rows], pa.int64()))
+        parts = self.parts(scope, columns) if rows else ()
+        stored = {row["position"]: row for part in parts for row in part.filter(wanted).to_pylist()}
+        return [row | stored[row["position"]] for row in rows]
 
-    @cached_property
-    def _arrivals(self) -> list[dict[str, Any]]:
-        return self.query("""
-            SELECT archive, first_seen, count(*) AS inputs,
-                   count(*) FILTER (kind != 'failing') AS documents FROM known GROUP BY ALL""")
-
-    def over(self, part: pa.Table, sql: str, **parameters: object) -> list[dict[str, Any]]:
-        """A query in which this is the table `part`."""
-        self.database.register("part", part)
-        return self.query(sql, **parameters)
-
-    def catalog_parts(self, columns: list[str]) -> Iterator[pa.Table]:
-        """With `position`, which numbers the rows of all catalogs."""
+    def parts(self, scope: Scope, columns: list[str]) -> Iterator[pa.Table]:
+        """The stored rows, numbered by `position`. There is always a part, if only an empty one."""
+        if scope == "now":
+            stored = (part for catalog in self.catalogs for part in catalog.shards(columns))
+            parts = chain([SCHEMAS["catalog"].empty_table()], stored)
+        else:
+            parts = chain([self._omitted], self.history.rows(self.run, columns=columns))
         start = 0
-        for catalog in self.catalogs:
-            for part in _read_ahead(_batched(catalog.shards(columns))):
-                yield part.append_column("position", pa.arange(start, start + len(part)))
-                start += len(part)
+        for part in _read_ahead(_batched(part.select(columns) for part in parts)):
+            yield part.append_column("position", pa.arange(start, start + len(part)))
+            start += len(part)
 
-    def run_parts(
-        self, run: RunRow, columns: list[str], statuses: Sequence[str] = ()
-    ) -> Iterator[pa.Table]:
-        """With the columns of KEY. If `statuses` are given, only the rows that have one."""
-        parts = self.history.rows(run, columns=["input_path", "status", *columns])
-        for part in _read_ahead(_batched(parts)):
-            if statuses:
-                part = part.filter(pc.is_in(part["status"], pa.array(statuses)))
-            archive_ids = pa.repeat(pa.scalar(run["archive_id"], pa.string()), len(part))
-            names = _input_names(part["input_path"], run["input_root"] or "")
-            yield part.append_column("archive_id", archive_ids).append_column("input_name", names)
+    def _load(self, scope: Scope, select: str, parts: Iterable[pa.Table], **values: object) -> None:
+        for number, part in enumerate(parts):
+            warnings = pc.binary_join(part["warnings"], " ")
+            part = part.drop_columns("warnings").append_column("warnings", warnings)
+            self._database.register("part", part)
+            command = f"INSERT INTO {scope}_rows" if number else f"CREATE TABLE {scope}_rows AS"
+            self._database.execute(f"{command} {select}", values)
+
+    def _catalog_parts(self) -> Iterator[pa.Table]:
+        times = ["failing_since", "changed_at", "crawled_at", "first_seen_at"]
+        others = ["archive_id", "output_sha256", "confidence", "field_sources"]
+        return self.parts("now", [*_SHARED_COLUMNS, *times, *others])
+
+    def _slim_catalog_part(self, part: pa.Table) -> pa.Table:
+        has_document = part["output_sha256"].is_valid().combine_chunks()
+        sources = part["field_sources"].combine_chunks()
+        of_others = sources.filter(pc.invert(has_document))
+        self.sources += count_sources(sources) - count_sources(of_others)
+        part = part.drop_columns(["field_sources", "output_sha256"])
+        part = part.append_column("missing", missing_fields(sources))
+        return part.append_column("has_document", has_document)
+
+    def _run_parts(self) -> Iterator[pa.Table]:
+        news = {"change": pa.string(), "previous_status": pa.string(), "added": pa.bool_()}
+        stored = [name for name in news if name in SCHEMAS["files"].names]
+        for part in self.parts("run", [*_SHARED_COLUMNS, "duration_ms", *stored]):
+            for name in news.keys() - stored:
+                part = part.append_column(name, pa.nulls(len(part), news[name]))
+            yield part.append_column("has_document", pc.is_in(part["status"], pa.array(DONE)))
 
 
 def _batched(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -97,28 +143,3 @@ def _read_ahead(parts: Iterator[pa.Table]) -> Iterator[pa.Table]:
         while (part := coming.result()) is not None:
             coming = reader.submit(next, parts, None)
             yield part
-
-
-def _input_names(paths: pa.ChunkedArray, root: str) -> pa.Array | pa.ChunkedArray:
-    is_packed = pc.equal(pc.ascii_lower(pc.utf8_slice_codeunits(paths, -3)), ".gz")
-    is_plain = pc.and_not(pc.starts_with(paths, f"{root}/"), is_packed)
-    if root and pc.all(is_plain).as_py():  # the usual case, and quick
-        return pc.binary_replace_slice(paths, 0, len(root.encode()) + 1, "")
-    return pa.array(map(input_namer(root), paths.to_pylist()), pa.string())
-
-
-def connect() -> duckdb.DuckDBPyConnection:
-    """A database that downloads nothing, writes nothing and prints nothing."""
-    config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
-    database = duckdb.connect(config=config | {"threads": 1})  # more cost more, on parts so small
-    return database.execute("SET enable_progress_bar = false")
-
-
-def microseconds(run: RunRow) -> int:
-    """A run's start, by which the catalog names it."""
-    return round(run["started_at"].timestamp() * 1e6)
-
-
-def covers_archive(entries: Entries, run: RunRow) -> bool:
-    """Whether it took every input known by then, and was not given only that night's new ones."""
-    return is_whole(run) and run["files"] >= entries.seen_by(run, "inputs")

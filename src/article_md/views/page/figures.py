@@ -2,14 +2,33 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from article_md.model.codes import FIELD_NAMES
-from article_md.views.page.entries import Entries
+from article_md.views.page.declines import find_declines
+from article_md.views.page.entries import SCOPES, Entries, Row, Scope
 from article_md.views.page.fields import OPTIONAL_FIELDS, bit_of
 
 MAX_SITES = 200
 _SOURCES_NAMED = 3
+
+
+class Kind(NamedTuple):
+    """Files that are counted together, and that the list can show."""
+
+    heading: str
+    condition: str
+
+
+KINDS = {
+    "attention": Kind("Failing or to review", "is_failing OR verdict = 'review'"),
+    "failing": Kind("Failing", "is_failing"),
+    "review": Kind("To review", "verdict = 'review'"),
+    "ready": Kind("Ready", "verdict = 'ready'"),
+    "documents": Kind("With a document", "verdict IS NOT NULL"),
+    "unusable": Kind("Failing or rescued", "is_failing OR 'fallback_extractor' IN warnings"),
+    "files": Kind("Every file", "true"),
+}
 
 
 @dataclass(frozen=True)
@@ -18,105 +37,111 @@ class Measure:
 
     name: str
     heading: str
-    condition: str  # on `entries`
+    condition: str
     out_of: str
     filter: dict[str, str]  # that shows its rows
 
 
+def _of_kind(name: str, out_of: str) -> Measure:
+    return Measure(name, *KINDS[name], out_of, {"kind": name})
+
+
 def _lacking(field: str) -> Measure:
     heading, condition = f"No {FIELD_NAMES[field]}", f"missing & {bit_of(field)} > 0"
-    return Measure(field, heading, condition, "documents", {"missing": field})
+    shown_by = {"missing": field, "label": heading.lower()}
+    return Measure(field, heading, condition, "documents", shown_by)
 
 
-MEASURES = (
-    Measure("failing", "Failing", "kind = 'failing'", "files", {"kind": "failing"}),
-    Measure("doubtful", "Doubtful", "kind = 'doubtful'", "documents", {"kind": "doubtful"}),
-    *map(_lacking, ("authors", "publish_date", "subtitle")),
+_FIELDS = tuple(map(_lacking, ("authors", "publish_date", "subtitle")))
+MEASURES = {
+    "site": (_of_kind("review", "documents"), _of_kind("failing", "files"), *_FIELDS),
+    "extractor": (_of_kind("review", "documents"), _of_kind("unusable", "files"), *_FIELDS),
+}
+_KIND_COUNTS = ", ".join(
+    f"count(*) FILTER ({kind.condition}) AS {name}" for name, kind in KINDS.items()
 )
-_COUNTS = ", ".join(
-    [
-        "count(*) AS files, count(*) FILTER (kind != 'failing') AS documents",
-        *(f"count(*) FILTER ({measure.condition}) AS {measure.name}" for measure in MEASURES),
-    ]
-)
-
-Group = dict[str, Any]
+_FIELD_COUNTS = ", ".join(f"count(*) FILTER ({one.condition}) AS {one.name}" for one in _FIELDS)
 
 
 @dataclass
 class Figures:
-    archive: Group
-    sites: list[Group]
+    # How many files of each kind there are, in each scope.
+    totals: dict[Scope, Row]
+    sites: list[Row]
     site_count: int
-    extractors: list[Group]
-    fields: list[Group]
+    declines: dict[str, Row]
+    extractors: list[Row]
+    fields: list[Row]
     # How many files have each error code, and each warning code, now.
     errors: Counter[str]
     warnings: Counter[str]
-    # How many files the run broke, fixed and added.
-    changes: Counter[str]
+    # How many files the run broke, fixed and added. None if its format did not record that.
+    news: Counter[str] | None
     # The site that has most of the new failures, if one has, and how many.
-    main_site: tuple[str, int] | None
+    main_site: Row | None
     # The median and the 95th percentile of the run's conversions; None if it had none.
     milliseconds: list[float] | None
 
 
 def count(entries: Entries) -> Figures:
-    def tally(value: str, condition: str) -> Counter[str]:
+    def tally(scope: Scope, words: str) -> Counter[str]:
         rows = entries.query(f"""
-            SELECT value, sum(files) AS files FROM (
-                SELECT {value} AS value, files FROM (
-                    SELECT codes, change, count(*) AS files FROM entries
-                    WHERE {condition} GROUP BY ALL))
-            GROUP BY ALL ORDER BY ALL""")
-        return Counter({row["value"]: row["files"] for row in rows})
+            SELECT word, sum(files) AS files FROM (
+                SELECT unnest(split({words}, ' ')) AS word, files
+                FROM (SELECT {words}, count(*) AS files FROM {scope}_rows GROUP BY ALL))
+            WHERE word != '' GROUP BY ALL ORDER BY ALL""")
+        return Counter({row["word"]: row["files"] for row in rows})
 
-    [archive] = entries.query(f"SELECT {_COUNTS} FROM entries WHERE is_now")
+    totals = {s: entries.query(f"SELECT {_KIND_COUNTS} FROM {s}_rows")[0] for s in SCOPES}
     [others] = entries.query("""
-        SELECT (SELECT count(DISTINCT site) FROM known) AS sites,
-               quantile_cont(milliseconds, [0.5, 0.95]) AS milliseconds
-        FROM ran WHERE status = 'converted'""")
+        SELECT (SELECT count(DISTINCT site) FROM now_rows) AS sites,
+               count(change) > 0 OR count(*) = 0 AS has_news,
+               quantile_cont(duration_ms, [0.5, 0.95]) FILTER (status = 'converted') AS milliseconds
+        FROM run_rows""")
+    main_sites = entries.query("""
+        FROM (SELECT site, count(*) AS files, sum(count(*)) OVER () AS total
+              FROM run_rows WHERE news = 'broke' GROUP BY site)
+        WHERE site != '' AND files > 1 AND 2 * files > total""")
+    declines = find_declines(entries, MAX_SITES // 2)
     return Figures(
-        archive=archive,
-        sites=_worst(entries, "site"),
+        totals=totals,
+        sites=_worst(entries, "site", list(declines)),
         site_count=others["sites"],
-        extractors=sorted(_worst(entries, "extractor"), key=lambda group: not group["name"]),
-        fields=_fields(entries, archive["documents"]),
-        errors=tally("codes", "is_now AND kind = 'failing'"),
-        warnings=tally("unnest(split(codes, ' '))", "is_now AND kind != 'failing' AND codes != ''"),
-        changes=tally("change", "change IS NOT NULL"),
-        main_site=_main_site(entries),
+        declines=declines,
+        extractors=sorted(_worst(entries, "extractor", []), key=lambda group: not group["name"]),
+        fields=_fields(entries, totals["now"]["documents"]),
+        errors=tally("now", "error"),
+        warnings=tally("now", "warnings"),
+        news=tally("run", "news") if others["has_news"] else None,
+        main_site=main_sites[0] if main_sites else None,
         milliseconds=others["milliseconds"],
     )
 
 
-def _main_site(entries: Entries) -> tuple[str, int] | None:
-    rows = entries.query("""
-        FROM (SELECT site, count(*) AS files, sum(count(*)) OVER () AS total
-              FROM entries WHERE change = 'broke' GROUP BY site)
-        WHERE site != '' AND files > 1 AND 2 * files > total""")
-    return (rows[0]["site"], rows[0]["files"]) if rows else None
-
-
-def _worst(entries: Entries, column: str) -> list[Group]:
-    """The worst groups by each measure.
+def _worst(entries: Entries, column: str, first: list[str]) -> list[Row]:
+    """The groups named `first`, and the worst by each measure.
 
     Badness is the count times a damped share, so 3 of 10 comes before 1 of 1 and 50 of 10,000.
     """
+    measures = MEASURES[column]
     scores = ", ".join(
-        f"round({m.name} * {m.name} / ({m.out_of} + 5), 6) AS {m.name}_badness" for m in MEASURES
+        f"round({m.name} * {m.name} / ({m.out_of} + 5), 6) AS {m.name}_badness" for m in measures
     )
-    badness = [f"{measure.name}_badness DESC" for measure in MEASURES]
-    places = ", ".join(f"row_number() OVER (ORDER BY {bad}, files DESC, name)" for bad in badness)
-    return entries.query(f"""
+    places = ", ".join(
+        f"row_number() OVER (ORDER BY {m.name}_badness DESC, files DESC, name)" for m in measures
+    )
+    return entries.query(
+        f"""
         FROM (
-            SELECT *, {scores}
-            FROM (SELECT {column} AS name, {_COUNTS} FROM entries WHERE is_now GROUP BY ALL)
-            ORDER BY least({places}), name LIMIT {MAX_SITES}
-        ) ORDER BY {", ".join(badness)}, name""")
+            SELECT *, {scores}, list_position($first::VARCHAR[], name) AS place FROM (
+                SELECT {column} AS name, {_KIND_COUNTS}, {_FIELD_COUNTS} FROM now_rows GROUP BY ALL)
+            ORDER BY place, least({places}), name LIMIT {MAX_SITES}
+        ) ORDER BY place, attention * attention / (files + 5) DESC, files DESC, name""",
+        first=first,
+    )
 
 
-def _fields(entries: Entries, documents: int) -> list[Group]:
+def _fields(entries: Entries, documents: int) -> list[Row]:
     fields = []
     for name in OPTIONAL_FIELDS:
         sources = Counter(

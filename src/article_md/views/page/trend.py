@@ -1,64 +1,74 @@
-"""An archive's runs over time. Each run stands alone, so that nothing is counted twice."""
+"""An archive's runs over time, as each run recorded them."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
+from article_md.archive.history import History
 from article_md.archive.rows import RunRow
-from article_md.views.page.charts import Chart, Column
-from article_md.views.page.entries import Entries, covers_archive, microseconds
-from article_md.views.page.other_runs import takes_every_failure
+from article_md.views.page.charts import NO_RUN, Chart, Column
 from article_md.views.page.wording import failing_in, files_in, kind_of, share
 
-_MAX_RUNS = 30  # each has a bit in one of the script's 32-bit numbers
+_MAX_RUNS = 30
 _LATEST_RUNS = 10
+
+
+@dataclass(frozen=True)
+class Step:
+    """A run, or from `started` on a number of `days` that had none."""
+
+    started: datetime
+    run: RunRow | None = None
+    days: int = 0
 
 
 @dataclass
 class Trend:
-    runs: list[RunRow]  # oldest first
+    steps: list[Step]  # oldest first
     is_thinned: bool
-    documents: dict[str, int]  # after each whole run, by its id
-    marks: dict[str, dict[str, int]]  # by which the script knows each run's files
     failure_rate: Chart
     size: Chart
 
 
-def trend_of(entries: Entries, recent_runs: list[RunRow]) -> Trend:
+def trend_of(history: History, chosen: RunRow, recent_runs: list[RunRow], now: datetime) -> Trend:
     """For the chosen run's archive. A run that failed before it found one is shown in any."""
-    archives = [run["archive_id"] for run in [*recent_runs, entries.run] if run["archive_id"]]
+    archives = [run["archive_id"] for run in [*recent_runs, chosen] if run["archive_id"]]
     ours = [run for run in recent_runs if run["archive_id"] in (None, *archives[-1:])]
-    runs = list(map(entries.history.with_counts, _thinned(ours)))
-    documents, rates, sizes = {}, [], []
-    for run in runs:
-        if kind_of(run):
-            rates.append(Column(run, None, kind_of(run)))
-            sizes.append(Column(run, None, kind_of(run)))
-            continue
-        size = documents[run["run_id"]] = _documents_after(entries, run)
-        failing, files = failing_in(run), files_in(run)
-        rates.append(Column(run, 100 * failing / files, share(failing, files)))
-        sizes.append(Column(run, size, f"{size:,}"))
-    marks = {run["run_id"]: _marks(entries, run, place) for place, run in enumerate(runs)}
-    is_thinned = len(ours) > _MAX_RUNS
-    return Trend(runs, is_thinned, documents, marks, Chart(rates, "%"), Chart(sizes, ""))
+    shown = {run["run_id"] for run in _thinned(ours)}
+    next_starts = [*(run["started_at"] for run in ours[1:]), now]
+    steps = []
+    for run, next_start in zip(ours, next_starts, strict=False):
+        if run["run_id"] in shown:
+            steps.append(Step(run["started_at"], history.with_counts(run)))
+        days = round((next_start - (run["finished_at"] or run["started_at"])) / timedelta(1)) - 1
+        if steps and days > 0:
+            steps.append(Step(run["started_at"] + timedelta(1), days=days))
+    rates, sizes = Chart(list(map(_rate, steps)), "%"), Chart(list(map(_size, steps)), "")
+    return Trend(steps, len(shown) < len(ours), rates, sizes)
 
 
-def _marks(entries: Entries, run: RunRow, place: int) -> dict[str, int]:
-    """The run's bit in `in_trend`, and the periods whose arrivals and failures it surely met."""
-    end = microseconds(run)
-    arrived_from = 0 if covers_archive(entries, run) else end
-    failing_from = 0 if takes_every_failure(entries, run) else end
-    return {"bit": 1 << place, "arrivedFrom": arrived_from, "failingFrom": failing_from, "end": end}
+def documents_after(run: RunRow) -> int | None:
+    return dict(run).get("documents")  # type: ignore[return-value]
+
+
+def _rate(step: Step) -> Column:
+    if not step.run or kind_of(step.run):
+        return Column(step.started, None, kind_of(step.run) if step.run else NO_RUN)
+    failing, files = failing_in(step.run), files_in(step.run)
+    return Column(step.started, 100 * failing / files, share(failing, files))
+
+
+def _size(step: Step) -> Column:
+    if not step.run:
+        return Column(step.started, None, NO_RUN)
+    if (documents := documents_after(step.run)) is None:
+        return Column(step.started, None, kind_of(step.run) or "not recorded")
+    return Column(step.started, documents, f"{documents:,}")
 
 
 def _thinned(runs: list[RunRow]) -> list[RunRow]:
-    """Of many runs, the latest few, and before those the last whole one of each day."""
+    """Of many runs, the latest few, and before those one a day: its last whole one, if any."""
     if len(runs) <= _MAX_RUNS:
         return runs
-    by_day = {run["started_at"].date(): run for run in runs[:-_LATEST_RUNS] if not kind_of(run)}
-    return [*by_day.values(), *runs[-_LATEST_RUNS:]][-_MAX_RUNS:]
-
-
-def _documents_after(entries: Entries, run: RunRow) -> int:
-    if covers_archive(entries, run):
-        return run["converted"] + run["unchanged"]
-    return entries.seen_by(run, "documents")
+    earlier = sorted(runs[:-_LATEST_RUNS], key=lambda run: not kind_of(run))
+    by_day = {run["started_at"].date(): run for run in earlier}
+    return [*map(by_day.__getitem__, sorted(by_day)), *runs[-_LATEST_RUNS:]][-_MAX_RUNS:]

@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 from datetime import UTC, datetime
+from html import escape
 from typing import NamedTuple
 
 from article_md.archive.history import counts_of, seconds_of
 from article_md.archive.rows import RunRow, parameters_of
+from article_md.model.codes import DOUBTS
 from article_md.model.text import printable
 
+MAX_TEXT = 400
 # Only these are spelt out. Joiners and odd spaces are part of a name, which people copy.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -18,7 +21,7 @@ class Verdict(NamedTuple):
     headline: str
 
 
-def verdict(run: RunRow, changes: Counter[str]) -> Verdict:
+def verdict(run: RunRow, news: Counter[str] | None) -> Verdict:
     kind, failing, files = kind_of(run), failing_in(run), files_in(run)
     name = kind if kind in ("dry run", "retry", "partial run") else "run"
     tone = {"Failed": "bad", "Completed": "good"}.get(run["state"], "mixed")
@@ -36,9 +39,11 @@ def verdict(run: RunRow, changes: Counter[str]) -> Verdict:
         return Verdict("mixed", f"The {name} found no files")
     if not failing:
         return Verdict(tone, f"The {name} went well")
-    if not changes["broke"]:
+    if news is None:
+        return Verdict(tone, f"The {name} finished, with {plural(failing, 'failure')}")
+    if not news["broke"]:
         return Verdict(tone, f"The {name} finished, with no new failures")
-    return Verdict(tone, f"The {name} finished, with {plural(changes['broke'], 'new failure')}")
+    return Verdict(tone, f"The {name} finished, with {plural(news['broke'], 'new failure')}")
 
 
 def kind_of(run: RunRow) -> str:
@@ -94,3 +99,25 @@ def moment(time: datetime | int) -> str:
 
 def visible(text: str | None) -> str:
     return _CONTROLS.sub(lambda control: printable(control[0]), text or "")
+
+
+def cut(text: str | None, length: int = MAX_TEXT) -> str:
+    text = text or ""
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def path_html(path: str) -> str:
+    """Each name is set apart, so that right-to-left ones keep their places."""
+    names = re.split(r"([/.])", escape(visible(path)))
+    return "".join(name if name.isascii() else f"<bdi>{name}</bdi>" for name in names)
+
+
+def reasons_of(warnings: list[str], doubts: list[str]) -> list[str]:
+    """Why a document needs review. A doubtful body's own `doubts` say more than its warning."""
+    reasons = []
+    for code in filter(DOUBTS.__contains__, warnings):
+        if code == "doubtful_body" and doubts:
+            reasons += [f"{doubt[:1].upper()}{doubt[1:].removesuffix('.')}." for doubt in doubts]
+        else:
+            reasons.append(DOUBTS[code])
+    return reasons

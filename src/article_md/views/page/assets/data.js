@@ -1,4 +1,4 @@
-// The page's rows, and what the other scripts share. Outside text enters only as text nodes.
+// What the other scripts share. Outside text enters only as text nodes.
 
 const byId = (id) => document.getElementById(id);
 const number = (count) => count.toLocaleString("en");
@@ -12,26 +12,39 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-async function readData() {
-  const text = byId("data").textContent;
-  if (text.startsWith("{")) return JSON.parse(text);
-  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream).json();
+function tally(values) {
+  const counts = new Map();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
 }
 
-const data = await readData();
-const advice = new Map(Object.entries(data.advice));
-const meanings = new Map(Object.entries(data.meanings));
-const rows = data.columns.path.map((_, index) => {
-  const row = {};
-  for (const [name, values] of Object.entries(data.columns)) row[name] = values[index];
-  row.code = row.codes.split(" ").filter(Boolean);
-  row.name = row.title || row.path.split("/").pop() || "An entry with no path";
-  row.time = row.since && new Date(row.since / 1000).toISOString().slice(0, 16).replace("T", " ");
-  row.words = folded([row.title, row.path, row.url, row.site, row.codes, row.cause].join(" "));
-  return row;
-});
+// Each name is set apart, so that right-to-left ones keep their places.
+function pathParts(path) {
+  return path.split(/([/.])/).map((name) => (/[^ -~]/.test(name) ? element("bdi", {}, name) : name));
+}
 
-const controls = byId("filters").elements;
+// A page that is served over plain HTTP has no clipboard. There the text is shown and selected.
+async function copy(textarea) {
+  try {
+    await navigator.clipboard.writeText(textarea.value);
+    return true;
+  } catch {
+    Object.assign(textarea, { hidden: false }).select();
+    return false;
+  }
+}
+
+// They are stored by column, as JSON that may be gzipped.
+async function readRows(id) {
+  let stored = byId(id).textContent;
+  if (!stored.startsWith("{")) {
+    const bytes = Uint8Array.from(atob(stored), (character) => character.charCodeAt(0));
+    stored = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  }
+  const columns = Object.entries(await new Response(stored).json());
+  const rowAt = (index) => Object.fromEntries(columns.map(([name, values]) => [name, values[index]]));
+  return columns[0]?.[1].map((_, index) => rowAt(index)) ?? [];
+}
+
+const facts = JSON.parse(byId("facts").textContent);
 

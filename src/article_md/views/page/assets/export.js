@@ -11,7 +11,7 @@ function pasteablePaths(rows) {
 function saveCsv(table, name) {
   const cell = (value) => {
     const text = value ?? "";
-    const guarded = data.formulaStarts.includes(text[0]) ? `'${text}` : text;
+    const guarded = facts.formulaStarts.includes(text[0]) ? `'${text}` : text;
     return `"${guarded.replaceAll('"', '""')}"`;
   };
   const lines = table.map((row) => `${row.map(cell).join(",")}\r\n`);
@@ -26,13 +26,8 @@ async function copyPaths() {
   const paths = pasteablePaths(chosen);
   const left = chosen.filter((row) => UNPASTEABLE.test(row.path)).length;
   let told = `Copied ${plural(paths.length, "path")}.`;
-  try {
-    await navigator.clipboard.writeText(paths.join("\n"));
-  } catch {
-    // A page served over plain HTTP has no clipboard.
-    Object.assign(byId("paths"), { hidden: false, value: paths.join("\n") }).select();
-    told = "The browser would not copy. The paths are selected below.";
-  }
+  byId("paths").value = paths.join("\n");
+  if (!(await copy(byId("paths")))) told = "The browser would not copy. The paths are selected below.";
   if (new Blob([JSON.stringify(paths)]).size > MAX_PARAMETER_BYTES) {
     told += " That is too much for the flow's form: save them in a file, and use it as a manifest.";
   }
@@ -49,8 +44,8 @@ function saveRows() {
     extractor: (row) => row.extractor,
     status: (row) => row.status,
     codes: (row) => row.code.join("; "),
-    cause: (row) => causesOf(row).map(([, cause]) => cause).join(" "),
-    remedy: remedyOf,
+    cause: (row) => row.cause,
+    remedy: (row) => row.remedy,
     since: (row) => row.time,
   };
   const lines = chosenRows().map((row) => Object.values(columns).map((cell) => cell(row)));

@@ -3,25 +3,23 @@
 const FIRST_ROWS = innerWidth > 800 ? 20 : 10;
 const MORE_ROWS = 100;
 
+const controls = byId("filters").elements;
+const rows = await readRows("files-data");
+for (const row of rows) {
+  [row.code, row.kind] = [row.codes, row.kinds].map((words) => words.split(" ").filter(Boolean));
+  row.name = row.title || row.path.split("/").pop() || "An entry with no path";
+  row.time = row.since && new Date(row.since / 1000).toISOString().slice(0, 16).replace("T", " ");
+  row.words = folded([row.title, row.path, row.url, row.site, row.codes, row.cause].join(" "));
+}
+
 const ticked = new Set();
-let order = { key: "recency", direction: -1 };
+let order = { key: "since", direction: -1 };
 let matching = [];
 let shown = FIRST_ROWS;
 
 function list(found) {
   [matching, shown] = [found, FIRST_ROWS];
   draw();
-}
-
-// Each code to tell of, with its cause. A routine note is told only when it was asked for.
-function causesOf(row) {
-  if (row.kind === "failing") return [[row.codes, row.cause]];
-  const told = row.code.filter((code) => data.doubts.includes(code) || code === controls.code.value);
-  return told.map((code) => [code, meanings.get(code)]);
-}
-
-function remedyOf(row) {
-  return [...new Set(row.code.map((code) => advice.get(code)))].filter(Boolean).join(" ");
 }
 
 // A line must not break at the hyphens of a flag.
@@ -34,21 +32,30 @@ for (const remedy of document.querySelectorAll(".codes small")) {
   remedy.replaceChildren(...withWholeFlags(remedy.textContent));
 }
 
+// A routine note is told only when it was asked for.
 function causeCell(row) {
-  const causes = causesOf(row).map(([code, cause]) =>
-    element("p", {}, element("code", { className: "code" }, code), cause && ` ${cause}`),
+  const asked = controls.code.value;
+  const codes = row.code.filter((code, index) =>
+    row.kind.includes("failing") ? !index : row.cause && facts.doubts.includes(code),
   );
-  if (!causes.length) return [element("span", { className: "soft" }, row.outcome ?? row.status)];
-  return [...causes, element("small", {}, ...withWholeFlags(remedyOf(row)))];
+  const note = row.code.includes(asked) && !codes.includes(asked);
+  const badge = (code) => element("code", { className: "code" }, `${code} `);
+  const entry = row.scope === "now" && entries.find(({ position }) => position === row.position);
+  return [
+    row.cause ? element("p", {}, ...codes.map(badge), row.cause) : element("p", { className: "soft" }, row.status),
+    note && element("p", { className: "plain" }, badge(asked), facts.meanings[asked]),
+    element("small", {}, ...withWholeFlags(row.remedy)),
+    entry && element("button", { onclick: () => openEntry(entry) }, "Review"),
+  ];
 }
 
 function articleCell(row) {
   const isAddress = /^https?:\/\//i.test(row.url);
-  const name = isAddress ? element("a", { href: row.url, target: "_blank" }, row.name) : row.name;
+  const name = row.title ? [row.title] : pathParts(row.name);
   return [
-    element("b", { dir: "auto" }, name),
-    element("code", { className: "path" }, row.path),
-    row.output && element("code", { className: "output", title: "The document" }, row.output),
+    element("b", { dir: "auto" }, element("a", isAddress ? { href: row.url, target: "_blank" } : {}, ...name)),
+    element("code", { className: "path" }, ...pathParts(row.path)),
+    row.output && element("code", { className: "output", title: "The document" }, ...pathParts(row.output)),
   ];
 }
 
@@ -59,22 +66,23 @@ function tableRow(row) {
     if (!ticked.delete(row)) ticked.add(row);
     showChoice();
   });
-  const news = { broke: "new", fixed: "fixed" }[row.change];
+  const [change] = row.news.split(" ");
+  const news = { broke: "new", fixed: "fixed" }[change];
   const cell = (className, ...children) => element("td", { className }, ...children);
   return element(
     "tr",
-    { className: row.kind },
+    { className: row.kind.find((kind) => kind === "failing" || kind === "review") ?? "" },
     cell("tick", tick),
     cell("article", ...articleCell(row)),
-    cell("site", row.site || "unknown site", element("small", {}, row.extractor)),
+    cell("site", row.site || "unknown site", element("small", {}, row.extractor, row.donor && ` → ${row.donor}`)),
     cell("cause", ...causeCell(row)),
-    cell("since", row.time || "before this run", news && element("span", { className: `badge ${row.change}` }, news)),
+    cell("since", row.time || "before this run", news && element("span", { className: `badge ${change}` }, news)),
   );
 }
 
 function draw() {
   const { key, direction } = order;
-  const compare = key === "recency" ? (a, b) => a - b : new Intl.Collator().compare;
+  const compare = key === "since" ? (a, b) => a - b : new Intl.Collator().compare;
   matching.sort((a, b) => direction * compare(a[key], b[key]));
   for (const heading of byId("list").querySelectorAll("[data-sort]")) {
     const way = direction > 0 ? "ascending" : "descending";
@@ -116,7 +124,7 @@ onClick("all", ({ target }) => {
 for (const heading of byId("list").querySelectorAll("[data-sort]")) {
   heading.addEventListener("click", () => {
     const key = heading.dataset.sort;
-    const first = key === "recency" ? -1 : 1;
+    const first = key === "since" ? -1 : 1;
     order = { key, direction: key === order.key ? -order.direction : first };
     draw();
   });

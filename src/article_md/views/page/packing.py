@@ -1,0 +1,45 @@
+"""Data for the page's script, within a size and safe inside a script element."""
+
+import gzip
+import json
+from base64 import b64encode
+from collections.abc import Iterable
+
+from article_md.views.page.entries import Row
+
+
+def packed(rows: list[Row], room: int, neighbours: str) -> str:
+    """JSON by column if that fits in `room` bytes. Else it is gzipped, and loses its last rows.
+
+    Rows are ordered by the column `neighbours`, so that like ones compress together.
+    """
+
+    def as_json(kept: list[Row]) -> str:
+        kept = sorted(kept, key=lambda row: row[neighbours])
+        return _json({name: [row[name] for row in kept] for name in (kept[0] if kept else ())})
+
+    text = as_json(rows)
+    if len(text.encode()) <= room:
+        return text
+    while len(text := _gzipped(as_json(rows))) > room:
+        rows = rows[: int(len(rows) * 0.95 * room / len(text))]
+    return text
+
+
+def as_many_as_fit(rows: Iterable[Row], room: int) -> list[Row]:
+    """For rows that are costly to make. Together they compress better than one by one."""
+    kept = []
+    for row in rows:
+        room -= len(_gzipped(_json(row)))
+        if room < 0:
+            break
+        kept.append(row)
+    return kept
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _gzipped(text: str) -> str:
+    return b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()

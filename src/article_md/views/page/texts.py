@@ -1,0 +1,132 @@
+"""A document's text for review: converted again to show what was changed, or else from disk."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, replace
+from hashlib import sha256
+
+from article_md import stages, storage
+from article_md.archive.rows import from_storable
+from article_md.gfm.render import render_as_github
+from article_md.metadata.dates import read_date
+from article_md.metadata.priority import RULES
+from article_md.model.document import Document
+from article_md.model.errors import ArticleError
+from article_md.model.options import EXTRACTORS, LoadedOptions
+from article_md.views.export.documents import Documents
+from article_md.views.page.entries import Row
+from article_md.views.page.wording import cut
+
+TEXT_COLUMNS = [
+    *("input_path", "input_bytes", "input_sha256", "output_path", "output_sha256"),
+    *("body_sha256", "body_start", "body_bytes", "body_extractor", "word_count", "warnings"),
+    *("title", "subtitle", "authors", "published_date"),
+]
+# So that no one article takes the room or the time of all the others.
+_MAX_CHARACTERS, _MAX_CHANGES, _MAX_INPUT_BYTES = 100_000, 200, 2 * 2**20
+
+
+def texts_of(row: Row, documents: Documents) -> Row:
+    """The `versions` of a catalog row's text, its own first, and a `note` if that is from disk."""
+    stored = _read(from_storable(documents.path_now(row["output_path"])))
+    differs = stored is not None and sha256(stored).hexdigest() != row["output_sha256"]
+    if differs or "edited_output" in (row["warnings"] or ()):
+        return _from_disk(row, stored, "Somebody has edited it.", is_intact=False)
+    loaded = _load(from_storable(documents.path_now(row["input_path"])), row)
+    if loaded is None:
+        return _from_disk(row, stored, "Its input is gone, has changed or is very large.")
+    for options in documents.options_used:
+        document = _converted(loaded, options)
+        body = document.body.converted.markdown if document else ""
+        if document and sha256(body.encode()).hexdigest() == row["body_sha256"]:
+            versions = [document, *_alternatives(loaded, options, document)]
+            dates = _dates(loaded, options) if "doubtful_date" in document.warnings else []
+            return {"versions": list(map(_version, versions)), "dates": dates, "note": ""}
+    return _from_disk(row, stored, "The rules or the converter have changed since its run.")
+
+
+def _read(address: str) -> bytes | None:
+    try:
+        return storage.at(address).read(address)
+    except OSError:
+        return None
+
+
+def _load(address: str, row: Row) -> stages.Loaded | None:
+    if (row["input_bytes"] or 0) <= _MAX_INPUT_BYTES:
+        with suppress(ArticleError):
+            loaded = stages.load(address)
+            if loaded.facts["input_sha256"] == row["input_sha256"]:
+                return loaded
+    return None
+
+
+def _converted(loaded: stages.Loaded, options: LoadedOptions) -> Document | None:
+    try:
+        article = stages.validate(loaded, options)
+        return stages.convert(article, stages.resolve(article, options), options)
+    except ArticleError:
+        return None
+
+
+def _alternatives(loaded: stages.Loaded, used: LoadedOptions, own: Document) -> Iterator[Document]:
+    """What a rule that names each other extractor would give."""
+    if used.options.extractor:  # it would outrank the rule
+        return
+    for name in EXTRACTORS:
+        if name != own.body.extractor:
+            options = replace(used.options, extractor=name)
+            other = _converted(loaded, LoadedOptions(options, used.template, used.rules))
+            if other and other.body.extractor == name:
+                yield other
+
+
+def _dates(loaded: stages.Loaded, options: LoadedOptions) -> list[tuple[str, str]]:
+    """Each source of the date, with what it says."""
+    article = stages.validate(loaded, options)
+    return [
+        (source.partition(".")[0], date)
+        for source in RULES["publish_date"].sources_for(article.selected)
+        if (date := read_date(article.text(source), article.rules.date_order, article.rules.zone))
+    ]
+
+
+def _version(document: Document) -> Row:
+    body, metadata = document.body, document.metadata
+    changes = body.changes[:_MAX_CHANGES]
+    return {
+        "extractor": body.extractor,
+        "title": cut(metadata.title),
+        "subtitle": cut(metadata.subtitle),
+        "authors": cut(", ".join(metadata.authors)),
+        "date": metadata.publish_date,
+        "words": body.converted.word_count,
+        "html": render_as_github(_shortened(body.converted.markdown)),
+        "changes": [asdict(change) | {"text": cut(change.text, 2_000)} for change in changes],
+    }
+
+
+def _from_disk(row: Row, stored: bytes | None, why: str, is_intact: bool = True) -> Row:
+    version = {
+        "extractor": row["body_extractor"],
+        "title": cut(row["title"]),
+        "subtitle": cut(row["subtitle"]),
+        "authors": cut(", ".join(row["authors"] or ())),
+        "date": row["published_date"] and row["published_date"].isoformat(),
+        "words": row["word_count"],
+        "changes": [],
+    }
+    if stored is None:
+        return {"versions": [version], "dates": [], "note": f"{why} The document cannot be read."}
+    if is_intact and row["body_start"] is not None:
+        body = stored[row["body_start"] :][: row["body_bytes"]]
+        version["html"] = render_as_github(_shortened(body.decode(errors="replace")))
+    else:
+        version["source"] = _shortened(stored.decode(errors="replace"))
+    return {"versions": [version], "dates": [], "note": f"{why} This is the document on disk."}
+
+
+def _shortened(markdown: str) -> str:
+    if len(markdown) <= _MAX_CHARACTERS:
+        return markdown
+    return f"{markdown[:_MAX_CHARACTERS]}…\n\n(The rest is too long for this page.)"

@@ -1,0 +1,147 @@
+"""Reviewing on the report page, in a real browser, and the rules that come of it."""
+
+import json
+import tomllib
+
+import pyarrow.dataset
+import pytest
+from playwright.sync_api import expect
+
+from article_md.views import page as report_page
+from support.articles import EXAMPLES, save
+from support.page import MARKUP, copied, run, save_story, words, write_page
+
+
+def lighthouse():
+    """Its dates disagree, so it needs review however its body is judged."""
+    data = json.loads((EXAMPLES / "curation/lighthouse.json").read_text("utf-8"))
+    data["newspaper4k"]["publish_date"] = "2026-01-05T09:30:00+00:00"
+    return data
+
+
+def catalog(folder):
+    rows = pyarrow.dataset.dataset(folder / "reports/catalog").to_table().to_pylist()
+    return {row["input_name"].removesuffix(".json"): row for row in rows}
+
+
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+
+
+def copied_rules(page):
+    return copied(page, "#copy-rules", "#progress")
+
+
+def run_with(folder, rules, *flags):
+    with (folder / "rules.toml").open("a", encoding="utf-8") as file:
+        file.write(rules)
+    assert run(folder, "--site-rules", "rules.toml", *flags) == 0
+
+
+@pytest.fixture(scope="module")
+def three(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("three")
+    for name in "abc":
+        save_story(folder, name, is_short=True)
+    run(folder)
+    return write_page(folder)
+
+
+def test_the_reader_says_why_and_shows_each_change_in_its_place(tmp_path, visit):
+    data = lighthouse()
+    table = "| Work |"
+    paragraphs = data["trafilatura"]["markdown"].split("\n\n")
+    data["trafilatura"]["markdown"] = "\n\n".join(p for p in paragraphs if "212" not in p)
+    save(tmp_path / "in/light.json", data)
+    rules = '["news.example.org"]\nextractor = "trafilatura"\ndrop = ["The restoration came"]'
+    run_with(tmp_path, rules, "--curate")
+    page = visit(write_page(tmp_path))
+    page.click("#entries button")
+    assert "more than a day apart" in words(page, "#reasons")
+    assert page.get_attribute("#original", "href") == data["crawled_url"]
+    blocks = page.locator("#text > *")
+    assert blocks.nth(1).locator("ins").inner_text().startswith("Volunteers raised")
+    assert "Added from" in blocks.nth(1).inner_text()
+    before_table = page.locator("#text > :has(+ table)")
+    assert before_table.locator("del").inner_text().startswith("The restoration came")
+    assert "a site rule" in before_table.inner_text() and table not in words(page, "#text")
+
+
+def test_decisions_survive_a_reload_and_can_be_taken_back(three, visit):
+    page = visit(three)
+    page.click("#start")
+    press(page, "x u a 2 a")
+    page.reload()
+    expect(page.locator("#entries .badge")).to_have_text(["Approved", "Approved with readability"])
+    page.click("#start")
+    assert words(page, "#reader-title") == "Story c"
+    press(page, "k u Escape")
+    assert list(tomllib.loads(copied_rules(page))) == ["https://alfa.example/a"]
+    page.on("dialog", lambda question: question.accept())
+    page.click("#forget")
+    expect(page.locator("#progress")).to_have_text("0 of 3 decided")
+
+
+def test_a_key_that_is_held_down_decides_once(three, visit):
+    page = visit(three)
+    page.click("#start")
+    for _ in range(3):
+        page.keyboard.down("x")
+    assert words(page, "#place") == "2 of 3"
+
+
+def test_a_phone_has_every_decision_within_reach(three, visit):
+    page = visit(three, width=360)
+    page.click("#entries button")
+    page.click("#versions >> text=readability")
+    for button in ("#exclude", "#use", "#approve", "#close"):
+        expect(page.locator(button)).to_be_in_viewport(ratio=1)
+    assert page.evaluate("sheet.scrollWidth") <= 360
+    for button in ("#use", "#approve", "#exclude"):
+        page.click(button)
+    expect(page.locator("#copy-rules")).to_be_focused()
+
+
+def test_the_document_on_disk_stands_in_for_one_that_cannot_be_made_again(tmp_path, visit):
+    inputs = [save_story(tmp_path, name, is_short=True) for name in "abcd"]
+    run(tmp_path)
+    inputs[0].unlink()
+    save_story(tmp_path, "b", body="<p>Not converted yet.</p>")
+    (tmp_path / "markdown/c.md").write_text(f"My own words. {MARKUP}")
+    inputs[3].unlink()
+    (tmp_path / "markdown/d.md").unlink()
+    page = visit(write_page(tmp_path))
+    page.click("#start")
+    for note, text in [
+        ("is gone", "The council met on Monday."),
+        ("has changed", "The council met on Monday."),
+        ("edited", f"My own words. {MARKUP}"),
+        ("cannot be read", ""),
+    ]:
+        assert note in words(page, "#reader-note") and words(page, "#text") == text
+        assert page.locator("#versions button").count() == 0
+        press(page, "j")
+
+
+def test_no_extractor_is_offered_that_a_rule_could_not_choose(tmp_path, visit):
+    save_story(tmp_path, "a", is_short=True)
+    run(tmp_path, "--extractor", "newspaper4k")
+    page = visit(write_page(tmp_path))
+    page.click("#start")
+    assert words(page, "#text") and page.locator("#versions button").count() == 0
+
+
+def test_the_page_holds_what_fits_and_says_how_many_more_there_are(tmp_path, visit, monkeypatch):
+    monkeypatch.setattr(report_page, "_REVIEW_BYTES", 3_000)
+    for number in range(12):
+        save_story(tmp_path, number, is_short=True)
+    run(tmp_path)
+    page = visit(write_page(tmp_path))
+    held = page.locator("#entries li").count()
+    assert 0 < held < 8 and len(page.text_content("#review-data")) <= 3_000
+    assert f"{held} of 12 documents to review. The other {12 - held}" in words(page, "#review-rest")
+    page.click("#review-rest a")
+    assert words(page, "#found") == "12 files"
+    page.locator("#list >> text=Review").first.click()
+    assert words(page, "#text") == "The council met on Monday."
