@@ -95,6 +95,10 @@ def _parser() -> ArgumentParser:
         "--to", metavar="FILE", required=True, type=_table, help=", ".join(_TABLE_ENDINGS)
     )
     export.add_argument("--since", metavar="RUN_ID", help="only what changed or went after it")
+
+    suggest = command("suggest-rules", "Suggest site rules for what each site repeats.")
+    _add_report_dir(suggest)
+    suggest.add_argument("--to", metavar="FILE", help="a new file (default: print them)")
     return parser
 
 

@@ -16,7 +16,8 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot show
     arguments = parse_arguments(argv)
     try:
-        status: int = import_module(f"article_md_cli.{arguments.command}").main(arguments)
+        module = import_module(f"article_md_cli.{arguments.command.replace('-', '_')}")
+        status: int = module.main(arguments)
         sys.stdout.flush()
     except RunError as error:
         print(f"article-md: {printable(str(error))}", file=sys.stderr)

@@ -1,6 +1,7 @@
 """Small articles for tests, and reading what a run left behind."""
 
 import json
+import random
 from pathlib import Path
 
 import pyarrow.dataset
@@ -21,6 +22,13 @@ def article(body="<p>A ponte reabriu.</p>", extractor="newspaper4k", **block):
         "crawled_url": URL,
         extractor: {"title": "Ponte reaberta", BODY_FIELDS[extractor]: body} | block,
     }
+
+
+def prose(seed, words=30):
+    """A sentence of made-up words, which starts alike for one seed at any length."""
+    choose = random.Random(f"{seed}").choices
+    syllables = [consonant + vowel for consonant in "bdflmnprstv" for vowel in "aeiou"]
+    return " ".join("".join(choose(syllables, k=3)) for _ in range(words)).capitalize() + "."
 
 
 def save(path, data=None):

@@ -59,6 +59,9 @@ class Backend(Protocol):
         target, or in the folder `temporary_in`.
         """
 
+    def create(self, address: str, data: bytes) -> None:
+        """Write a new file. If the name is taken, the error is FileExistsError."""
+
     def write_dated(self, files: Mapping[str, tuple[bytes, datetime]], root: str) -> None:
         """Write a group of files, and give each the modification time that comes with it."""
 

@@ -12,6 +12,7 @@ from article_md.storage.faults import is_transient, require_regular
 from article_md.storage.local_lock import FileLock
 from article_md.storage.local_writes import check_writable as check_writable
 from article_md.storage.local_writes import clear_abandoned as clear_abandoned
+from article_md.storage.local_writes import create as create
 from article_md.storage.local_writes import delete as delete
 from article_md.storage.local_writes import delete_together as delete_together
 from article_md.storage.local_writes import write as write

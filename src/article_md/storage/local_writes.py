@@ -40,6 +40,17 @@ def write(
     return written or fingerprint.UNKNOWN
 
 
+def create(address: str, data: bytes) -> None:
+    make_folder(os.path.dirname(address))
+    open(address, "xb").close()  # takes the name
+    try:
+        write(address, data)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(address)
+        raise
+
+
 def _is_stream(address: str) -> bool:
     if not os.path.exists(address):
         return False

@@ -89,6 +89,17 @@ def write(
     return _put(address, data)
 
 
+def create(address: str, data: bytes) -> None:
+    if modified_times([address]) != [None]:  # a server may ignore the condition, or have none
+        raise OSError(errno.EEXIST, "It exists")
+    try:
+        _put(address, data, IfNoneMatch="*")
+    except OSError as error:
+        if error.errno != errno.ENOTSUP:
+            raise
+        _put(address, data)
+
+
 def write_dated(files: Mapping[str, tuple[bytes, datetime]], root: str) -> None:
     def put(address: str) -> None:
         data, modified = files[address]

@@ -1,0 +1,103 @@
+"""The live documents of a report's archives, site by site.
+
+A large archive's rows do not fit in memory, so they are sorted in a temporary database.
+"""
+
+import pickle
+import sqlite3
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+import pyarrow.compute as pc
+
+from article_md import storage
+from article_md.archive.history import History
+from article_md.archive.identity import current_catalogs
+from article_md.model.addresses import address_id, host_key
+from article_md.model.errors import RunError
+from article_md.views.export.documents import BODY_COLUMNS, Documents, UnusableError
+from article_md.views.suggest.articles import Article, read_article
+
+_COLUMNS = ["host", "original_url", "title", "output_path", *BODY_COLUMNS]
+_IS_LIVE = pc.field("output_sha256").is_valid() & pc.field("host").is_valid()
+_READS_AT_ONCE = 24
+
+
+class Site(NamedTuple):
+    """`key` is the host backwards and with no www, as in `org.example.`, so subdomains follow."""
+
+    key: str
+    host: str  # the name of its table
+
+
+class Index:
+    def __init__(
+        self, history: History, database: sqlite3.Connection, threads: ThreadPoolExecutor
+    ) -> None:
+        self.size = 0
+        self.unreadable: set[int] = set()
+        self._database = database
+        self._threads = threads
+        self._archives: list[Documents] = []
+        self._is_remote = False
+        database.execute("CREATE TABLE documents (site, host, article, archive, row)")
+        for catalog in current_catalogs(history):
+            self._is_remote |= storage.is_remote(catalog.head.output_dir)
+            for shard in catalog.shards(_COLUMNS):
+                rows = shard.filter(_IS_LIVE).to_pylist()
+                records = (_record(row, len(self._archives)) for row in rows)
+                database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", records)
+                self.size += len(rows)
+            self._archives.append(Documents(catalog, history))
+        database.execute("CREATE INDEX by_site ON documents (site, article, host)")
+
+    def sites(self) -> Iterator[tuple[Site, int, int]]:
+        """Each with its numbers of articles and of documents."""
+        query = """SELECT site, min(host), max(host), count(DISTINCT article), count(*)
+            FROM documents GROUP BY site"""
+        for key, first, last, articles, documents in self._database.execute(query):
+            host = first if first == last else first.removeprefix("www.")
+            yield Site(key, host), articles, documents
+
+    def articles_of(self, site: Site) -> Iterator[Article]:
+        """In the order of their ids, which is as good as a shuffle."""
+        return self._read("site = ?", site.key)
+
+    def articles_below(self, site: Site) -> Iterator[Article]:
+        """Those of its subdomains, which its rules reach too."""
+        return self._read("site > ? AND site < ?", site.key, site.key[:-1] + "/")
+
+    def _read(self, condition: str, *values: str) -> Iterator[Article]:
+        query = f"SELECT rowid, article, archive, row FROM documents WHERE {condition}"
+        cursor = self._database.execute(f"{query} ORDER BY site, article", values)
+        each = self._threads.map if self._is_remote else map
+        while records := cursor.fetchmany(2 * _READS_AT_ONCE):
+            yield from filter(None, each(self._article, records))
+
+    def _article(self, record: tuple[int, str, int, bytes]) -> Article | None:
+        number, article_id, archive, pickled = record
+        row = pickle.loads(pickled)
+        try:
+            body = self._archives[archive].body_of(row)
+        except UnusableError:
+            self.unreadable.add(number)
+            return None
+        return read_article(article_id, row["original_url"], row["title"] or "", body)
+
+
+def _record(row: dict[str, str], archive: int) -> tuple[str, str, str, int, bytes]:
+    host = host_key(row["host"])
+    site = ".".join(reversed(host.removeprefix("www.").split("."))) + "."
+    article_id = row.get("article_id") or address_id(row["original_url"])  # none before format 3
+    return site, host, article_id, archive, pickle.dumps(row)
+
+
+@contextmanager
+def open_index(history: History) -> Iterator[Index]:
+    try:
+        with closing(sqlite3.connect("")) as database, ThreadPoolExecutor(_READS_AT_ONCE) as pool:
+            yield Index(history, database, pool)
+    except sqlite3.OperationalError as error:
+        raise RunError(f"Cannot sort the catalog ({error}). Point TMPDIR to more space.") from None
