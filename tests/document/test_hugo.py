@@ -143,8 +143,8 @@ def test_article_text_stays_text(public):
 
 def test_we_know_where_each_name_is_published(public):
     folders = (public / f"names/{number}" for number in range(len(NAMES)))
-    published = [next(folder.iterdir()).name for folder in folders]
-    assert published == [page_path(f"{name}.md") for name in NAMES]
+    published = [next(folder.iterdir()).relative_to(public).as_posix() for folder in folders]
+    assert published == [page_path(f"names/{n}/{name}.md") for n, name in enumerate(NAMES)]
 
 
 def test_an_index_hides_nothing(public):

@@ -8,7 +8,7 @@ from article_md.model.options import LoadedOptions
 # `index.md` makes its folder one page, and `_index.md` makes itself the folder's list.
 _INDEX = re.compile(r"(?<![^/])(_?index)(?=\.[^/]*$)", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?:\.en)?\.md$")  # with the default language
-_CHARACTER = re.compile(r"%[0-9a-f]{2}|[^a-z0-9\s./_#+~-]")
+_CHARACTER = re.compile(r"%[0-9a-f]{2}|[^a-z0-9\s./_#+~@-]")
 _SPACES = re.compile(r"-?\s+-?\s*")
 _USES_HUGO = re.compile(r"\|\s*hugo\b", re.IGNORECASE)
 _SETS_ITS_PATH = re.compile(r"^(?:url|slug) *[:=]", re.MULTILINE)
@@ -37,7 +37,7 @@ def ordinary_page(name: str) -> str:
 def page_path(name: str) -> str:
     """Where Hugo publishes a document. Of two with the same path, it silently keeps one."""
     kept = _CHARACTER.sub(_if_kept, _SUFFIX.sub("", name.lower()))
-    return _SPACES.sub("-", "/".join(part.strip() for part in kept.split("/")))
+    return _SPACES.sub("-", kept.strip())
 
 
 def _if_kept(match: re.Match[str]) -> str:

@@ -168,8 +168,9 @@ def _written_tables(file: OptionFile) -> Iterator[_Written]:
     except tomllib.TOMLDecodeError as error:
         position = _POSITION.search(str(error))
         line = int(position[1]) if position and position[1] else file.text.rstrip().count("\n") + 1
-        cause = f"not TOML: {_POSITION.sub('', str(error))}"
-        if re.match(r"\s*\[\s*https?:", file.text.split("\n")[line - 1]):
+        written = file.text.split("\n")[line - 1]
+        cause = f"not TOML: {_POSITION.sub('', str(error))} in {written[:80]!r}"
+        if re.match(r"\s*\[\s*https?:", written):
             cause += ". Put the address in quotes"
         raise file.fault(line, cause) from None
     for key, value in root.items():
