@@ -74,6 +74,19 @@ def test_nor_is_the_background_of_a_running_story():
     assert rules(running + stories(6, start=4)) == {APPEAL}
 
 
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("**Read also:** [{}](https://a.example/more)", {"Read also:"}),
+        ("Source: [{}](https://b.example/study)", set()),
+        ("Update: [{}](https://a.example/more) and the road is shut.", set()),
+        ("Correction: {}", set()),
+    ],
+)
+def test_a_label_is_found_only_before_one_of_the_sites_headlines(line, expected):
+    assert rules([story(n, line.format(prose(100 + n, 6))) for n in range(6)]) == expected
+
+
 def test_recrawls_count_once():
     crawls = [story(n, APPEAL)._replace(id="same") for n in range(6)]
     assert not rules(crawls + stories(5, start=6))

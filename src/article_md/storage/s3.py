@@ -95,7 +95,7 @@ def create(address: str, data: bytes) -> None:
     try:
         _put(address, data, IfNoneMatch="*")
     except OSError as error:
-        if error.errno != errno.ENOTSUP:
+        if error.errno not in (errno.ENOTSUP, errno.EINVAL):
             raise
         _put(address, data)
 
