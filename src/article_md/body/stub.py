@@ -9,7 +9,13 @@ _RUN = 3  # any two long texts share single words, but not runs of them
 
 def outweighing_words(body_words: int, others: list[str]) -> int:
     """The words that both other extractions have, if they make the body a stub. Otherwise 0."""
-    if len(others) < 2 or not _outweighs(count_words(min(others, key=len)), body_words):
+    if len(others) < 2:
+        return 0
+    # Two bounds, the cheaper first: a word takes two bytes at least, with the space after it.
+    shorter = min(others, key=len)
+    if not _outweighs(len(shorter.encode()) // 2 + 1, body_words):
+        return 0
+    if not _outweighs(count_words(shorter), body_words):
         return 0
     first, second = map(_runs, others)
     common = set(first) & set(second)

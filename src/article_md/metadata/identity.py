@@ -19,6 +19,7 @@ _CLAIMS = ("newspaper4k.canonical_link", "trafilatura.canonical_url")
 _TITLES = ("newspaper4k.title", "trafilatura.title", "readability.title", "page_title")
 _KEY = re.compile(r"([^/?#]*)([^?#]*)(.*)")
 _WORD = re.compile(r"[^\W_]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
 _COPY_LABEL = re.compile(r"(?<![^.])(?:m|mobile?|amp|ww[w\d]\d?)\.")
 _COPY_SEGMENT = re.compile(r"/(?:amp(?:html|\.html)?|m|mobile|print|imprimir)(?![^/])|[._-]amp\b")
 _COPY_PARAMETER = re.compile(r"[?&](?:amp|print|mobile|m)(?:=\w*)?(?![^&])|[?&]\w+=amp(?![^&])")
@@ -124,8 +125,8 @@ def _page(address: str) -> _Page:
 def _words(text: str) -> set[str]:
     """Its words of three letters or more, without case or accents."""
     letters = unicodedata.normalize("NFKD", unquote(text).casefold())
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return {word for word in _WORD.findall(plain) if len(word) > 2 and word.isalpha()}
+    words = _WORD.findall(_ACCENT.sub("", letters))
+    return {word for word in words if len(word) > 2 and word.isalpha()}
 
 
 def _numbers(page: _Page) -> set[str]:

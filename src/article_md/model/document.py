@@ -1,7 +1,8 @@
 """A converted article, whose Markdown follows any change to its metadata."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from copy import copy
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 from warnings import warn
@@ -29,7 +30,7 @@ class Layout:
         self.lay_out = lay_out
         self.markdown = lay_out(content)
         # Copies, which a later change to the document's lists does not reach.
-        metadata = _copied(content.metadata, str)
+        metadata = _changed(content.metadata, copy)
         self.content = content._replace(metadata=metadata, fields=dict(content.fields))
 
 
@@ -63,7 +64,9 @@ class Document(_DocumentFields):
         if content == self.layout.content:
             return self.layout.markdown if self.own_markdown is None else self.own_markdown
         # A value from the user has met no cleaner, and a line end in it would break the layout.
-        current = self.layout.lay_out(content._replace(metadata=_copied(self.metadata, one_line)))
+        current = self.layout.lay_out(
+            content._replace(metadata=_changed(self.metadata, _on_one_line))
+        )
         if self.own_markdown is None:
             return current
         if current not in self.own_markdown:
@@ -75,12 +78,11 @@ class Document(_DocumentFields):
         return "ready" if self.approved or DOUBTS.keys().isdisjoint(self.warnings) else "review"
 
 
-def _copied(metadata: Metadata, clean: Callable[[str], str]) -> Metadata:
-    values: dict[str, Any] = {}
-    for name in (each.name for each in fields(metadata)):
-        value = getattr(metadata, name)
-        if isinstance(value, str):
-            values[name] = clean(value)
-        elif isinstance(value, list | tuple):
-            values[name] = [clean(str(item)) for item in value]
-    return replace(metadata, **values)
+def _changed(metadata: Metadata, change: Callable[[Any], Any]) -> Metadata:
+    return Metadata(**{name: change(value) for name, value in vars(metadata).items()})
+
+
+def _on_one_line(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [one_line(str(item)) for item in value]
+    return one_line(value) if isinstance(value, str) else value

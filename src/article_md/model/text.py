@@ -75,7 +75,7 @@ def decode_entity(match: re.Match[str]) -> str:
 def count_words(text: str) -> int:
     """Runs between spaces. Where a script has none, an ideograph or four letters count as one."""
     data = text.replace("\xa0", " ").encode(errors="surrogatepass")
-    if any(byte in data for byte in _UNSPACED_FIRST_BYTES):
+    if _may_be_unspaced(data):
         text = _IDEOGRAPHS.sub(lambda run: " x" * len(run[0]), text)
         return len(_UNSPACED_LETTERS.sub(" x", text).split())
     shape = data.translate(_SPACE_OR_X)  # counts without making a string of each word
@@ -84,8 +84,14 @@ def count_words(text: str) -> int:
 
 def split_words(text: str) -> list[str]:
     """The words that `count_words` counts."""
-    text = _IDEOGRAPHS.sub(lambda run: " " + " ".join(run[0]), text)
-    return _UNSPACED_LETTERS.sub(r" \g<0>", text).split()
+    if _may_be_unspaced(text.encode(errors="surrogatepass")):
+        text = _IDEOGRAPHS.sub(lambda run: " " + " ".join(run[0]), text)
+        text = _UNSPACED_LETTERS.sub(r" \g<0>", text)
+    return text.split()
+
+
+def _may_be_unspaced(data: bytes) -> bool:
+    return any(byte in data for byte in _UNSPACED_FIRST_BYTES)
 
 
 def title_key(text: str) -> str:
