@@ -5,7 +5,6 @@ The names exported here are the whole Python API of this package.
 
 from typing import Any
 
-from article_md import stages
 from article_md.model.article import parse_json
 from article_md.model.document import Document
 from article_md.model.errors import ArticleError
@@ -25,6 +24,9 @@ def convert_article(
         ArticleError: The article is rejected; `code` says why.
         ValueError: The template or the site rules cannot be used.
     """
+    # Imported late, so that a command that converts nothing does not load the converter.
+    from article_md import stages
+
     options = load_options(options)
     data = parse_json(article) if isinstance(article, bytes | str) else article
     valid = stages.validate(stages.Loaded(data, {}), options)
