@@ -126,7 +126,11 @@ def validate(loaded: Loaded, options: Options | LoadedOptions = DEFAULTS) -> Art
 
 def _identified(article: Article, crawled_at: datetime | None) -> Article:
     """The article with its address, its ids and the time of its crawl."""
-    crawled_at = read_crawl_time(article.text("crawled_at")) or crawled_at
+    if written := article.text("crawled_at").strip():
+        if own := read_crawl_time(written):
+            crawled_at = own
+        else:
+            article = replace(article, warnings=(*article.warnings, "unparsed_date"))
     address = address_of(article)
     if not address:
         return replace(article, crawled_at=crawled_at)
@@ -140,6 +144,11 @@ def _identified(article: Article, crawled_at: datetime | None) -> Article:
 def _with_rules(article: Article, site_rules: SiteRules, options: Options) -> Article:
     host = host_of(article.address or "")
     rules = site_rules.for_article(host, (article.article_id, article.address_id))
+    if article.address and article.article_id != article.address_id and not rules.exclude:
+        # A short link or a cache must not bring back the article of an excluded host.
+        origin = host_of(identifying_address(article, article.address))
+        if site_rules.for_article(origin).exclude:
+            host, rules = origin, site_rules.for_article(origin)
     if rules.exclude:
         facts = {"host": host, "article_id": article.article_id, "address_id": article.address_id}
         raise ExcludedError("excluded", "The site rules exclude this article or its host", facts)

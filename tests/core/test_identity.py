@@ -109,6 +109,11 @@ def test_the_crawl_time_may_take_any_form_of_date(written):
     assert crawl(URL, crawled_at=written).crawled_at == NOON
 
 
+def test_a_crawl_time_with_two_readings_earns_a_warning():
+    document = crawl(URL, crawled_at="03/04/2026")
+    assert (document.crawled_at, document.warnings) == (None, ("unparsed_date",))
+
+
 def test_the_crawl_time_is_the_inputs_then_the_paths_then_the_files(tmp_path):
     def crawled_at(name, **others):
         os.utime(save(tmp_path / name, article() | others), (0, NOON.timestamp()))

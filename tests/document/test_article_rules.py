@@ -88,6 +88,12 @@ def test_an_excluded_article_leaves_only_its_ids(rules, text, data):
     assert (raised.value.code, raised.value.facts) == ("excluded", {"host": "example.org"} | ids)
 
 
+def test_a_short_link_does_not_bring_back_an_excluded_host(rules):
+    with pytest.raises(ExcludedError):
+        short = AMP | {"crawled_url": "https://curto.example/x7"}
+        convert_article(short, rules("[example.org]\nexclude = true"))
+
+
 def test_approval_makes_a_doubted_document_ready(rules):
     doubted = article("<p>A ponte.</p><canvas></canvas>")
     assert convert_article(article()).verdict == "ready"

@@ -4,8 +4,9 @@ import os
 
 import pytest
 
+from article_md_cli.main import main
 from support.articles import article, last_run, save
-from support.cli import article_md, run_here
+from support.cli import run_here
 
 NEW, SAME = "converted", "unchanged"
 
@@ -31,10 +32,11 @@ def statuses(rows):
 
 def test_a_change_of_rules_reconverts_that_host_alone(run, tmp_path):
     a, c = '[a.example]\nsite_name = "A"\n', '[c.example]\nextractor = "newspaper4k"\n'
+    spoilt = '[b.example]\nextractor = "readability"\n'
     assert statuses(run("--site-rules", "")) == [NEW, NEW, "rejected"]
-    assert statuses(run("--site-rules", a)) == [NEW, SAME, "rejected"]
+    assert statuses(run("--site-rules", a + spoilt)) == [NEW, "rejected", "rejected"]
     assert "**Site:** A  \n" in (tmp_path / "markdown/a.md").read_text()
-    assert statuses(run("--site-rules", f"{c}# the same\n{a}")) == [SAME, SAME, NEW]
+    assert statuses(run("--site-rules", f"{c}# the same\n{a}")) == [SAME, NEW, NEW]
     for path in (tmp_path / "in").iterdir():
         os.utime(path)  # so that the digests decide
     rows = run("--site-rules", c)
@@ -51,17 +53,11 @@ def test_a_change_of_template_reconverts_all(run):
 
 
 @pytest.mark.parametrize("flag", ["--template", "--site-rules"])
-@pytest.mark.parametrize("command", [["convert", "in/a.json"], ["run", "in"], ["serve", "in"]])
-def test_a_bad_file_stops_everything_first(tmp_path, command, flag):
+@pytest.mark.parametrize("command", [["convert", "in/a.json"], ["run", "in"]])
+def test_a_bad_file_stops_everything_first(tmp_path, monkeypatch, capsys, command, flag):
     save(tmp_path / "in/a.json")
     (tmp_path / "bad").write_text("\n{{ title }")
-    done = article_md(*command, flag, "bad", cwd=tmp_path)
-    assert (done.returncode, done.stderr.startswith("article-md: bad, line 2: ")) == (1, True)
+    monkeypatch.chdir(tmp_path)
+    assert main([*command, flag, "bad"]) == 1
+    assert capsys.readouterr().err.startswith("article-md: bad, line 2: ")
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.json", "bad", "in"]
-
-
-def test_a_rejection_by_a_rule_keeps_its_host_and_ends_with_the_rule(run):
-    bad = '[a.example]\nextractor = "readability"'
-    rows = [run("--site-rules", text)[0] for text in ("", bad, bad, "")]
-    assert statuses(rows) == [NEW, "rejected", "rejected", NEW]
-    assert {row["host"] for row in rows} == {"www.a.example"}

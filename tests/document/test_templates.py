@@ -19,7 +19,7 @@ DOUBLING = "{% set n = namespace(a='ab') %}{% for _ in range(60) %}TWICE{% endfo
 GREEDY = [
     *("{{ 'a' | center(9999999999) }}", "{{ title.zfill(9999999999) }}", "{{ 9999999999 * tags }}"),
     *("{{ '%9999999999s' % 1 }}", "{{ '{:{}}'.format(1, 9999999999) }}"),
-    *("{{ tags | map('indent', 9999999999) | first }}", "{{ tags | slice(999999) | list }}"),
+    *("{{ tags | map('indent', 9999999999) | first }}", "{{ tags | slice(99999999) | list }}"),
     *("{{ ('a' * 99999).replace('a', 'b' * 99999) }}", "{{ range(99999) | join('a' * 99999) }}"),
     *(DOUBLING.replace("TWICE", f"{{% set n.a = {a} %}}") for a in ("n.a ~ n.a", "n.a + n.a")),
     *(

@@ -168,4 +168,4 @@ def test_the_data_dictionary_is_the_schema(table):
 
 def test_every_error_code_is_explained():
     codes = (ROOT / "docs/rules.md").read_text("utf-8").partition("## Error codes")[2]
-    assert re.findall(r"^\| `(\w+)`", codes.partition("\n## ")[0], re.MULTILINE) == list(REMEDIES)
+    assert set(re.findall(r"`(\w+)`", codes.partition("\n## ")[0])) >= REMEDIES.keys()

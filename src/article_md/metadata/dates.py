@@ -25,7 +25,7 @@ def read_date(text: str, order: str | None = None, zone: tzinfo | None = None) -
 
 def read_crawl_time(text: str) -> datetime | None:
     """The moment in UTC. A time with no zone is taken as UTC, and a day as its start."""
-    if text and (date := read_date(text, zone=UTC)):
+    if date := read_date(text, zone=UTC):
         moment = datetime.fromisoformat(date)
         with suppress(OverflowError):
             return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

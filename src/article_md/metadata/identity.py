@@ -17,6 +17,7 @@ from article_md.model.article import Article
 # newspaper4k reads rel=canonical. trafilatura may give og:url, which is often a short link.
 _CLAIMS = ("newspaper4k.canonical_link", "trafilatura.canonical_url")
 _TITLES = ("newspaper4k.title", "trafilatura.title", "readability.title", "page_title")
+_LONGEST = 2000  # which bounds the cost of the patterns below
 _KEY = re.compile(r"([^/?#]*)([^?#]*)(.*)")
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -69,6 +70,8 @@ def identifying_address(article: Article, address: str) -> str:
 
 
 def _is_copy(article: Article, address: str, canonical_address: str) -> bool:
+    if max(len(address), len(canonical_address)) > _LONGEST:
+        return False
     own, canonical = _page(address), _page(canonical_address)
     if own == canonical:
         return bool(own.path or own.query)
