@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.history import History
-from article_md.archive.identity import current_catalogs
+from article_md.archive.replay import current_catalogs
 from article_md.archive.schema import with_column
 from article_md.archive.store import ReportStore
 from common import ARTICLE_MD, arguments, by_size, run_command, scratch, timed, workload

@@ -7,7 +7,7 @@ automations:
       posture: Reactive
       expect: [article-md.run.finished]
       match:
-        article-md.state: [Failed, CompletedWithFailures]
+        article-md.alert: "true" # not for old failures or dry runs
     actions:
       - &notify
         type: send-notification

@@ -12,7 +12,7 @@ pull:
 
 definitions:
   flow: &flow
-    entrypoint: article_md_flows.entrypoint:convert_articles
+    entrypoint: article_md_flows.convert:convert_articles
     work_pool:
       name: article-md
       job_variables:

@@ -35,6 +35,7 @@ def announce(
             "prefect.resource.id": f"article-md.run.{run_id or flow_run.id}",
             "prefect.resource.name": flow_run.name,
             "article-md.state": state,
+            "article-md.alert": str(_is_alert(flow_run, state, summary)).lower(),
             "article-md.scope": "partial" if kind_of(flow_run.parameters) else "whole",
         },
         # Prefect adds this only inside a run, and a hook may be outside it.
@@ -49,6 +50,7 @@ def announce(
             **{status: counts[status] for status in STATUSES},
             "files": counts.total(),
             "removed": summary.removed.total() if summary else 0,
+            "newly_failing": summary.run["newly_failing"] if summary else 0,
             "state": state,
             "message": message,
             "url": url and storage.without_credentials(url),
@@ -57,6 +59,13 @@ def announce(
             "report_dir": storable(summary.report_dir) if summary else None,
         },
     )
+
+
+def _is_alert(flow_run: FlowRun, state: str, summary: RunSummary | None) -> bool:
+    """A crash is left to the automation for Prefect's own event, which also covers a kill."""
+    if summary:
+        return summary.run["alert"]
+    return state == "Failed" and not flow_run.parameters.get("dry_run")
 
 
 def announce_abrupt_end(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:

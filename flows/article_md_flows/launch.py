@@ -13,7 +13,7 @@ import httpx
 from prefect import get_client, serve
 from prefect.deployments.runner import RunnerDeployment
 from prefect.events.worker import EventsWorker
-from prefect.exceptions import ObjectNotFound
+from prefect.exceptions import ObjectNotFound, Pause
 from prefect.logging.handlers import APILogWorker
 from prefect.schedules import Cron
 from prefect.settings import (
@@ -30,7 +30,8 @@ from article_md.model.options import built_in_template
 from article_md.model.text import printable
 from article_md.run.parameters import RunParameters
 from article_md.run.watcher import Watcher
-from article_md_flows.convert import flow_for
+from article_md_flows import ui
+from article_md_flows.convert import convert_articles
 from article_md_flows.temporary_server import temporary_server
 
 _START_A_SERVER = (
@@ -43,14 +44,17 @@ _PATIENT_RETRIES = 10
 
 def run_flow(parameters: RunParameters, terminal: Watcher) -> str:
     """Returns the flow's last message, for a run that ended before the terminal got a summary."""
+    ui.terminal.set(terminal)
     with _server():
         try:
-            message = flow_for(terminal)(**asdict(parameters), return_state=True).message
+            message = convert_articles(**asdict(parameters), return_state=True).message
         except httpx.HTTPError as error:
             message = f"The Prefect server failed ({error!r:.100}). Try again, or use --no-prefect."
-        # Prefect would do this at exit, when a temporary server is gone.
-        APILogWorker.drain_all()
-        EventsWorker.drain_all()
+        except Pause:
+            message = "The run was paused."
+        finally:  # Prefect would do this at exit, when a temporary server is gone
+            APILogWorker.drain_all()
+            EventsWorker.drain_all()
     return message or "The flow ended before it began a report."
 
 
@@ -100,8 +104,6 @@ def _check_server(remedy: str) -> None:
 
 def serve_flow(parameters: RunParameters, name: str, cron: str | None, timezone: str) -> None:
     """Serve a deployment until interrupted."""
-    from article_md_flows.entrypoint import convert_articles
-
     try:
         schedule = Cron(cron, timezone=timezone) if cron else None
     except ValueError as error:

@@ -8,7 +8,7 @@ from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.draft import draft_text
 from article_md.gfm.escape import finish_cell, paragraph
 from article_md.model.text import printable
-from article_md_tasks.wording import remedy_for
+from article_md_flows.wording import remedy_for
 
 
 def summary_page(summary: RunSummary, headline: str) -> str:

@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from itertools import count
 from time import monotonic
 from typing import Any, cast
@@ -18,58 +18,77 @@ from prefect.artifacts import (
 )
 from prefect.client.schemas.objects import FlowRun
 from prefect.context import FlowRunContext, get_run_context
+from prefect.exceptions import Pause, TerminationSignal
 from prefect.runtime import deployment, flow_run
 from prefect.states import Cancelled, Completed, Failed
 
-from article_md.archive.rows import RunRow
+from article_md.archive.rows import FileRow, RunRow
 from article_md.archive.summary import RunSummary
+from article_md.engine.stop import Stop
 from article_md.model.errors import RunError
 from article_md.model.text import printable
 from article_md.run.parameters import RunParameters
-from article_md.run.stop import Stop
 from article_md.run.watcher import Watcher
+from article_md_flows.deployed import check_deployed_run
 from article_md_flows.event import announce, announce_abrupt_end
 from article_md_flows.progress import Progress
 from article_md_flows.summary_page import summary_page
-from article_md_tasks.wording import for_the_form
+from article_md_flows.wording import failure_line, for_the_form
 
 _POLL_SECONDS = 2.0
 _TICKS_PER_PROGRESS = 3
 _LAST_UPDATE_SECONDS, _LAST_UPDATE_WHEN_STOPPED = 10.0, 1.0
 _CANCEL_CHECK_SECONDS = 3.0
 _CANCELLED = "Cancelled from Prefect."
+_PAUSED = "Paused from Prefect. Resuming it, or the next run, goes on from here."
+# Prefect Cloud cuts a log message at 25,000 characters.
+_LOG_CHARACTERS, _FAILURES_PER_LOG = 24_000, 20
+_LOG_LINE_CHARACTERS = _LOG_CHARACTERS // _FAILURES_PER_LOG - 1
 
 
-def origin_of_run() -> RunRow:
-    return {
-        "flow_run_id": flow_run.id,
-        "flow_run_name": flow_run.name,
-        "deployment_name": deployment.name if deployment.id else None,
-    }
+# Who else is told how the run goes: the terminal, when a command has called the flow.
+terminal = ContextVar("terminal", default=Watcher())  # noqa: B039
 
 
 class RunDisplay(Watcher):
     """Shows a run in the UI, and passes everything on to the terminal."""
 
-    def __init__(self, parameters: RunParameters, terminal: Watcher) -> None:
+    def __init__(self, parameters: RunParameters) -> None:
+        self.origin: RunRow = {
+            "flow_run_id": flow_run.id,
+            "flow_run_name": flow_run.name,
+            "deployment_name": deployment.name if deployment.id else None,
+        }
         self._parameters = parameters
-        self._terminal = terminal
+        self._terminal = terminal.get()
         self._flow_run = cast(FlowRun, cast(FlowRunContext, get_run_context()).flow_run)
         self._log = get_run_logger()
         logging.getLogger("prefect.flow_runs").addFilter(_is_not_about_our_hook)
         self._progress = Progress(monotonic())
+        self._stop = Stop()
         self._summary: RunSummary | None = None
+        self._refusal = ""
+        self._is_cancelled = False
         self._over = threading.Event()
 
     @contextmanager
-    def following(self, stop: Stop) -> Iterator[None]:
-        self._stop = stop
+    def showing(self) -> Iterator[None]:
+        """Around the whole run. SIGTERM and a pause go on to Prefect, which sets the state."""
         thread = _in_background(self._follow)
         try:
+            check_deployed_run(self._parameters)
             yield
+        except RunError as error:
+            self._refuse(error)
+        except KeyboardInterrupt:
+            if not self._summary:
+                raise
         finally:
             self._over.set()
-            thread.join(_LAST_UPDATE_WHEN_STOPPED if stop.requested else _LAST_UPDATE_SECONDS)
+            thread.join(_LAST_UPDATE_WHEN_STOPPED if self._stop.requested else _LAST_UPDATE_SECONDS)
+
+    def began(self, stop: Stop) -> None:
+        self._stop = stop
 
     def step(self, activity: str, entries: Sized = ()) -> None:
         self._progress.step(activity, entries, monotonic())
@@ -81,12 +100,21 @@ class RunDisplay(Watcher):
 
     def note(self, message: str) -> None:
         self._terminal.note(message)
-        self._log.warning("%s", "\n".join(map(printable, message.splitlines())))
+        self._log.warning("%s", "\n".join(map(printable, message.splitlines()))[:_LOG_CHARACTERS])
 
-    def look_into_stop(self) -> None:
+    def failing(self, rows: list[FileRow]) -> None:
+        lines = [failure_line(row)[:_LOG_LINE_CHARACTERS] for row in rows]
+        for start in range(0, len(lines), _FAILURES_PER_LOG):
+            self._log.warning("%s", "\n".join(lines[start : start + _FAILURES_PER_LOG]))
+
+    def stopping(self, stop: Stop) -> None:
         """A worker passes on a Cancel as a signal, and only the server knows the difference."""
-        if self._stop.state == "Cancelled" and self._flow_run.deployment_id:
-            _in_background(lambda: _try(self._notice_cancel)).join(_CANCEL_CHECK_SECONDS)
+        if isinstance(stop.interruption, Pause):
+            stop.message = _PAUSED
+        elif isinstance(stop.interruption, TerminationSignal) and self._flow_run.deployment_id:
+            _in_background(lambda: _try(self._notice_stop)).join(_CANCEL_CHECK_SECONDS)
+        if self._is_cancelled and stop.state == "Cancelled":
+            stop.message = _CANCELLED
 
     def finished(self, summary: RunSummary) -> None:
         self._summary = summary
@@ -97,10 +125,14 @@ class RunDisplay(Watcher):
             level = logging.ERROR
         elif state == "Completed" and not summary.run.get("message"):
             level = logging.INFO
-        self._log.log(level, "%s", headline)
+        self._log.log(level, "%s", headline[:_LOG_CHARACTERS])
+        if isinstance(self._stop.interruption, TerminationSignal) and not self._is_cancelled:
+            state = "Crashed"  # as Prefect is about to call it
         announce(self._flow_run, state, headline, summary)
 
-    def final_state(self, summary: RunSummary) -> State[Any]:
+    def final_state(self) -> State[Any]:
+        if not (summary := self._summary):
+            return Failed(message=self._refusal)
         name, headline = summary.run["state"], self._headline(summary)
         if name == "Cancelled":
             return Cancelled(message=headline)
@@ -108,13 +140,12 @@ class RunDisplay(Watcher):
             return Failed(message=headline)
         return Completed(name=name, message=headline, data=summary.run)
 
-    def refusal(self, error: RunError) -> State[Any]:
+    def _refuse(self, error: RunError) -> None:
         """The end of a run that could not begin a report."""
         self._terminal.refused(str(error))
-        message = for_the_form(str(error), self._parameters)
-        self._log.error("%s", message)
-        announce(self._flow_run, "Failed", message)
-        return Failed(message=message)
+        self._refusal = for_the_form(str(error), self._parameters)
+        self._log.error("%s", self._refusal[:_LOG_CHARACTERS])
+        announce(self._flow_run, "Failed", self._refusal)
 
     def _headline(self, summary: RunSummary) -> str:
         message = for_the_form(summary.run.get("message") or "", self._parameters)
@@ -130,7 +161,7 @@ class RunDisplay(Watcher):
                 break
             if not self._summary and (line := self._progress.take_due_line(monotonic())):
                 self._log.info("%s", line)
-            _try(self._notice_cancel)
+            _try(self._notice_stop)
         if summary := self._summary:
             page = summary_page(summary, self._headline(summary))
             _try(lambda: create_markdown_artifact(page, "article-md-summary", summary.headline()))
@@ -144,14 +175,15 @@ class RunDisplay(Watcher):
             update_progress_artifact(self._bar, percent, description)
         self._shown = description
 
-    def _notice_cancel(self) -> None:
+    def _notice_stop(self) -> None:
         """No runner watches a run that began on the command line, and a runner polls slowly."""
         with get_client(sync_client=True) as client:
             state = client.read_flow_run(self._flow_run.id).state
         if state and (state.is_cancelling() or state.is_cancelled()):
+            self._is_cancelled = True
             self._stop.cancel(_CANCELLED)
-            if self._stop.state == "Cancelled":  # perhaps already, by the runner's signal
-                self._stop.message = _CANCELLED
+        elif state and state.is_paused():
+            self._stop.because_of(Pause(state=state))
 
 
 def _in_background(work: Callable[[], None]) -> threading.Thread:

@@ -1,18 +1,16 @@
 """The five stages that every article goes through, however the run is organised."""
 
 import errno
-import marshal
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
 from article_md import storage
 from article_md.body.choose import choose_body, no_body
 from article_md.body.rules import Page
-from article_md.document.layout import has_other_source, lay_out
+from article_md.document.layout import lay_out
 from article_md.metadata.dates import date_in_path, read_crawl_time
 from article_md.metadata.identity import identifying_address
 from article_md.metadata.resolve import Resolver, address_of, resolve_fields
@@ -41,45 +39,19 @@ from article_md.model.options import DEFAULTS, LoadedOptions, Options
 from article_md.model.rules import SiteRules
 from article_md.options import load_options
 
-# Stores data at an address below a root, and returns the file's fingerprint if it has one yet.
-Put = Callable[[str, bytes, str | None], int | None]
-
-
-class PreviousOutput(NamedTuple):
-    """What a previous run wrote for one file. With no `input_sha256`, it must be made again."""
-
-    input_sha256: str | None
-    output_path: str
-    output_sha256: str | None
-    is_superseded: bool
-
 
 class Loaded:
-    """Parsed JSON, or just `unchanged` when an earlier run's output still stands.
+    """Parsed JSON, and `facts` about its file. `crawled_at` is for one that does not say.
 
-    `crawled_at` is for an input that does not say when it was crawled.
     Not a dataclass, because Prefect would walk all of the JSON in one.
     """
 
     def __init__(
-        self,
-        data: Any,
-        facts: dict[str, Any],
-        unchanged: bool = False,
-        crawled_at: datetime | None = None,
+        self, data: Any, facts: dict[str, Any], crawled_at: datetime | None = None
     ) -> None:
         self.data = data
         self.facts = facts
-        self.unchanged = unchanged
         self.crawled_at = crawled_at
-
-    def __getstate__(self) -> tuple[Any, ...]:
-        """Pickle gives up at half the depth that JSON may have. marshal does not."""
-        return marshal.dumps(self.data), self.facts, self.unchanged, self.crawled_at
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        data, self.facts, self.unchanged, self.crawled_at = state
-        self.data = marshal.loads(data)
 
 
 @dataclass(frozen=True)
@@ -87,19 +59,16 @@ class Written:
     path: str
     size: int
     sha256: str
-    replaced_other_source: bool
-    replaced_sha256: str | None = None
-    fingerprint: int | None = None  # None if the file was left as it was
 
 
-def load(path: str, previous: PreviousOutput | None = None) -> Loaded:
+def load(path: str, first_seen: datetime | None = None) -> Loaded:
+    """`first_seen` is the time that the crawl had before, which a later mtime does not change."""
     raw, modified_at = _read_input(path)
-    crawled_at = date_in_path(path) or modified_at
-    facts = {"input_sha256": sha256(raw).hexdigest(), "input_bytes": len(raw)}
-    if previous and previous.input_sha256 == facts["input_sha256"] and _is_intact(previous):
-        return Loaded(None, facts, unchanged=True, crawled_at=crawled_at)
+    crawled_at = date_in_path(path) or first_seen or modified_at
+    digest = sha256(raw).hexdigest()
+    facts = {"input_sha256": digest, "input_bytes": len(raw), "modified_at": modified_at}
     try:
-        return Loaded(parse_json(raw), facts, crawled_at=crawled_at)
+        return Loaded(parse_json(raw), facts, crawled_at)
     except ArticleError as error:
         rejection = ArticleError(error.code, error.cause, facts)
     if rejection.code == "invalid_json" and (start := read_start(raw)):
@@ -269,27 +238,15 @@ def _subtitle_repeats(metadata: Metadata, body: Body) -> bool:
     return repeats_opening(metadata.subtitle or "", metadata.title, body.converted.text)
 
 
-def write(
-    document: Document,
-    path: str,
-    root: str | None = None,
-    dry_run: bool = False,
-    put: Put | None = None,
-) -> Written:
+def write(document: Document, path: str) -> Written:
+    """Write where it is told. A run asks `archive.protection` first, and writes in batches."""
     data = document.markdown.encode()
-    fingerprint = None
     try:
-        existing = _read_output(path)
-        if existing != data and not dry_run:
-            fingerprint = (put or storage.at(path).write)(path, data, root)
+        if not _holds(path, data):
+            storage.at(path).write(path, data)
     except OSError as error:
         raise write_error(path, error) from None
-    written = Written(path, len(data), sha256(data).hexdigest(), False, None, fingerprint)
-    if not existing or existing == data:
-        return written
-    is_other = has_other_source(existing, data, document.metadata.original_url)
-    digest = sha256(existing).hexdigest()
-    return replace(written, replaced_other_source=is_other, replaced_sha256=digest)
+    return Written(path, len(data), sha256(data).hexdigest())
 
 
 def write_error(path: str, error: OSError) -> ArticleError:
@@ -318,18 +275,8 @@ def _read_input(path: str) -> tuple[bytes, datetime]:
         raise _kind_of(error)("unreadable", f"Cannot read: {storage.reason(error)}") from None
 
 
-def _read_output(path: str) -> bytes:
-    """The target as it stands. One that is absent, or that we may only write, counts as empty."""
+def _holds(path: str, data: bytes) -> bool:
     try:
-        return storage.at(path).read(path)
-    except (FileNotFoundError, PermissionError):
-        return b""
-
-
-def _is_intact(previous: PreviousOutput) -> bool:
-    if previous.is_superseded:
-        return True
-    try:
-        return sha256(_read_output(previous.output_path)).hexdigest() == previous.output_sha256
-    except OSError:
+        return storage.at(path).read(path) == data
+    except (FileNotFoundError, PermissionError):  # or it is a pipe, or may only be written
         return False

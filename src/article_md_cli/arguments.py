@@ -2,7 +2,7 @@
 
 import math
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any, Literal, get_args, get_origin
 from zoneinfo import ZoneInfo
@@ -11,12 +11,12 @@ from article_md.run.parameters import Declaration, RunParameters, declarations
 
 _DOCUMENT_FLAGS: dict[str, tuple[str, ...]] = {
     "what the article says": ("curate", "tidy", "extractor", "fallback_extractor", "site_rules"),
-    "how it is laid out": ("template", "front_matter"),
+    "how it is laid out": ("template", "front_matter", "keep_field"),
 }
 RUN_FLAGS = {
     "where the files are": ("output_dir", "report_dir", "input_root"),
     **_DOCUMENT_FLAGS,
-    "which files to convert": ("only_failed", "force", "limit", "dry_run"),
+    "which files to convert": ("only_failed", "force", "overwrite", "limit", "dry_run"),
     "keeping the archive": ("prune", "max_prune_rate", "newest_per_url", "report_rows"),
     "when a file or the run fails": ("retries", "file_timeout", "max_failure_rate", "min_files"),
     "where the work is done": ("workers", "task_mode", "dask_address"),
@@ -94,7 +94,11 @@ def _parser() -> ArgumentParser:
     export.add_argument(
         "--to", metavar="FILE", required=True, type=_table, help=", ".join(_TABLE_ENDINGS)
     )
-    export.add_argument("--since", metavar="RUN_ID", help="only what changed or went after it")
+    export.add_argument(
+        "--since", metavar="RUN_ID", help="only what changed or went after this run or cursor"
+    )
+    export.add_argument("--ready-only", action="store_true", help="leave out what needs review")
+    export.add_argument("--json", action="store_true", help="print the counts and the next cursor")
 
     suggest = command("suggest-rules", "Suggest site rules for what each site repeats.")
     _add_report_dir(suggest)
@@ -132,6 +136,8 @@ def _add_flag(parser: Any, declared: Declaration) -> None:
     details: dict[str, Any] = {"metavar": about.metavar}
     if kind is bool:
         details = {"action": "store_true"}
+    elif get_origin(kind) is Sequence:
+        details["action"], default = "append", []
     elif get_origin(kind) is Literal:
         details["choices"] = get_args(kind)
     elif about.minimum is not None:
@@ -142,7 +148,7 @@ def _add_flag(parser: Any, declared: Declaration) -> None:
 
 def run_parameters(arguments: Namespace) -> RunParameters:
     """Checked here too, so that an address with a secret never reaches the Prefect server."""
-    parameters = RunParameters(**values_for(RunParameters, arguments))
+    parameters = RunParameters.from_form(values_for(RunParameters, arguments))
     parameters.check()
     return parameters
 

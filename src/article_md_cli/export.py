@@ -1,11 +1,11 @@
 """`article-md export`: the live documents as one table."""
 
+import json
 import signal
 import sys
 from argparse import Namespace
 from collections import Counter
 
-import pyarrow.compute as pc
 from tqdm import tqdm
 
 from article_md import storage
@@ -26,10 +26,9 @@ def main(arguments: Namespace) -> int:
     [write] = [write for ending, write in WRITERS.items() if target.lower().endswith(ending)]
     history = History(ReportStore(storage.place(arguments.report_dir)), _warn)
     history.find(None)  # it raises if there is no report
-    finished = history.runs(pc.field("finished_at").is_valid() & ~pc.field("dry_run"), last=1)
     if arguments.since == "":  # as from a script's unset variable
         raise RunError("--since is empty. Give a run's id, or leave it out to export everything.")
-    export = Export(history, history.find(arguments.since) if arguments.since else None)
+    export = Export(history, arguments.since, arguments.ready_only)
     counts = Counter[bool]()  # by `deleted`
     try:
         with writing(target) as file:
@@ -37,15 +36,15 @@ def main(arguments: Namespace) -> int:
     except OSError as error:
         raise RunError(f"Cannot write {target}: {storage.reason(error)}.") from None
 
+    if arguments.json:
+        totals = {"live": counts[False], "deleted": counts[True], "left_out": export.left_out}
+        print(json.dumps(totals | {"cursor": export.cursor}))
+        return 0
     deleted = f", {counts[True]:,} deleted" if arguments.since else ""
-    print(f"Documents in {printable(arguments.to)}: {counts[False]:,} live{deleted}")
-    if export.left_out:
-        raise RunError(
-            f"Documents left out: {export.left_out:,}. `article-md run` rebuilds them or finds "
-            "a moved folder, and with --prune forgets those whose input is gone. Then export again."
-        )
-    if finished:
-        print(f"For what changes from here on, add: --since {finished[0]['run_id']}")
+    left_out = f", {export.left_out:,} left out" if export.left_out else ""
+    print(f"Documents in {printable(arguments.to)}: {counts[False]:,} live{deleted}{left_out}")
+    if export.cursor:
+        print(f"For what changes from here on, add: --since {export.cursor}")
     return 0
 
 

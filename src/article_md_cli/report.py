@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.history import History, counts_of, state_of
-from article_md.archive.identity import current_catalogs
 from article_md.archive.omitted import omitted_failures
+from article_md.archive.replay import current_catalogs
 from article_md.archive.rows import RunRow, parameters_of
 from article_md.archive.store import ReportStore
 from article_md.archive.summary import RunSummary, kind_of, stored_only_changes, summarise

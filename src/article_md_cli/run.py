@@ -9,6 +9,7 @@ import threading
 from argparse import Namespace
 
 from article_md.archive.summary import RunSummary
+from article_md.engine.stop import raise_signalled
 from article_md.model.errors import RunError
 from article_md.run.parameters import RunParameters
 from article_md_cli.arguments import run_parameters
@@ -28,7 +29,7 @@ _PATIENCE, _PATIENCE_WHEN_CANCELLED = 15, 3.5
 def main(arguments: Namespace) -> int:
     terminal = (Terminal if arguments.no_prefect else _ImpatientTerminal)(arguments.json)
     run = _run_here if arguments.no_prefect else _run_as_flow
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, raise_signalled)
     # Imports make objects that last, which the collector would scan over and over, and at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

@@ -2,16 +2,25 @@
 
 import logging
 
+from article_md.engine.attempt import STAGES
 from article_md.model.errors import ArticleError, RunError
 
-_TASK_NAMES = {
-    *("load_article", "validate_article", "resolve_metadata", "convert_body", "write_markdown"),
-    *("plan_run", "convert_file", "convert_chunk", "write_report"),
+# The run names each of their faults once, in full.
+_OF_A_RUN = {
+    *STAGES,
+    "plan_run",
+    "convert_file",
+    "convert_chunk",
+    "remove_documents",
+    "write_report",
 }
-
-
-class ReportedError(RunError):
-    """Fails a task without a line in the log, where the run names the fault once, in full."""
+_FOR_ANY_FLOW = {
+    "load_article",
+    "validate_article",
+    "resolve_metadata",
+    "convert_body",
+    "write_markdown",
+}
 
 
 def quieten_task_logs() -> None:
@@ -19,10 +28,11 @@ def quieten_task_logs() -> None:
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
+    name = getattr(record, "task_name", None)
     if record.exc_info and isinstance(record.exc_info[1], ArticleError | RunError):
         record.exc_info = None  # an expected error says it all in its message
-    if getattr(record, "task_name", None) not in _TASK_NAMES:
-        return True
-    if ReportedError.__name__ in str(record.msg):
-        return False
-    return not str(record.msg).startswith("Finished in state Completed")
+    if name in _OF_A_RUN:
+        return bool(record.exc_info and record.exc_info[0])
+    return name not in _FOR_ANY_FLOW or not str(record.msg).startswith(
+        "Finished in state Completed"
+    )

@@ -1,6 +1,6 @@
 import pytest
 
-from article_md.run.process import ProcessPool
+from article_md.engine.process import ProcessPool
 from support.archive import Archive
 
 
@@ -18,7 +18,7 @@ def warm_pool():
 
 @pytest.fixture(autouse=True)
 def small_and_quick(monkeypatch, warm_pool):
-    monkeypatch.setattr("article_md.run.workers.ProcessPool", lambda: warm_pool)
+    monkeypatch.setattr("article_md.engine.workers.ProcessPool", lambda: warm_pool)
     monkeypatch.setattr("article_md.archive.catalog.SHARD_ROWS", 8)
 
 

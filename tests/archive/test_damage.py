@@ -10,7 +10,7 @@ from random import Random
 
 import pytest
 
-from article_md.archive.identity import all_catalogs
+from article_md.archive.replay import stored_catalogs
 from article_md.archive.store import DamagedFileError, ReportStore
 from article_md_cli.main import main
 from support.archive import FIRST_FORMAT, Killed, damage, killed_after, message
@@ -93,8 +93,8 @@ def test_a_flip_in_the_first_format_is_named_or_gives_a_readable_history(archive
         sound, warnings = path.read_bytes(), []
         damage(path, random)
         history = archive.history(warnings.append)
-        for catalog in all_catalogs(history):
-            catalog.open(may_write=False)
+        for catalog in stored_catalogs(history):
+            catalog = catalog.open(None)
             assert sum(len(part.to_pylist()) for part in catalog.shards()) == len(catalog)
         assert all(str(path) in warning for warning in warnings)
         named += bool(warnings)

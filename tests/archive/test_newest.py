@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from article_md.archive.newest import page_key
+from article_md.model.addresses import address_id as page_key
 from support.archive import counts, message
 
 NEWEST = {"newest_per_url": True}

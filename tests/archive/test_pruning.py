@@ -9,8 +9,8 @@ from unittest.mock import patch
 
 import pytest
 
-from article_md.run.ledger import Ledger
-from article_md.run.record import Run
+from article_md.run.parts import Parts as Ledger
+from article_md.run.report import RunReport as Run
 from support.archive import SITE, Archive, Killed, counts, digest, killed_after, message
 from support.articles import outputs
 from support.cli import COMMAND, on_small_disk
@@ -240,7 +240,7 @@ def test_what_a_killed_run_wrote_and_never_reported_is_pruned_too(archive):
     archive.fill(30).run()
     for name in ("00", "new", "edited"):
         archive.add(name, None, "Segunda versão")
-    no_rows, no_end = patch.object(Ledger, "add", die_with_rows), patch.object(Run, "finish", die)
+    no_rows, no_end = patch.object(Ledger, "add", die_with_rows), patch.object(Run, "write", die)
     with no_rows, no_end, pytest.raises(Killed):
         archive.run()
     assert {"new", "edited"} <= archive.documents() and "new" not in archive.catalog()

@@ -147,7 +147,7 @@ def test_a_clock_a_year_ahead_misleads_nobody(archive, monkeypatch, keeps_catalo
 
     (archive.fill(3).inputs / "00.json").write_text("{")
     with monkeypatch.context() as patch:
-        patch.setattr("article_md.run.record.datetime", Ahead)
+        patch.setattr("article_md.run.report.datetime", Ahead)
         ahead = archive.run()
     archive.add("00")
     (archive.inputs / "01.json").write_text("{")

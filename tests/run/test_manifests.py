@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from article_md.engine.stop import Stop
 from article_md.model.errors import RunError
 from article_md.run.entries import Entries
 from article_md.run.parameters import RunParameters
-from article_md.run.stop import Stop
 from support.articles import article
 
 A, B = "a.json", "São Paulo/b c.json"

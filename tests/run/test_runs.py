@@ -11,10 +11,10 @@ import pandas
 import polars
 import pyarrow.parquet as pq
 import pytest
-
-from article_md.run.stop import Stop
 from article_md.run.window import LARGEST_CHUNK, chunk_size
-from article_md.run.workers import LocalWorkers
+
+from article_md.engine.stop import Stop
+from article_md.engine.workers import LocalWorkers
 from support.articles import EXAMPLES, ROOT, article, last_run, outputs, save, save_many
 from support.cli import COMMAND, article_md, run_here
 

@@ -11,7 +11,7 @@ import pyarrow.dataset
 import pyarrow.parquet as pq
 
 from article_md.archive.history import History
-from article_md.archive.identity import current_catalogs
+from article_md.archive.replay import current_catalogs
 from article_md.archive.schema import with_column
 from article_md.archive.store import ReportStore
 from article_md.run.parameters import RunParameters
@@ -51,9 +51,12 @@ class Archive:
 
     def run(self, manifest=None, **parameters):
         time.sleep(0.025)  # a file that was written within a clock tick has no fingerprint yet
-        places = map(str, (manifest or self.inputs, self.output, self.reports))
+        places = {"manifest": manifest or self.inputs, "output_dir": self.output}
+        places = {
+            name: str(place) for name, place in (places | {"report_dir": self.reports}).items()
+        }
         notes = _Notes()
-        summary = run_without_prefect(RunParameters(*places, workers=1, **parameters), notes)
+        summary = run_without_prefect(RunParameters(**places, workers=1, **parameters), notes)
         assert not notes.tracebacks, notes.tracebacks[0]
         return summary
 
@@ -138,14 +141,16 @@ def killed_after(steps):
     left = steps
 
     def mortal(function):
-        def step(*arguments):
+        def step(*arguments, **keywords):
             nonlocal left
             left -= 1
             if left < 0:
                 raise Killed
-            return function(*arguments)
+            return function(*arguments, **keywords)
 
         return step
 
-    with patch.multiple(local, write=mortal(local.write), delete=mortal(local.delete)):
+    with patch.multiple(
+        local, write=mortal(local.write), delete_together=mortal(local.delete_together)
+    ):
         yield

@@ -58,7 +58,7 @@ def workers_of(process):
     found = []
     for child in psutil.Process(process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            if "article_md.run.worker" in " ".join(child.cmdline()):
+            if "article_md.engine.worker" in " ".join(child.cmdline()):
                 found.append(child)
     return found
 

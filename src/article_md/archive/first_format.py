@@ -1,26 +1,49 @@
-"""Working out what a run of format version 1 did not record: its archive and its folders."""
+"""What a run of format 1 did not record: its order, archive and folders, and what had vanished.
+
+No other module knows of that format.
+"""
 
 import posixpath
 from collections.abc import Callable, Iterator
 from hashlib import sha256
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from article_md.archive.rows import RunRow, parameters_of
 
 _ROWS_TRIED = 1000
+_BEFORE_ALL_OTHERS = -(2**62)
+
+RowsOf = Callable[[RunRow, str, list[str]], Iterator[pa.Table]]
 
 
-class FirstFormat:
-    COLUMNS = ["input_path", "output_path"]  # noqa: RUF012
+def completed(runs: list[RunRow], rows_of: RowsOf) -> list[RunRow]:
+    """The runs, with those of format 1 filled in as a later format would have stored them."""
+    completer = _Completer(lambda run: rows_of(run, "files", ["input_path", "output_path"]))
+    return [run if run["output_dir"] else completer.completed(run) for run in runs]
 
+
+def vanished(run: RunRow, rows_of: RowsOf) -> pc.Expression | None:
+    """After a whole run of format 1, the inputs of its folder that it lacked were gone."""
+    if run["sequence"] >= 0:
+        return None
+    parts = [rows["input_path"] for rows in rows_of(run, "files", ["input_path"])]
+    listed = pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
+    if len(listed) < run["files"]:  # some of its rows are lost
+        return None
+    path = pc.field("input_path")
+    return pc.starts_with(path, f"{run['manifest']}/") & ~pc.is_in(path, listed)
+
+
+class _Completer:
     def __init__(self, rows_of: Callable[[RunRow], Iterator[pa.Table]]) -> None:
         self._rows_of = rows_of
         self._folders: dict[tuple[object, ...], tuple[str, str]] = {}
         self._ids: dict[str, str] = {}
 
     def completed(self, run: RunRow) -> RunRow:
-        """Its sequence is 0, so that it comes before every later format's runs."""
+        """Its sequence is negative, so that it comes before every later format's runs."""
         asked = parameters_of(run)
         output_dir, report_dir = (str(asked.get(name)) for name in ("output_dir", "report_dir"))
         same_places = (run["manifest"], asked.get("input_root"), output_dir)
@@ -29,7 +52,8 @@ class FirstFormat:
             self._folders[same_places] = folders
         root, folder = folders or (self._guessed_root(run), "")
         archive_id = self._archive_id(output_dir, report_dir, folder)
-        known: RunRow = {"sequence": 0, "archive_id": archive_id, "input_root": root}
+        sequence = _BEFORE_ALL_OTHERS + int(run["started_at"].timestamp() * 1e6)
+        known: RunRow = {"sequence": sequence, "archive_id": archive_id, "input_root": root}
         return run | known | ({"output_dir": folder} if folder else {})
 
     def _archive_id(self, output_dir: str, report_dir: str, folder: str) -> str:

@@ -1,7 +1,7 @@
 """Every run in a report folder, in the order in which they ran, and each one's rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, cast
@@ -9,8 +9,8 @@ from typing import Any, cast
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.first_format import FirstFormat
-from article_md.archive.rows import STATUSES, RunRow
+from article_md.archive import first_format
+from article_md.archive.rows import SCHEMA_VERSION, STATUSES, RunRow, parameters_of
 from article_md.archive.schema import SCHEMAS, table_of, with_column
 from article_md.archive.store import DamagedFileError, ReportStore, encoded
 from article_md.model.errors import RunError
@@ -32,7 +32,7 @@ class History:
         self.warn = warn
         self._parts: dict[str, dict[str, list[str]]] = {}
         table = self._read_runs().sort_by("run_id")
-        # A run that has not had its turn has no sequence, and stands where the clock puts it.
+        # A run that never got the lock has no sequence, and stands where the clock puts it.
         sequences = pc.fill_null_forward(table["sequence"]).fill_null(0)
         self._table = with_column(table, "sequence", sequences).sort_by("sequence")
 
@@ -46,10 +46,11 @@ class History:
         return [_without_gaps(row) for row in table.to_pylist()]
 
     def next_sequence(self) -> int:
-        return int(pc.max(self._table["sequence"]).as_py() or 0) + 1
+        return max(int(pc.max(self._table["sequence"]).as_py() or 0), 0) + 1
 
     def archive_ids(self) -> list[str]:
-        return cast(list[str], self._table["archive_id"].drop_null().unique().to_pylist())
+        real = self._table.filter(~pc.field("dry_run"))
+        return cast(list[str], real["archive_id"].drop_null().unique().to_pylist())
 
     def find(self, wanted: str | None) -> RunRow:
         """A run by its id, Prefect's name or id for it, or a part of its id. Else the latest."""
@@ -79,7 +80,8 @@ class History:
         parts = self._parts_of(table)
         for name in [*parts.get(run["run_id"], ()), *parts.get("", ())]:
             try:
-                rows = self.store.load(name).read(table, columns and ["run_id", *columns])
+                wanted = columns and list(dict.fromkeys(["run_id", *columns]))
+                rows = self.store.load(name).read(table, wanted)
             except DamagedFileError as damage:
                 self.warn(f"{damage}, so its rows are left out")
                 continue
@@ -121,8 +123,7 @@ class History:
                 fresh += self.store.load(self._run_files[run_id]).read("runs").to_pylist()
             except DamagedFileError as damage:
                 self.warn(f"{damage}, so that run is left out")
-        first_format = FirstFormat(lambda run: self.rows(run, columns=FirstFormat.COLUMNS))
-        fresh = [run if run["output_dir"] else first_format.completed(run) for run in fresh]
+        fresh = first_format.completed(fresh, self.rows)
         table = pa.concat_tables([indexed, table_of(fresh, SCHEMAS["runs"])])
         if sum(bool(run["finished_at"]) for run in fresh) > _MOST_UNINDEXED:
             with suppress(RunError):  # a reader may have no right to write
@@ -132,9 +133,27 @@ class History:
     def _read_index(self) -> pa.Table:
         if len(self._run_files) > _MOST_UNINDEXED:
             with suppress(DamagedFileError):  # it is absent, or is about to be made again
-                if (index := self.store.load(_INDEX)).is_sealed:
+                index = self.store.load(_INDEX)
+                if index.has_checksum and index.format == SCHEMA_VERSION:
                     return index.read("runs")
         return SCHEMAS["runs"].empty_table()
+
+
+def real_runs_of(archive_id: str | None) -> pc.Expression:
+    """A condition for `History.runs`, which leaves out dry runs."""
+    return (pc.field("archive_id") == (archive_id or "")) & ~pc.field("dry_run")
+
+
+def is_partial(parameters: Mapping[str, Any]) -> bool:
+    """Whether a run with these parameters takes only a part of its manifest."""
+    has_paths = bool("".join(parameters.get("paths") or "").strip())
+    return bool(parameters.get("only_failed")) or parameters.get("limit") is not None or has_paths
+
+
+def is_whole(run: RunRow) -> bool:
+    """Whether it took a whole manifest that had entries, and finished them all."""
+    has_finished = run.get("finished_at") and run["files"] and not run["cancelled"]
+    return bool(has_finished) and not is_partial(parameters_of(run))
 
 
 def counts_of(run: RunRow) -> dict[str, int]:

@@ -1,46 +1,77 @@
-"""A note of each document, made just before it is written.
+"""The rows of documents that are about to be written, stored by the worker that writes them.
 
-A run that is killed leaves documents that no report names. If their inputs then go, only this
-note shows that they are ours to prune. It is a best effort, so no error here stops a run.
+A run that is killed leaves documents that no report names. Its journal says that they are ours.
 """
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from posixpath import basename
 from typing import NamedTuple
 
+import msgspec
 
-class Note(NamedTuple):
-    input_path: str
-    output_path: str
-    output_sha256: str
-    output_bytes: int
-
-
-def begin(report_dir: str, archive_id: str) -> str | None:
-    """The archive's journal, or None if it cannot have one."""
-    path = f"{report_dir}/.journal-{archive_id}"
-    with suppress(OSError), open(path, "ab"):
-        return path
-    return None
+from article_md import storage
+from article_md.archive.rows import FileRow
+from article_md.model.errors import RunError
 
 
-def append(path: str, notes: list[Note]) -> None:
-    """The first line end parts these from a line that a kill cut short."""
-    text = "".join(f"\n{json.dumps(note)}" for note in notes)
-    with suppress(OSError), open(os.open(path, os.O_WRONLY | os.O_APPEND), "wb", 0) as file:
-        file.write(text.encode())
+class Part(NamedTuple):
+    """One batch's rows, and the folder in which their documents were to stand."""
+
+    output_dir: str
+    rows: list[FileRow]
 
 
-def read(path: str) -> Iterator[Note]:
-    with suppress(OSError), open(path, "rb") as lines:
-        for line in lines:
-            with suppress(ValueError, TypeError):
-                input_path, output_path, digest, size = json.loads(line)
-                yield Note(str(input_path), str(output_path), str(digest), int(size))
+class Journal(NamedTuple):
+    """A run's journal, in `folder`. Each part's name starts with the run's `sequence`."""
+
+    folder: str
+    sequence: int
+
+    def write(self, part: Part) -> str:
+        """Returns the part's address."""
+        address = f"{self.folder}/{self.sequence}-{os.urandom(8).hex()}"
+        storage.at(address).write(address, msgspec.msgpack.encode(part))
+        return address
 
 
-def clear(path: str) -> None:
-    with suppress(OSError):
-        os.unlink(path)
+def addresses_in(folder: str) -> list[str]:
+    try:
+        return sorted(filter(sequence_of, storage.at(folder).walk(folder)), key=sequence_of)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise RunError(f"Cannot list {folder}: {storage.reason(error)}.") from None
+
+
+def sequence_of(address: str) -> int:
+    number = basename(address).partition("-")[0]
+    return int(number) if number.isdecimal() else 0
+
+
+def read(addresses: list[str]) -> Iterator[Part]:
+    for address in addresses:
+        try:
+            yield msgspec.msgpack.decode(storage.at(address).read(address), type=Part)
+        except (FileNotFoundError, msgspec.DecodeError):
+            continue  # its documents are then named as unknown
+        except OSError as error:
+            raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
+
+
+def clear(folder: str, addresses: list[str]) -> None:
+    """Delete its parts, and on disk the journal's folders too."""
+    delete(addresses, folder)
+    if os.path.isdir(folder):
+        storage.at(folder).clear_abandoned(folder)
+        with suppress(OSError):
+            os.rmdir(folder)
+            os.rmdir(os.path.dirname(folder))
+
+
+def delete(addresses: list[str], root: str) -> None:
+    """A part that may not be deleted does no harm."""
+    if addresses:
+        with suppress(OSError):
+            storage.at(root).delete_together(addresses, root)

@@ -1,68 +1,67 @@
-"""Which documents give way to a newer crawl of the same address."""
+"""Which crawls of an article give way to another, for `--newest-per-url`."""
 
-import re
 from collections import defaultdict
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
-import pyarrow as pa
-import pyarrow.compute as pc
+from article_md.archive.protection import has_shrunk
+from article_md.archive.rows import Row
+from article_md.archive.signature import hashes_in, is_same_text
 
-from article_md.archive.catalog import Catalog, Row
-from article_md.model.tracking import without_tracking
-
-_PARTS = re.compile(r"(?i)https?://(?:www\.)?([^/?#]*)([^?#]*)([^#]*)")
 _DOUBTS = {"short_body", "doubtful_body"}
-_COLUMNS = [
-    *("input_name", "input_path", "output_path", "output_sha256"),
-    *("original_url", "status", "warnings"),
-    *("first_seen_sequence", "first_seen_at", "first_seen_line"),
-]
+# Thousands of stories may share a home page's address and its footer.
+_MOST_COMPARED_PER_HASH = 20
 
 
-def page_key(address: str) -> str:
-    """An address without its scheme, `www.`, fragment, final slash and tracking parameters."""
-    parts = _PARTS.match(without_tracking(address))
-    return f"{parts[1].lower()}{parts[2].rstrip('/')}{parts[3].rstrip('?')}" if parts else address
+class Contest(NamedTuple):
+    """The crawls that stay, one for each text, and each of the others with the one that beat it."""
+
+    winners: list[Row]
+    losers: list[tuple[Row, Row]]
 
 
-def superseded(catalog: Catalog, leaving: set[str]) -> list[tuple[Row, Row]]:
-    """Each input that gives way, with the one that it gives way to.
-
-    The inputs named in `leaving` are gone and keep no document, so they take no part.
-    """
-    takes_part = pc.field("output_sha256").is_valid() | (pc.field("status") == "superseded")
-    seen: set[int] = set()
-    repeated: set[int] = set()
-    for part in catalog.shards(["original_url", "output_sha256", "status"]):
-        for key in _keys(part.filter(takes_part)):
-            (repeated if key in seen else seen).add(key)
-    crawls: dict[str, list[Row]] = defaultdict(list)
-    for part in catalog.shards(_COLUMNS) if repeated else ():
-        part = part.filter(takes_part)
-        is_repeated = pa.array([key in repeated for key in _keys(part)], pa.bool_())
-        for row in part.filter(is_repeated).to_pylist():
-            if row["input_name"] not in leaving and row["original_url"]:
-                crawls[page_key(row["original_url"])].append(row)
-    return [pair for rows in crawls.values() for pair in _losers_among(rows)]
-
-
-def _losers_among(crawls: list[Row]) -> list[tuple[Row, Row]]:
-    """A file that was run under two input roots has two rows, and the earlier dates it."""
-    ages: dict[str, tuple[Any, ...]] = {}
-    for row in sorted(crawls, key=_age):
-        ages.setdefault(row["input_path"], _age(row))
-    winner = max(crawls, key=lambda row: (_is_sound(row), ages[row["input_path"]]))
-    return [(row, winner) for row in crawls if row["input_path"] != winner["input_path"]]
+def contest(crawls: Iterable[Row]) -> Contest:
+    """Among the catalog's entries for one article, each of which has a document."""
+    groups: list[list[Row]] = []  # the crawls of one text, with the best first
+    groups_by_hash = defaultdict[int, list[int]](list)
+    for crawl in sorted(crawls, key=_rank, reverse=True):
+        hashes = hashes_in(crawl["text_signature"] or "")
+        near = {n for value in hashes for n in groups_by_hash[value][-_MOST_COMPARED_PER_HASH:]}
+        number = next((n for n in sorted(near) if _is_same(groups[n][0], crawl)), len(groups))
+        if number == len(groups):
+            groups.append([])
+        group = groups[number]
+        is_best = not group or _has_what_a_later_one_lost(crawl, group[0])
+        group.insert(0 if is_best else len(group), crawl)
+        if is_best:
+            for value in hashes:
+                groups_by_hash[value].append(number)
+    # One file that was run under two input roots has two entries, and is not its own rival.
+    losers = [
+        (crawl, best)
+        for best, *others in groups
+        for crawl in others
+        if crawl["input_path"] != best["input_path"]
+    ]
+    return Contest([group[0] for group in groups], losers)
 
 
-def _keys(rows: pa.Table) -> list[int]:
-    return [hash(page_key(address or "")) for address in rows["original_url"].to_pylist()]
+def _rank(crawl: Row) -> tuple[Any, ...]:
+    crawled_at = crawl["crawled_at"] or crawl["first_seen_at"]
+    entry = crawl["first_seen_sequence"] or 0, crawl["first_seen_line"] or 0
+    return _is_sound(crawl), crawled_at, crawl["modified_at"] or crawled_at, entry
 
 
-def _is_sound(row: Row) -> bool:
-    return _DOUBTS.isdisjoint(row["warnings"] or ())
+def _is_sound(crawl: Row) -> bool:
+    """An approval is for every crawl, so it does not say which of them is the good one."""
+    return _DOUBTS.isdisjoint(crawl["warnings"] or ())
 
 
-def _age(row: Row) -> tuple[Any, ...]:
-    sequence = row["first_seen_sequence"]
-    return -1 if sequence is None else sequence, row["first_seen_at"], row["first_seen_line"] or 0
+def _has_what_a_later_one_lost(crawl: Row, later: Row) -> bool:
+    is_as_sound = _is_sound(crawl) or not _is_sound(later)
+    return is_as_sound and has_shrunk(crawl["word_count"] or 0, later["word_count"] or 0)
+
+
+def _is_same(one: Row, other: Row) -> bool:
+    has_same_title = one["title"] == other["title"]
+    return is_same_text(one["text_signature"], other["text_signature"], has_same_title)

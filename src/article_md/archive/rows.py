@@ -8,10 +8,16 @@ import re
 from datetime import date, datetime
 from typing import Annotated, Any, TypedDict
 
-SCHEMA_VERSION = 2
-STATUSES = ("converted", "unchanged", "duplicate", "rejected", "failed", "cancelled", "superseded")
+SCHEMA_VERSION = 3
+STATUSES = (
+    *("converted", "unchanged", "duplicate", "rejected", "failed", "cancelled"),
+    *("superseded", "excluded"),
+)
 DONE = ("converted", "unchanged")
 FAILING = ("rejected", "failed")
+GONE = "gone"  # the catalog's status for an input that no longer exists
+
+Row = dict[str, Any]  # a row of any table, as Arrow gives it
 
 
 def storable(text: str) -> str:
@@ -29,7 +35,7 @@ class FileRow(TypedDict, total=False):
     input_path: Annotated[str, "The article's absolute path or s3:// address"]
     output_path: Annotated[str, "The Markdown file; null unless converted or unchanged"]
     status: Annotated[
-        str, "converted, unchanged, duplicate, rejected, failed, cancelled or superseded"
+        str, "converted, unchanged, duplicate, rejected, failed, cancelled, superseded or excluded"
     ]
     stage: Annotated[str, "Where it stopped: load, validate, resolve, convert or write"]
     error_code: Annotated[str, "Why the file was rejected or failed"]
@@ -65,7 +71,7 @@ class FileRow(TypedDict, total=False):
     input_bytes: Annotated[int, "Size of the article file"]
     output_bytes: Annotated[int, "Size of the Markdown file"]
     input_sha256: Annotated[str, "Digest of the article file"]
-    output_sha256: Annotated[str, "Digest of the Markdown file"]
+    output_sha256: Annotated[str, "Digest of the Markdown that was written"]
     body_sha256: Annotated[str, "Digest of the body alone, for finding duplicates"]
     body_start: Annotated[int, "The body's first byte in the file; null if a template alters it"]
     body_bytes: Annotated[int, "Size of the body alone"]
@@ -80,6 +86,13 @@ class FileRow(TypedDict, total=False):
     confidence: Annotated[float, "With --curate, the chance that the body is whole and clean"]
     doubts: Annotated[list[str], "Why the confidence is low, in words"]
     verdict: Annotated[str, "ready, or review if text may be wrong or missing"]
+    input_name: Annotated[str, "The path below the input root (outside it, all of it), with no .gz"]
+    address_id: Annotated[str, "The same digest of original_url; a copy's differs from article_id"]
+    text_signature: Annotated[str, "With --newest-per-url, a sample of the body's phrases, hashed"]
+    edited_sha256: Annotated[str, "Digest of the Markdown file, if somebody has edited it"]
+    previous_status: Annotated[str, "The catalog's status before the run; null for a new input"]
+    change: Annotated[str, "new, changed, same, or restored for a document that was missing"]
+    added: Annotated[bool, "True when the archive gained a document by it"]
 
 
 class RunRow(TypedDict, total=False):
@@ -115,6 +128,13 @@ class RunRow(TypedDict, total=False):
     output_dir: Annotated[str, "The output folder's absolute address"]
     report_dir: Annotated[str, "The report folder's absolute address"]
     entries: Annotated[int, "Entries in the manifest, of which the run took `files`"]
+    excluded: Annotated[int, "Entries that the site rules take down"]
+    newly_failing: Annotated[int, "Entries that began to be rejected or to fail in this run"]
+    added: Annotated[int, "Documents that the archive gained"]
+    documents: Annotated[int, "Documents in the archive when the run ended"]
+    failing: Annotated[int, "Inputs in the archive that were rejected or failed when it ended"]
+    alert: Annotated[bool, "True when something went wrong that is new, and it was no dry run"]
+    copied_from: Annotated[str, "The original's archive_id, in the first run on a copy"]
 
 
 class RemovalRow(TypedDict, total=False):
@@ -124,7 +144,7 @@ class RemovalRow(TypedDict, total=False):
     input_path: Annotated[str, "Its input's absolute path or s3:// address"]
     output_path: Annotated[str, "The Markdown file that was deleted"]
     output_sha256: Annotated[str, "That file's digest"]
-    reason: Annotated[str, "input_gone or superseded"]
+    reason: Annotated[str, "input_gone, superseded, excluded, renamed, or missing already"]
     superseded_by: Annotated[str, "The input whose document stays for the same address"]
     removed_at: Annotated[datetime, "When it was deleted"]
     dry_run: Annotated[bool, "True when it was only listed"]
@@ -132,14 +152,16 @@ class RemovalRow(TypedDict, total=False):
 
 
 # The catalog has these columns, and those of FileRow that outlast a run.
-ONLY_OF_A_RUN = ("manifest_line", "attempts", "duration_ms", "processed_at", "dry_run")
+ONLY_OF_A_RUN = (
+    *("manifest_line", "attempts", "duration_ms", "processed_at", "dry_run"),
+    *("previous_status", "change", "added"),
+)
 
 
 class CatalogRow(TypedDict, total=False):
     archive_id: Annotated[str, "The archive"]
-    input_name: Annotated[str, "The path below the input root (outside it, all of it), with no .gz"]
     input_root: Annotated[str, "The input root where it was last seen"]
-    status: Annotated[str, "converted, rejected, failed, cancelled, superseded or gone"]
+    status: Annotated[str, "converted, rejected, failed, superseded, excluded or gone"]
     output_path: Annotated[str, "The document; after a failure the last good one; else null"]
     run_id: Annotated[str, "The last run that changed its outcome, input or document"]
     changed_at: Annotated[datetime, "When that run started"]
@@ -149,9 +171,20 @@ class CatalogRow(TypedDict, total=False):
     document_changed_at: Annotated[datetime, "When the last run that changed the document started"]
     document_sequence: Annotated[int, "That run's sequence"]
     failing_since: Annotated[datetime, "When it began to be rejected or to fail; else null"]
-    unfinished: Annotated[bool, "True when the last run that took it was stopped first"]
+    unfinished: Annotated[bool, "Format 2 only: the last run that took it was stopped first"]
     input_fingerprint: Annotated[int, "A digest of the input's size, times and inode, or ETag"]
     output_fingerprint: Annotated[int, "The same for the document"]
+    modified_at: Annotated[datetime, "The input's modification time when it was first read"]
+    source_root: Annotated[str, "The input root of the input that gave the document"]
+    source_sha256: Annotated[str, "That input's digest"]
+    superseded_by: Annotated[str, "The input that it gave way to"]
+    withdrawn: Annotated[bool, "True for a document that stays only because it was edited"]
+
+
+class FolderRow(TypedDict, total=False):
+    path: Annotated[str, "A folder that held inputs, at any depth"]
+    identity: Annotated[str | None, "Its device and inode then"]
+    is_mount: Annotated[bool, "Whether a disk was mounted there"]
 
 
 def parameters_of(run: RunRow) -> dict[str, Any]:

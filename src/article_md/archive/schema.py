@@ -5,13 +5,16 @@ from datetime import date, datetime
 from typing import Any, get_args, get_type_hints
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from article_md.archive.rows import (
     ONLY_OF_A_RUN,
     SCHEMA_VERSION,
     CatalogRow,
     FileRow,
+    FolderRow,
     RemovalRow,
+    Row,
     RunRow,
 )
 
@@ -65,6 +68,22 @@ def conformed(columns: Mapping[str, Any], schema: pa.Schema, count: int) -> pa.T
     return pa.table(arrays, schema=schema)
 
 
+def rows_of(table: pa.Table) -> list[Row]:
+    """Like `Table.to_pylist`, but quick for the many columns that hold nothing."""
+    blank = dict.fromkeys(table.column_names)
+    names = [name for name in blank if table[name].null_count < len(table)]
+    if not names:
+        return [dict(blank) for _ in range(len(table))]
+    values = zip(*(table[name].to_pylist() for name in names), strict=True)
+    return [blank | dict(zip(names, row, strict=True)) for row in values]
+
+
+def mask(rows: pa.Table, condition: pc.Expression) -> pa.Array:
+    """For each row, whether it meets the condition."""
+    numbered = rows.append_column("position", pa.arange(0, len(rows)))
+    return pc.is_in(numbered["position"], numbered.filter(condition)["position"]).combine_chunks()
+
+
 def with_column(rows: pa.Table, name: str, column: pa.ChunkedArray) -> pa.Table:
     return rows.set_column(rows.schema.get_field_index(name), rows.field(name), column)
 
@@ -75,4 +94,7 @@ SCHEMAS = {
     "runs": _schema(_columns(RunRow)),
     "removals": _schema(_columns(RemovalRow)),
     "catalog": _schema(_LASTING | _columns(CatalogRow)),
+    "folders": _schema(_columns(FolderRow)),
 }
+# The rows of documents that an earlier run wrote and never reported.
+SCHEMAS["recovered"] = SCHEMAS["files"]

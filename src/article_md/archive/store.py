@@ -18,8 +18,8 @@ from article_md.model.errors import RunError
 
 # Page checksums leave the footer unguarded. So a checksum of the whole file stands before the
 # footer, where readers ignore it, and where a program that rewrites the file drops it.
-_SEAL = b"article-md crc32"
-_SEAL_SIZE = len(_SEAL) + 4
+_CHECKSUM_LABEL = b"article-md crc32"
+_CHECKSUM_SIZE = len(_CHECKSUM_LABEL) + 4
 
 
 class DamagedFileError(Exception):
@@ -37,7 +37,8 @@ class ReportStore:
 
     def save(self, name: str, data: bytes) -> None:
         try:
-            self._storage.write(f"{self.folder}/{name}", data)
+            # Polars refuses a table's folder that holds a temporary file.
+            self._storage.write(f"{self.folder}/{name}", data, temporary_in=self.folder)
         except OSError as error:
             fault = storage.folder_fault(error, "--report-dir")
             raise RunError(f"Cannot write the report in {self.folder}: {fault}") from None
@@ -46,10 +47,10 @@ class ReportStore:
         address = f"{self.folder}/{name}"
         try:
             return StoredFile(address, self._storage.read(address))
-        except OSError as error:
-            if storage.is_transient(error) or storage.has_bad_credentials(error):
-                raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
+        except FileNotFoundError as error:
             raise DamagedFileError(address, storage.reason(error)) from None
+        except OSError as error:  # it may be sound, so nothing may take its place
+            raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
 
     def names(self, table: str) -> list[str]:
         """The table's files, as paths below the report folder."""
@@ -63,7 +64,7 @@ class ReportStore:
 
 
 def encoded(rows: pa.Table, notes: Mapping[str, str] | None = None) -> bytes:
-    """A sealed Parquet file, with the notes in its footer."""
+    """A Parquet file with its checksum, and the notes in its footer."""
     buffer = pa.BufferOutputStream()
     with pq.ParquetWriter(
         buffer, rows.schema, compression="zstd", write_page_checksum=True
@@ -73,7 +74,7 @@ def encoded(rows: pa.Table, notes: Mapping[str, str] | None = None) -> bytes:
             writer.add_key_value_metadata(notes)
     data = buffer.getvalue().to_pybytes()
     footer = _footer_start(data)
-    return b"".join((data[:footer], _SEAL, zlib.crc32(data).to_bytes(4), data[footer:]))
+    return b"".join((data[:footer], _CHECKSUM_LABEL, zlib.crc32(data).to_bytes(4), data[footer:]))
 
 
 def _footer_start(data: bytes) -> int:
@@ -85,15 +86,22 @@ class StoredFile:
 
     def __init__(self, address: str, data: bytes) -> None:
         self.address = address
+        self.size = len(data)
         footer = _footer_start(data)
-        seal = footer - _SEAL_SIZE
-        self.is_sealed = seal > 0 and data.startswith(_SEAL, seal)
-        if self.is_sealed:
-            checksum = zlib.crc32(data[footer:], zlib.crc32(memoryview(data)[:seal]))
+        label = footer - _CHECKSUM_SIZE
+        self.has_checksum = label > 0 and data.startswith(_CHECKSUM_LABEL, label)
+        if self.has_checksum:
+            checksum = zlib.crc32(data[footer:], zlib.crc32(memoryview(data)[:label]))
             if checksum.to_bytes(4) != data[footer - 4 : footer]:
                 raise DamagedFileError(address, "its checksum is wrong")
         with self._naming_damage():
             self._file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
+
+    @property
+    def format(self) -> int:
+        """The `schema_version` of its columns."""
+        with self._naming_damage():
+            return int((self._file.schema_arrow.metadata or {}).get(b"schema_version", 0))
 
     def note(self, key: str) -> bytes | None:
         note: bytes | None = (self._file.metadata.metadata or {}).get(key.encode())
@@ -112,7 +120,7 @@ class StoredFile:
                 for field in schema
             ]
             rows = pa.table(columns, schema=schema)
-            if not self.is_sealed:
+            if not self.has_checksum:
                 _check_values(rows)
         return rows
 

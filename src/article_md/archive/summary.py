@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.history import History, counts_of
+from article_md.archive.history import History, counts_of, is_whole
 from article_md.archive.rows import (
     DONE,
     FAILING,
@@ -148,9 +148,3 @@ def previous_run(history: History, run: RunRow) -> RunRow | None:
 
 def stored_only_changes(run: RunRow) -> bool:
     return parameters_of(run).get("report_rows") == "changed"
-
-
-def is_whole(run: RunRow) -> bool:
-    asked = parameters_of(run)
-    is_part = asked.get("only_failed") or asked.get("limit") is not None or asked.get("paths")
-    return bool(run.get("finished_at") and run["files"] and not run["cancelled"] and not is_part)

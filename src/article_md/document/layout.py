@@ -1,12 +1,16 @@
 """Laying out an article with the template that the options name."""
 
+import re
+
 from article_md.document.front_matter import front_matter, split_front_matter
 from article_md.document.standard import LABELS, SOURCE_LINE, labelled
 from article_md.document.values import escape
 from article_md.gfm.escape import destination
-from article_md.model.document import Content
+from article_md.model.addresses import address_id
+from article_md.model.document import Content, Document
 from article_md.model.options import OptionFile
-from article_md.model.tracking import without_tracking
+
+_SOURCE_KEY = re.compile(r'^source: "(.*)"$', re.MULTILINE)
 
 
 def lay_out(template: str | OptionFile, with_front_matter: bool, content: Content) -> str:
@@ -26,18 +30,13 @@ def lay_out(template: str | OptionFile, with_front_matter: bool, content: Conten
     return text + "\n"
 
 
-def has_other_source(existing: bytes, document: bytes, address: str) -> bool:
-    """Whether an existing file is not from `address`, as the document that replaces it is."""
-    old, new = SOURCE_LINE.search(existing), SOURCE_LINE.search(document)
-    if old and new:
-        return _page(old[1]) != _page(new[1])
-    if old or new:  # the template has changed, and the other may show no address
-        return False
-    # Other templates put the address anywhere, or nowhere.
-    address = without_tracking(address)
-    spellings = [text.encode() for text in (address, destination(address), escape(address))]
-    return any(s in document for s in spellings) and not any(s in existing for s in spellings)
-
-
-def _page(address: bytes) -> str:
-    return without_tracking(address.decode(errors="replace"))
+def is_document_of(text: str, document: Document) -> bool:
+    """Whether some text is a document of the same address, in this template or a built-in one."""
+    source = SOURCE_LINE.search(text) or _SOURCE_KEY.search(split_front_matter(text)[0])
+    if source:
+        return address_id(source[1].strip("<>")) in (document.article_id, document.address_id)
+    # A user's template puts the address anywhere, or nowhere.
+    address = document.metadata.original_url
+    spellings = (address, destination(address), escape(address))
+    lines = {line for line in document.markdown.split("\n") if any(s in line for s in spellings)}
+    return not lines.isdisjoint(text.split("\n"))

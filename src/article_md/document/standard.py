@@ -33,7 +33,7 @@ LABELS = {
     },
 }
 _SOURCE_LABELS = "|".join(labels["original_url"] for labels in LABELS.values())
-SOURCE_LINE = re.compile(rf"^\*\*(?:{_SOURCE_LABELS}):\*\* .*\]\((.*)\)$".encode(), re.MULTILINE)
+SOURCE_LINE = re.compile(rf"^\*\*(?:{_SOURCE_LABELS}):\*\* .*\]\((.*)\)$", re.MULTILINE)
 
 
 def labelled(metadata: Metadata, body: str, labels: dict[str, str]) -> str:

@@ -6,11 +6,13 @@ import unicodedata
 from collections.abc import Callable
 
 from article_md import storage
+from article_md.document.hugo_names import ordinary_page
 from article_md.model.packing import unpacked_name
 
 
 class Naming:
-    def __init__(self, input_root: str, output_dir: str) -> None:
+    def __init__(self, input_root: str, output_dir: str, for_hugo: bool = False) -> None:
+        self._for_hugo = for_hugo
         self._roots = _spellings(input_root)
         self._output = output_dir.rstrip("/") + "/"
 
@@ -25,7 +27,7 @@ class Naming:
         if "/." in name or "//" in name or name.startswith(("/", ".")):
             # A bucket's keys may hold `..` as an ordinary name.
             name = posixpath.normpath("/" + name.lstrip("/"))[1:]
-        return self._output + with_md(name)
+        return self._output + (ordinary_page(with_md(name)) if self._for_hugo else with_md(name))
 
 
 def input_namer(input_root: str) -> Callable[[str], str]:

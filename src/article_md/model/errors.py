@@ -22,11 +22,14 @@ REJECTIONS = {
     "too_large": f"Check that the file holds a single article. For a batch, {SPLIT_ADVICE}.",
     "too_deep": "Crawl the page again, or choose another extractor with --extractor.",
     "output_collision": "Rename one of the two files.",
+    "shrunk_recrawl": "The longer text stays. If the short one is right, use --overwrite.",
 }
 FAILURES = {
     "input_not_found": "Check the path (in a manifest, relative ones start at its folder).",
     "unreadable": "Check that it is a regular file and that this user may read it.",
     "write_error": "Check the output's path, and its folder's free space and permissions.",
+    "output_edited": "The edit stays. To give it up, delete the document or use --overwrite.",
+    "output_taken": "That file stays. Rename the input, move the file away, or use --overwrite.",
     "timeout": "Run again with --only-failed and a larger --file-timeout.",
     "worker_died": "Check the machine's memory, then run again with --only-failed.",
     "template_error": "Change the template so that it allows for such an article.",
@@ -79,6 +82,15 @@ class CredentialsError(ArticleError):
 
     def __str__(self) -> str:
         return f"{self.cause.rstrip('.')}."
+
+
+class LockLostError(ArticleError):
+    """Another run may be writing the archive now. The cause says what to do."""
+
+    ends_run = True
+
+    def __str__(self) -> str:
+        return self.cause
 
 
 class RunError(Exception):

@@ -1,23 +1,26 @@
-"""A run's entries: which need work, and which are settled by the manifest alone."""
+"""A run's entries: their paths and names, and which are settled by the manifest alone."""
 
 import os
 import posixpath
 import sys
 from array import array
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.rows import FileRow, storable
+from article_md.document.hugo_names import is_for_hugo, is_published_by_name, page_path
+from article_md.engine import columns
 from article_md.inputs.manifest import read_lines, read_manifest
 from article_md.inputs.naming import Naming, name_key
 from article_md.model.errors import ArticleError, RunError
-from article_md.run import columns
 from article_md.run.input_paths import InputPaths
 from article_md.run.parameters import RunParameters
-from article_md.run.stop import Stop, StoppedError
+
+_INPUTS_TRIED = 20
 
 
 class Entries:
@@ -35,9 +38,9 @@ class Entries:
         else:
             base = root or os.getcwd()
         self.root = root or base
-        self.naming = Naming(self.root, self.output_dir)
+        self.naming = Naming(self.root, self.output_dir, is_for_hugo(parameters.options))
+        self._is_published_by_name = is_published_by_name(parameters.options)
         self.is_listing = is_folder and not parameters.pasted_paths
-        self.is_read = False
 
         self._base, self._is_folder, self._pasted = base, is_folder, parameters.pasted_paths
         self.lines = array("q")
@@ -47,8 +50,11 @@ class Entries:
         # For an entry that loses its output name, the entry that has it, or None for an input.
         self._rivals: dict[int, int | None] = {}
 
-    def read(self, stop: Stop) -> None:
-        """Read the manifest. After a StoppedError, the entries read so far remain."""
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def read(self) -> None:
+        """Read the manifest."""
         if self._pasted:
             entries = read_lines(self._pasted)
         else:
@@ -59,13 +65,9 @@ class Entries:
                 self.batches_passed_over,
             )
         is_listing = self.is_listing
-        with stop.interruptible():
-            for line, path in stop.until_requested(entries):
-                self.lines.append(line)
-                self.inputs.append(path if is_listing or not path else _locate(path, self._base))
-        if stop.requested:
-            raise StoppedError
-        self.is_read = True
+        for line, path in entries:
+            self.lines.append(line)
+            self.inputs.append(path if is_listing or not path else _locate(path, self._base))
 
     @property
     def names(self) -> pa.Array:
@@ -75,6 +77,10 @@ class Entries:
     def is_remote(self) -> bool:
         inputs = [self._base] if self.is_listing else self.inputs
         return storage.is_remote(self.output_dir) or any(map(storage.is_remote, inputs))
+
+    def readable_input(self) -> str | None:
+        first = islice(self.inputs, _INPUTS_TRIED)
+        return next((path for path in first if storage.at(path).is_readable_file(path)), None)
 
     def output_path(self, index: int) -> str:
         return self.naming.output_path(self.inputs[index])
@@ -105,31 +111,42 @@ class Entries:
     def _output_keys(self) -> pa.Array:
         """Each output's `name_key`. Those of ASCII .json files below the root need no loop."""
         names = pc.ascii_lower(self.names)
-        is_odd = pc.match_substring_regex(names, r"^[./]|/[./]|[^ -~]|\\")
+        odd = r"^[./]|/[./]|[^ -~]|\\|(^|/)_?index"
+        if self._is_published_by_name:
+            odd += r"|[^a-z0-9/_.-]|\.en\."
+        is_odd = pc.match_substring_regex(names, odd)
         is_odd = pc.or_(is_odd, pc.invert(pc.ends_with(names, ".json")))
         start = len(self.output_dir.rstrip("/")) + 1
         outputs = map(self.naming.output_path, self._paths_where(is_odd))
-        odd_keys = (storable(name_key(output[start:])) for output in outputs)
+        odd_keys = (storable(self._key_of(output[start:])) for output in outputs)
         plain_keys = pc.utf8_replace_slice(names, -len(".json"), sys.maxsize, ".md")
         return pc.replace_with_mask(
             plain_keys, is_odd, pa.array(odd_keys, pa.string(), size=is_odd.true_count)
         )
 
+    def _key_of(self, name: str) -> str:
+        return f"{page_path(name_key(name))}.md" if self._is_published_by_name else name_key(name)
+
     def _paths_where(self, condition: pa.Array) -> Iterable[str]:
         return (self.inputs[index] for index in _indexes_where(condition))
 
     def _settled_row(self, index: int) -> FileRow:
-        line, path, rival = self.lines[index], self.inputs[index], self._rivals[index]
+        """Only an input of its own gets an `input_name`, and with it an entry in the catalog."""
+        path, rival = self.inputs[index], self._rivals[index]
+        row, name = columns.of_entry(self.lines[index], path), self.names[index].as_py()
         if not path:
             error = ArticleError("input_not_found", "The entry has no path")
-            return columns.of_failure(line, path, "load", error)
+            return row | columns.of_error(error) | {"stage": "load"}
         if rival is None:
             cause = f"Its output, {self.output_path(index)}, is an input of this run"
         elif self.inputs[rival] == path:
-            return columns.of_entry(line, path) | {"status": "duplicate"}
+            return row | {"status": "duplicate"}
         else:
-            cause = f"Its output name is taken by {self.inputs[rival]} (letter case aside)"
-        return columns.of_failure(line, path, "write", ArticleError("output_collision", cause))
+            aside = "what Hugo drops" if self._is_published_by_name else "letter case"
+            cause = f"Its output name is taken by {self.inputs[rival]} ({aside} aside)"
+        if rival is None or name != self.names[rival].as_py():
+            row["input_name"] = name
+        return row | columns.of_error(ArticleError("output_collision", cause)) | {"stage": "write"}
 
 
 def _indexes_where(condition: pa.Array) -> Sequence[int]:

@@ -39,11 +39,13 @@ class InputPaths:
     def __getitem__(self, index: int) -> str:
         if index in self._not_utf8:
             return self._not_utf8[index]
-        name = self._names[self._offsets[index] : self._offsets[index + 1]]
-        return self._roots[index] + name.decode() + self._endings[index]
+        return self._roots[index] + self.name(index) + self._endings[index]
 
     def __iter__(self) -> Iterator[str]:
         return map(self.__getitem__, range(len(self)))
+
+    def name(self, index: int) -> str:
+        return self._names[self._offsets[index] : self._offsets[index + 1]].decode()
 
     def names(self) -> pa.Array:
         """No copy is made, so nothing can be appended afterwards."""

@@ -1,9 +1,10 @@
-"""A run's parameters. The flow's form, the flags and the manual's table all come from here."""
+"""A run's parameters. The flags and the manual's table come from here, and the flow matches."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from importlib import import_module
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args, get_type_hints
 
 from article_md import storage
 from article_md.model.errors import RunError, needing_extra
@@ -22,10 +23,8 @@ class About(NamedTuple):
     maximum: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RunParameters:
-    """The flow takes these by position too, so a new one goes last."""
-
     manifest: Annotated[
         str | None,
         About("A folder of articles, or a text, CSV, JSON or Parquet list of their paths."),
@@ -65,7 +64,9 @@ class RunParameters:
         float,
         About("The run fails when more than this share is rejected or failed.", "RATE", 0, 1),
     ] = 0.1
-    force: Annotated[bool, About("Convert even the files that have not changed.")] = False
+    force: Annotated[
+        bool, About("Convert even what has not changed, and allow an option to be dropped.")
+    ] = False
     dry_run: Annotated[bool, About("Write only the report. Later runs ignore it.")] = False
     limit: Annotated[int | None, About("Take only this many entries, from the top.", "N", 0)] = None
     only_failed: Annotated[
@@ -95,7 +96,7 @@ class RunParameters:
         About("Delete nothing, and fail, if more than this share would be pruned.", "RATE", 0, 1),
     ] = 0.1
     newest_per_url: Annotated[
-        bool, About("Keep one document for each address: that of its newest sound crawl.")
+        bool, About("Keep one document for each article: that of its latest sound crawl.")
     ] = False
     report_rows: Annotated[
         Literal["all", "changed"],
@@ -105,12 +106,28 @@ class RunParameters:
         str, About("The document's layout: standard, english, body, or a Jinja file.", "NAME")
     ] = "standard"
     site_rules: Annotated[
-        str | None, About("A TOML file with a table of rules for each host.", "FILE")
+        str | None, About("A TOML file with a table of rules for each host or article.", "FILE")
     ] = None
     min_files: Annotated[
         int | None,
         About("Fail, and delete nothing, if the manifest has fewer entries than this.", "N", 0),
     ] = None
+    overwrite: Annotated[
+        bool, About("Replace even edited documents, other files, and text with much less text.")
+    ] = False
+    keep_field: Annotated[
+        Sequence[str], About("A key of the input to carry into reports and exports.", "NAME")
+    ] = ()
+
+    @classmethod
+    def from_form(cls, values: Mapping[str, Any]) -> Self:
+        """Parameters as typed, where a field may end in a line end, or be left empty."""
+        typed: dict[str, Any] = {
+            name: value.strip() if isinstance(value, str) else value
+            for name, value in values.items()
+        }
+        typed["keep_field"] = tuple(filter(None, map(str.strip, typed.get("keep_field") or ())))
+        return cls(**typed)
 
     def check(self) -> None:
         """Raise RunError for what no run could be made of."""
@@ -136,8 +153,12 @@ class RunParameters:
 
     @cached_property
     def options(self) -> LoadedOptions:
-        names = [option.name for option in fields(Options) if hasattr(self, option.name)]
-        return load_options(Options(**{name: getattr(self, name) for name in names}))
+        values = {option.name: getattr(self, option.name) for option in fields(Options)}
+        return load_options(Options(**values))
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.pasted_paths) or self.only_failed or self.limit is not None
 
 
 class Declaration(NamedTuple):

@@ -1,35 +1,33 @@
-"""A run with no Prefect: the flow's three steps, on a plain thread pool or Dask client."""
+"""A run with no Prefect: the flow's steps, on a plain thread pool or Dask client."""
 
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, cast
 
 from article_md.archive.summary import RunSummary
+from article_md.engine.workers import LocalWorkers, Workers
+from article_md.run.collect import collect
 from article_md.run.parameters import RunParameters
-from article_md.run.plan import Plan, plan_run
-from article_md.run.record import Run
+from article_md.run.plan import plan_run
+from article_md.run.removal import remove_documents
+from article_md.run.report import open_report
+from article_md.run.start import open_workers, start_run
 from article_md.run.watcher import Watcher
-from article_md.run.window import Window
-from article_md.run.workers import LocalWorkers
 
 
 def run_without_prefect(parameters: RunParameters, watcher: Watcher) -> RunSummary:
-    map_plan = _map_on_cluster if parameters.dask_address else _map_here
-    with Run(parameters, watcher, origin={}) as run:
-        with run.failing_on_errors():
-            map_plan(plan_run(run), run)
-        return run.finish()
+    with open_report(parameters, watcher) as report:
+        run = start_run(parameters, report)
+        with open_workers(run, report.stop) as workers:
+            plan = plan_run(run, workers)
+            with _executor_for(workers) as executor, report.stop.on_error():
+                futures = [executor.submit(workers.converter.convert, c) for c in plan.chunks]
+                collect(futures, run, plan, workers, report)
+        report.write(remove_documents(run, plan, report))
+    return report.summary
 
 
-def _map_here(plan: Plan, run: Run) -> None:
-    with (
-        LocalWorkers(run.parameters.workers, run.stop) as workers,
-        ThreadPoolExecutor(workers.lanes()) as threads,
-    ):
-        Window(workers, lambda chunk: threads.submit(workers.convert, chunk)).map(plan, run)
-
-
-def _map_on_cluster(plan: Plan, run: Run) -> None:
-    from article_md.run.cluster import cluster_for
-
-    with cluster_for(run, plan) as cluster:
-        Window(cluster, partial(cluster.client.submit, cluster.convert, pure=False)).map(plan, run)
+def _executor_for(workers: Workers) -> AbstractContextManager[Any]:
+    if isinstance(workers, LocalWorkers):
+        return ThreadPoolExecutor(workers.lanes())
+    return nullcontext(cast(Any, workers).client)

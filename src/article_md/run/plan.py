@@ -1,160 +1,87 @@
-"""Planning a run: take its turn, list its entries, and find those that need work."""
+"""Planning a run: which entries need work, and in which chunks. It changes nothing."""
 
-from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import filterfalse, islice
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md import storage
 from article_md.archive.catalog import Catalog
-from article_md.archive.removal import mounts_seen
-from article_md.archive.rows import FAILING
-from article_md.inputs.folder import batches_warning
-from article_md.model.errors import RunError
-from article_md.run.entries import Entries
-from article_md.run.jobs import Job, JobSettings
-from article_md.run.record import Run
+from article_md.archive.entry import IS_LIVE
+from article_md.archive.folders import folders_above
+from article_md.archive.rows import FileRow, FolderRow, Row
+from article_md.engine.jobs import Chunk
+from article_md.engine.workers import Workers
+from article_md.run.parameters import TaskMode
 from article_md.run.rerun import Rerun
-from article_md.run.strays import adopt_strays
-from article_md.run.upkeep import Upkeep
+from article_md.run.start import Run
 
-_INPUTS_SAMPLED = 20
-_FOLDERS_NAMED = 3
+# A chunk of this size takes seconds, against the milliseconds that a server spends on its task.
+_LARGEST_CHUNK = 2000
+# A server records about 25 task runs a second, and each file takes six.
+_MOST_PER_FILE = 50
 
 
+@dataclass(frozen=True)
 class Plan:
-    """The `count` jobs of a run, made as they are asked for."""
+    """What a run must do. Entries are named by their index."""
 
-    def __init__(self, settings: JobSettings, inputs: Iterable[str]) -> None:
-        self.settings = settings
-        self.jobs: Iterator[Job] = iter(())
-        self.count = 0
-        # Called whenever the jobs are done, until it is None. It gives jobs that depend on them.
-        self.then: Callable[[], None] | None = None
-        self.waiting = 0  # at most so many of them
-        self._inputs = inputs
-
-    def readable_input(self) -> str | None:
-        sample = islice(self._inputs, _INPUTS_SAMPLED)
-        return next((path for path in sample if storage.at(path).is_readable_file(path)), None)
+    chunks: list[Chunk]
+    is_per_file: bool  # then each chunk is one file
+    standing: pa.Array  # entries whose outcome is the catalog's
+    settled: list[FileRow]  # of those that the manifest alone decides
+    absent: pa.Array  # entries whose file is not there
+    folders: list[FolderRow]  # that hold the inputs to convert
+    documents_by_root: Counter[str]  # as the run begins
+    renamed: list[Row]  # catalog entries whose document the template now names otherwise
+    outdated: int  # documents that other options or rules made
 
 
-def plan_run(run: Run) -> Plan:
-    # Arrow's own allocator keeps what one step has freed, where Python cannot use it for the next.
-    pa.set_memory_pool(pa.system_memory_pool())
-    parameters = run.parameters
-    entries = Entries(parameters)
-    run.take_turn()
-    run.watcher.step("Listing the inputs", entries.inputs)
-    try:
-        entries.read(run.stop)
-    finally:  # a run that is stopped from here on still gives each entry a row
-        if not parameters.only_failed and (entries.is_read or run.stop.requested):
-            run.expect(entries, range(len(entries.inputs))[: parameters.limit])
-    run.watcher.step("Looking for what has changed", entries.inputs)
-    _check_size(run, entries)
-    with run.stop.interruptible():  # it may have much to catch up on, and survives even a kill
-        catalog = run.open_catalog(entries.root)
-    selected = _select(run, entries, catalog)
-    run.expect(entries, selected)
-    run.ledger.write_run()
-    _check_output_dir(run)
+def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Plan:
+    entries, catalog = run.entries, run.archive.catalog
+    settled = entries.settled_rows(run.selected)
+    indexes = pa.array(run.selected, pa.int64())
+    indexes = indexes.filter(pc.invert(pc.is_in(indexes, pa.array(settled, pa.int64()))))
+    rerun = Rerun(run.parameters, entries, catalog)
+    comparison = rerun.compare(indexes)
+    absent = rerun.absent(comparison.to_do)
+    present = comparison.to_do.filter(pc.invert(pc.is_in(comparison.to_do, absent)))
 
-    settled = entries.settled_rows(selected)
-    run.record(list(settled.values()))
-    others = array("q", filterfalse(settled.__contains__, selected)) if settled else selected
-    rerun = Rerun(run, entries, others, catalog)
-    if parameters.prune:
-        adopt_strays(run, entries, catalog)
-    upkeep = Upkeep(run, entries, catalog)
-    upkeep.find_gone(rerun.absent_inputs())
-    run.before_report = upkeep.finish
-    to_do = rerun.settle_unchanged()
-    catalog.head.mounts = mounts_seen(catalog.head.mounts, rerun.existing_inputs(to_do))
-    run.show_progress()
-
-    plan = Plan(_settings(run, entries), entries.inputs)
-    plan.jobs, plan.count = rerun.jobs(to_do), len(to_do)
-
-    def after_new_crawls() -> None:
-        run.ledger.flush()
-        if winners := rerun.take_winners({old["input_name"] for old, _ in upkeep.superseded()}):
-            # One may turn out to be broken, and then the next in line is needed.
-            plan.jobs, plan.count = rerun.jobs(winners), len(winners)
-        else:
-            touched = rerun.settle_superseded()
-            plan.jobs = rerun.jobs(touched, may_stay_superseded=True)
-            plan.count, plan.then = len(touched), None
-
-    if rerun.waiting_for_newest:
-        plan.then, plan.waiting = after_new_crawls, len(rerun.waiting_for_newest)
-    return plan
-
-
-def _settings(run: Run, entries: Entries) -> JobSettings:
-    return JobSettings(
-        output_dir=run.output_dir,
-        options=run.parameters.options,
-        retries=run.parameters.retries,
-        file_timeout=run.parameters.file_timeout,
-        dry_run=run.parameters.dry_run,
-        is_remote=entries.is_remote(),
-        journal=run.journal,
+    count = len(comparison.to_do)
+    is_small = count <= _MOST_PER_FILE and not run.parameters.dask_address
+    is_per_file = task_mode == "per-file" or (task_mode == "auto" and is_small)
+    sizes = (
+        [1] * count if is_per_file else chunk_sizes(count, workers.lanes(), workers.smallest_chunk)
+    )
+    jobs = rerun.jobs(comparison)
+    return Plan(
+        chunks=[Chunk(list(islice(jobs, size)), run.settings) for size in sizes],
+        is_per_file=is_per_file,
+        standing=comparison.standing,
+        settled=list(settled.values()),
+        absent=absent,
+        folders=folders_above(entries.inputs[index] for index in map(int, present)),
+        documents_by_root=documents_by_root(catalog),
+        renamed=list(catalog.get(rerun.renamed).values()),
+        outdated=comparison.outdated,
     )
 
 
-def _select(run: Run, entries: Entries, catalog: Catalog) -> Sequence[int]:
-    """The entries that the run takes, with a warning for any that it surprisingly does not."""
-    candidates: Sequence[int] = range(len(entries.inputs))
-    never_tried = 0
-    if run.parameters.only_failed:
-        candidates, never_tried = _failed_last_time(entries, catalog)
-    if folders := entries.unreadable_folders:
-        named = ", ".join(folders[:_FOLDERS_NAMED])
-        run.warn(f"{len(folders):,} of the folders could not be read, such as {named}")
-    if entries.batches_passed_over:
-        run.warn(batches_warning(entries.batches_passed_over))
-    if never_tried:
-        run.warn(
-            f"{never_tried:,} of the entries have no earlier row in {run.store.folder}, "
-            "so they were left out. Run without --only-failed to convert them"
-        )
-    elif not entries.inputs:
-        run.warn("the manifest is empty, or is a folder with no .json file below it")
-    elif run.parameters.limit == 0:
-        run.warn("--limit is 0")
-    elif not candidates:
-        run.warn("no entry failed last time")
-    return candidates[: run.parameters.limit]
+def chunk_sizes(count: int, lanes: int, smallest: int) -> Iterator[int]:
+    """Chunks shrink towards the end, so that the lanes finish together."""
+    smallest, remaining = min(smallest, -(-count // lanes)), count
+    while remaining:
+        size = min(max(2 * remaining // (3 * lanes), smallest), remaining, _LARGEST_CHUNK)
+        remaining -= size
+        yield size
 
 
-def _failed_last_time(entries: Entries, catalog: Catalog) -> tuple[list[int], int]:
-    """Those entries, and the number of inputs that the catalog does not know."""
-    failed: list[int] = []
-    unknown = pc.count_distinct(entries.names.filter(pc.not_equal(entries.names, ""))).as_py()
-    for indexes, known in catalog.matches(entries.names, ["status", "unfinished"]):
-        unknown -= len(known)
-        has_failed = pc.or_(pc.is_in(known["status"], pa.array(FAILING)), known["unfinished"])
-        failed += indexes.filter(has_failed.combine_chunks()).to_pylist()
-    return sorted(failed), unknown
-
-
-def _check_size(run: Run, entries: Entries) -> None:
-    """The manifest counts whole, however few of its entries the run takes."""
-    found, wanted = len(entries.inputs), run.parameters.min_files or 0
-    if found < wanted and not run.parameters.pasted_paths:
-        run.fault = (
-            f"The manifest has too few entries: {found:,}, where --min-files is {wanted:,}. "
-            "Check that the crawler is running."
-        )
-
-
-def _check_output_dir(run: Run) -> None:
-    try:
-        if not run.parameters.dry_run:
-            storage.at(run.output_dir).check_writable(run.output_dir)
-    except OSError as error:
-        fault = storage.folder_fault(error, "--output-dir")
-        raise RunError(f"Cannot write in {run.output_dir}: {fault}") from None
+def documents_by_root(catalog: Catalog) -> Counter[str]:
+    """The live documents, by the input root that each came from."""
+    counts = Counter[str]()
+    for entries in catalog.shards(["source_root", "output_sha256", "withdrawn"]):
+        roots = entries.filter(IS_LIVE)["source_root"].value_counts().to_pylist()
+        counts.update({root["values"]: root["counts"] for root in roots})
+    return counts

@@ -1,116 +1,184 @@
-"""Deleting the documents that a run has decided on, after a last look at each."""
+"""Deleting documents that a run has decided on, after a last look at each."""
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
+from hashlib import sha256
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive import changes
-from article_md.archive.catalog import Catalog, Row
-from article_md.archive.removal import document_state, is_gone
-from article_md.archive.rows import RemovalRow, from_storable
-from article_md.archive.schema import SCHEMAS, table_of
-from article_md.inputs.naming import name_key
-from article_md.run.record import Run
+from article_md.archive import entry as entries
+from article_md.archive.lock import LOCK_LOST
+from article_md.archive.protection import State, may_delete, state_of
+from article_md.archive.rows import Row, from_storable
+from article_md.model.errors import RunError
+from article_md.run.report import RunReport
+from article_md.run.start import Run
 
-_REMOVALS_PER_PART = 5_000
+_DELETIONS_AT_ONCE = 200
 
 
-class Removal(NamedTuple):
-    """The catalog's row of a document to delete. With no `successor`, its input is gone."""
+class Look(NamedTuple):
+    """How a document stands, and the catalog's columns that say so."""
 
-    row: Row
-    successor: Row | None = None
+    state: State
+    columns: Row
 
 
 class Remover:
-    def __init__(self, run: Run, catalog: Catalog) -> None:
-        self.edited: list[str] = []  # the documents that were kept for that reason
+    """A deletion comes before its record. After a kill, the next run finds the document missing."""
+
+    def __init__(self, run: Run, report: RunReport) -> None:
+        self.kept: list[str] = []  # documents that stay because they were edited
         self._run = run
-        self._catalog = catalog
+        self._report = report
+        self._catalog = run.archive.catalog
 
-    def remove(self, removals: list[Removal], reason: str) -> None:
-        """A deletion comes before its record, so after a kill the next run finds and records it."""
-        taken_over = self._taken_over([removal.row for removal in removals])
-        disowned = pa.Table.from_pylist(list(taken_over.values()))
-        self._catalog.mark(disowned, changes.DELETED, self._run.row)
-        removals = [removal for removal in removals if removal.row["input_name"] not in taken_over]
-        for start in range(0, len(removals), _REMOVALS_PER_PART):
-            part = self._run.stop.until_requested(removals[start : start + _REMOVALS_PER_PART])
-            if rows := [self._row_of(removal, reason) for removal in part if self._delete(removal)]:
-                table = table_of(rows, SCHEMAS["removals"])
-                self._run.ledger.add_removals(table)
-                self._catalog.add_removals(table, self._run.row)
+    def remove(
+        self, names: pa.Array, reason: str, winners: Mapping[str, str] | None = None
+    ) -> None:
+        """`winners` has the path of the input that each superseded one gives way to."""
+        for batch in self._with_own_documents(names):
+            lifted = self._overwritable(batch)
+            removals = []
+            for entry in self._report.stop.until_requested(batch):
+                removal = self._row_of(entry, reason, (winners or {}).get(entry["input_name"]))
+                look = self._look_at(entry)
+                if may_delete(look.state, reason, entry["input_name"] in lifted):
+                    removals.append(removal)
+                else:
+                    self.kept.append(entry["output_path"])
+                    withdrawn = entries.after_withdrawal(
+                        entry | look.columns, removal, self._report.row
+                    )
+                    self._catalog.put([withdrawn])
+            self._delete_and_record(removals)
 
-    def _taken_over(self, rows: list[Row]) -> dict[str, Row]:
-        """By name, the inputs whose document is now another's, as when `a.JSON` became `a.json`."""
-        if not rows:
-            return {}
-        by_document = defaultdict(list)
-        for row in rows:
-            by_document[name_key(row["output_path"])].append(row)
-        leaving = {row["input_name"] for row in rows}
-        taken_over = {}
-        for part in self._catalog.shards(["input_name", "output_path"]):
-            part = part.drop_null()
-            names, paths = part["input_name"].to_pylist(), part["output_path"].to_pylist()
-            for name, path in zip(names, paths, strict=True):
-                for row in by_document.get(name_key(path), ()):
-                    if name not in leaving and _is_same_file(path, row["output_path"]):
-                        taken_over[row["input_name"]] = row
-        return taken_over
+    def remove_renamed(self, before: list[Row]) -> None:
+        """Delete the documents that entries had under another name, once they have the new one."""
+        now = self._catalog.get(entry["input_name"] for entry in before)
+        removals = [
+            self._row_of(entry, "renamed", None)
+            for entry in before
+            if now[entry["input_name"]]["output_path"] != entry["output_path"]
+            and may_delete(self._look_at(entry).state, "renamed", self._run.parameters.overwrite)
+        ]
+        self._delete_and_record(removals)
 
-    def _delete(self, removal: Removal) -> bool:
-        """Returns whether the document is no more."""
-        row, successor = removal
-        run, address = self._run, from_storable(row["output_path"])
-        if not address.startswith(f"{run.output_dir.rstrip('/')}/"):
-            return False
-        if successor and not run.parameters.dry_run and not _has_document(successor):
-            return False
-        if not successor and not is_gone(row["input_path"], self._catalog.head.mounts):
-            return False  # it has come back during the run
-        state = document_state(row["output_path"], row["output_sha256"])
-        if state == "edited":
-            self.edited.append(row["output_path"])
-            return False
+    def follow(self, names: pa.Array) -> None:
+        """Note which of these documents somebody else has edited or deleted."""
+        for batch in self._with_own_documents(names):
+            missing = []
+            for entry in self._report.stop.until_requested(batch):
+                look = self._look_at(entry)
+                if look.state == "absent":
+                    missing.append(self._row_of(entry, "missing", None))
+                else:
+                    self._catalog.put([entries.changed(entry, look.columns, self._report.row)])
+            if missing:
+                self._report.parts.add_removals(missing)
+
+    def _with_own_documents(self, names: pa.Array) -> Iterator[list[Row]]:
+        """The entries, less those whose document is now another's, as `a.JSON`'s is `a.json`'s."""
+        for batch in self._catalog.each(names):
+            batch = [entry for entry in batch if entry["output_sha256"]]
+            paths = pc.utf8_lower(pa.array([entry["output_path"] for entry in batch], pa.string()))
+            is_rival = (pc.field("status") == "converted") & pc.utf8_lower(
+                pc.field("output_path")
+            ).isin(paths)
+            rivals = defaultdict(list)
+            for rival in self._catalog.where(
+                is_rival, ["input_name", "output_path"], ["status"]
+            ).to_pylist():
+                rivals[rival["output_path"].lower()].append(rival)
+            own = []
+            for entry in batch:
+                if any(
+                    _has_taken_over(rival, entry) for rival in rivals[entry["output_path"].lower()]
+                ):
+                    self._catalog.put([entries.without_document(entry, self._report.row)])
+                else:
+                    own.append(entry)
+            yield own
+
+    def _overwritable(self, batch: list[Row]) -> set[str]:
+        if not self._run.parameters.overwrite:
+            return set()
+        names = pa.array([entry["input_name"] for entry in batch], pa.string())
+        ours = self._run.entries.names.take(pa.array(self._run.selected, pa.int64()))
+        return set(names.filter(pc.is_in(names, ours)).to_pylist())
+
+    def _look_at(self, entry: Row) -> Look:
+        address = from_storable(entry["output_path"])
+        if not address.startswith(f"{self._run.archive.output_dir.rstrip('/')}/"):
+            return Look("unknown", {})
+        [fingerprint] = storage.fingerprints([address])
+        if fingerprint == storage.ABSENT:
+            return Look("absent", {})
+        if entry["edited_sha256"] and fingerprint == entry["output_fingerprint"] != storage.UNKNOWN:
+            return Look("edited", {})
         try:
-            if state == "ours" and not run.parameters.dry_run:
-                storage.at(address).delete(address, run.output_dir)
+            content = storage.at(address).read(address)
+        except FileNotFoundError:
+            return Look("absent", {})
         except OSError as error:
-            run.stop.fail(f"Cannot delete {address}: {storage.reason(error)}.")
-            return False
-        return True
-
-    def _row_of(self, removal: Removal, reason: str) -> RemovalRow:
-        run, (row, successor) = self._run.row, removal
-        removed: RemovalRow = {
-            "run_id": run["run_id"],
-            "archive_id": run["archive_id"],
-            "input_name": row["input_name"],
-            "input_path": row["input_path"],
-            "output_path": row["output_path"],
-            "output_sha256": row["output_sha256"],
-            "reason": reason,
-            "removed_at": datetime.now(UTC),
-            "dry_run": run["dry_run"],
-            "schema_version": run["schema_version"],
+            if storage.is_transient(error) or storage.has_bad_credentials(error):
+                raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
+            return Look("edited", {})
+        state = state_of(content, entry["output_sha256"])
+        is_edited = state == "edited"
+        columns = {
+            "output_fingerprint": fingerprint,
+            "edited_sha256": sha256(content).hexdigest() if is_edited else None,
+            "warnings": entries.with_warning(entry["warnings"], "edited_output", is_edited),
         }
-        if successor:
-            removed["superseded_by"] = successor["input_path"]
-        return removed
+        return Look("edited" if os.path.islink(address) else state, columns)
+
+    def _delete_and_record(self, removals: list[Row]) -> None:
+        done: list[Row] = []
+        try:
+            for start in self._report.stop.until_requested(
+                range(0, len(removals), _DELETIONS_AT_ONCE)
+            ):
+                done += self._delete(removals[start : start + _DELETIONS_AT_ONCE])
+        finally:
+            if done:
+                self._report.parts.add_removals(done)
+
+    def _delete(self, removals: list[Row]) -> list[Row]:
+        """Returns the removals whose documents are no more."""
+        claim, folder = self._run.archive.claim, self._run.archive.output_dir
+        if claim is None:
+            return removals
+        if not claim.is_held():
+            raise RunError(LOCK_LOST)
+        by_address = {from_storable(removal["output_path"]): removal for removal in removals}
+        for address, error in storage.at(folder).delete_together(list(by_address), folder).items():
+            if not isinstance(error, FileNotFoundError):
+                self._report.stop.fail(f"Cannot delete {address}: {storage.reason(error)}.")
+                del by_address[address]
+        return list(by_address.values())
+
+    def _row_of(self, entry: Row, reason: str, winner: str | None) -> Row:
+        run: Mapping[str, object] = self._report.row
+        row = {
+            name: entry[name]
+            for name in ("input_name", "input_path", "output_path", "output_sha256")
+        }
+        row |= {name: run[name] for name in ("run_id", "archive_id", "dry_run", "schema_version")}
+        winner = winner or (entry["superseded_by"] if reason == "superseded" else None)
+        return row | {"reason": reason, "superseded_by": winner, "removed_at": datetime.now(UTC)}
 
 
-def _has_document(row: Row) -> bool:
-    address = from_storable(row["output_path"] or "")
-    return bool(address) and storage.at(address).is_readable_file(address)
-
-
-def _is_same_file(one: str, other: str) -> bool:
+def _has_taken_over(rival: Row, entry: Row) -> bool:
+    if rival["input_name"] == entry["input_name"]:
+        return False
+    one, other = from_storable(rival["output_path"]), from_storable(entry["output_path"])
     try:
-        return one == other or os.path.samefile(from_storable(one), from_storable(other))
+        return one == other or os.path.samefile(one, other)
     except OSError:
         return False

@@ -1,186 +1,188 @@
 """Comparing a run's entries with the catalog, so that only what changed is opened."""
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
-from article_md.archive.changes import GONE, without_kept_document
-from article_md.archive.rows import SCHEMA_VERSION
+from article_md.archive.entry import HAS_DOCUMENT
+from article_md.archive.protection import KnownDocument
+from article_md.archive.rows import GONE, SCHEMA_VERSION, Row, storable
+from article_md.archive.schema import mask, rows_of
+from article_md.engine.jobs import Job
 from article_md.run.entries import Entries
-from article_md.run.jobs import Job
-from article_md.run.record import Run
-from article_md.run.rule_digests import rule_digests
-from article_md.run.stop import StoppedError
-from article_md.stages import PreviousOutput
+from article_md.run.parameters import RunParameters
+from article_md.run.rules import IDENTITY, RuleColumns
+from article_md.version import converter_version
 
 _FILES_PER_LOOK = 20_000
-_PREVIOUS = [
-    *("status", "error_code", "input_sha256", "output_sha256"),
-    *("converter_version", "options", "schema_version", "host", "site_rules"),
-]
 _COMPARED = [
-    *_PREVIOUS,
-    *("stage", "input_root", "unfinished"),
-    *("input_fingerprint", "output_fingerprint"),
+    *("status", "error_code", "input_root", "input_fingerprint", "output_fingerprint"),
+    *("converter_version", "options", "site_rules", "schema_version", *IDENTITY),
+    *("edited_sha256", "superseded_by", "output_sha256"),
 ]
+_FOR_A_JOB = list(
+    dict.fromkeys(["input_sha256", "crawled_at", "output_path", *KnownDocument._fields])
+)
+
+
+class Comparison(NamedTuple):
+    """Entries by index: those whose outcome still stands, and those that need work."""
+
+    standing: pa.Array
+    to_do: pa.Array
+    with_document: pa.Array  # of those to do
+    outdated: int  # documents among them that were made with other options or rules
 
 
 class Rerun:
-    """Entries are known here by their position in `indexes`."""
-
-    def __init__(
-        self, run: Run, entries: Entries, indexes: Sequence[int], catalog: Catalog
-    ) -> None:
-        self._run = run
+    def __init__(self, parameters: RunParameters, entries: Entries, catalog: Catalog) -> None:
+        self.renamed: list[str] = []  # known once the jobs are made
+        self._parameters = parameters
         self._entries = entries
-        self._indexes = indexes
         self._catalog = catalog
-        self._names = entries.names
-        self._lines = _arrow(entries.lines)
-        if len(indexes) < len(entries.lines):
-            chosen = pa.array(indexes, pa.int64())
-            self._names, self._lines = self._names.take(chosen), self._lines.take(chosen)
-        # Taken before any file is read, so that a later change always shows next time.
-        self._inputs, self._outputs = array("q"), array("q")
-        for start in range(0, len(indexes), _FILES_PER_LOOK):
-            if run.stop.requested:
-                raise StoppedError
-            paths = [entries.inputs[index] for index in indexes[start : start + _FILES_PER_LOOK]]
-            self._inputs.extend(storage.fingerprints(paths))
-            self._outputs.extend(storage.fingerprints(list(map(entries.naming.output_path, paths))))
-        self.waiting_for_newest: list[int] = []
+        self._rules = RuleColumns(parameters.options.rules)
+        self._inputs = array("q", bytes(8 * len(entries)))
+        self._outputs = array("q", bytes(8 * len(entries)))
 
-    def absent_inputs(self) -> pa.Array:
-        return self._names.filter(pc.equal(_arrow(self._inputs), storage.ABSENT))
+    def compare(self, indexes: pa.Array) -> Comparison:
+        self._take_fingerprints(indexes)
+        standing, with_document, outdated = [indexes[:0]], [indexes[:0]], 0
+        for found, known in self._known(indexes, _COMPARED):
+            stands = mask(known, self._stands())
+            standing.append(found.filter(stands))
+            has_document = known["output_sha256"].is_valid().combine_chunks()
+            with_document.append(found.filter(pc.and_not(has_document, stands)))
+            is_converted = pc.field("status") == "converted"
+            outdated += known.filter(is_converted & ~self._has_same_options()).num_rows
+        stood = pa.concat_arrays(standing)
+        to_do = indexes.filter(pc.invert(pc.is_in(indexes, stood)))
+        return Comparison(stood, to_do, pa.concat_arrays(with_document), outdated)
 
-    def existing_inputs(self, positions: Sequence[int]) -> Iterator[str]:
-        present = (at for at in positions if self._inputs[at] != storage.ABSENT)
-        return (self._entries.inputs[self._indexes[at]] for at in present)
+    def absent(self, indexes: pa.Array) -> pa.Array:
+        return indexes.filter(pc.equal(_arrow(self._inputs).take(indexes), storage.ABSENT))
 
-    def settle_unchanged(self) -> Sequence[int]:
-        """Give a row to each entry whose outcome still stands, and return the others."""
-        parameters = self._run.parameters
-        settled = [pa.array([], pa.int32())]
-        for positions, known in () if parameters.force else self._catalog.matches(self._names):
-            if self._run.stop.requested:
-                raise StoppedError
-            facts = self._with_rules(self._with_fingerprints(known, positions))
-            stands, waits = (
-                _mask(facts, condition) for condition in (self._stands(), self._waits_for_newest())
+    def jobs(self, comparison: Comparison) -> Iterator[Job]:
+        """Known inputs come first, shard by shard, so that few of their entries are in memory."""
+        inherited = self._documents_of_other_inputs(comparison)
+        known_indexes = [comparison.to_do[:0]]
+        for found, known in self._known(comparison.to_do, [*_COMPARED, *_FOR_A_JOB]):
+            known_indexes.append(found)
+            is_settled = mask(known, self._is_converted() | self._is_superseded())
+            known = known.select([*_FOR_A_JOB, "superseded_by"]).append_column(
+                "settled", is_settled
             )
-            self._repeat(positions.filter(stands), known.filter(stands))
-            self.waiting_for_newest += positions.filter(waits).to_pylist()
-            settled.append(positions.filter(pc.or_(stands, waits)))
-        everything = pa.arange(0, len(self._indexes))
-        is_settled = pc.is_in(everything, pa.concat_arrays(settled))
-        return array("q", everything.filter(pc.invert(is_settled)).to_pylist())
-
-    def take_winners(self, losers: set[str]) -> list[int]:
-        """Of the entries that wait for the newest crawls, those that need a document."""
-        waiting = self.waiting_for_newest
-        names = self._names.take(pa.array(waiting, pa.int64())).to_pylist()
-        has_lost = dict(zip(waiting, (name in losers for name in names), strict=True))
-        self.waiting_for_newest = [at for at in waiting if has_lost[at]]
-        return [at for at in waiting if not has_lost[at]]
-
-    def settle_superseded(self) -> list[int]:
-        """Give a row to each entry that still waits. Returns those whose digest must decide."""
-        lost, touched = pa.array(self.waiting_for_newest, pa.int64()), []
-        for found, known in self._catalog.matches(self._names.take(lost)):
-            positions = lost.take(found)
-            is_same = _mask(self._with_fingerprints(known, positions), self._has_same_input())
-            lines = self._lines.take(positions.filter(is_same))
-            self._run.ledger.repeat(known.filter(is_same), lines, "superseded")
-            touched += positions.filter(pc.invert(is_same)).to_pylist()
-        return touched
-
-    def jobs(self, positions: Sequence[int], may_stay_superseded: bool = False) -> Iterator[Job]:
-        """Known inputs come first, shard by shard, so that few of their rows are in memory."""
-        is_given = bytearray(len(positions))
-        names = self._names.take(pa.array(positions, pa.int64()))
-        for found, known in self._catalog.matches(names, _PREVIOUS):
-            is_current = _mask(self._with_rules(known), self._is_current()).to_pylist()
-            for at, row, current in zip(
-                found.to_pylist(), known.to_pylist(), is_current, strict=True
-            ):
-                is_given[at] = True
-                is_superseded = may_stay_superseded and row["status"] == "superseded"
-                was_done = row["status"] in ("converted", GONE) and not row["error_code"]
-                may_skip = (
-                    is_superseded or (current and was_done)
-                ) and not self._run.parameters.force
-                digest = row["input_sha256"] if may_skip else None
-                yield self._job(positions[at], digest, row["output_sha256"], is_superseded)
-        for at, position in enumerate(positions):
-            if not is_given[at]:
-                yield self._job(position, None, None, False)
+            for index, entry in zip(_numbers(found), rows_of(known), strict=True):
+                yield self._job(index, inherited, entry)
+        is_known = pc.is_in(comparison.to_do, pa.concat_arrays(known_indexes))
+        for index in _numbers(comparison.to_do.filter(pc.invert(is_known))):
+            yield self._job(index, inherited)
 
     def _job(
-        self, at: int, input_sha256: str | None, output_sha256: str | None, is_superseded: bool
+        self, index: int, inherited: dict[str, KnownDocument], entry: Row | None = None
     ) -> Job:
-        index = self._indexes[at]
-        output_path, previous = self._entries.output_path(index), None
-        if input_sha256 or output_sha256:
-            previous = PreviousOutput(input_sha256, output_path, output_sha256, is_superseded)
-        return Job(
-            self._entries.lines[index],
-            self._entries.inputs[index],
+        entries, output_path = self._entries, self._entries.output_path(index)
+        job = Job(
+            entries.lines[index],
+            entries.inputs[index],
+            entries.inputs.name(index),
             output_path,
-            previous,
-            self._inputs[at],
-            self._outputs[at],
+            self._inputs[index],
+            self._outputs[index],
+            inherited.get(storable(output_path)),
+        )
+        if entry is None:
+            return job
+        has_document = entry["output_path"] == storable(output_path)
+        if entry["output_path"] and not has_document:
+            self.renamed.append(job.input_name)
+        return job._replace(
+            document=_document_of(entry) if has_document else job.document,
+            crawled_at=entry["crawled_at"],
+            settled_sha256=entry["input_sha256"] if entry["settled"] else None,
+            is_superseded=bool(entry["superseded_by"]),
         )
 
-    def _with_fingerprints(self, known: pa.Table, positions: pa.Array) -> pa.Table:
-        known = known.select(_COMPARED)
-        known = known.append_column("input_now", _arrow(self._inputs).take(positions))
-        return known.append_column("output_now", _arrow(self._outputs).take(positions))
+    def _documents_of_other_inputs(self, comparison: Comparison) -> dict[str, KnownDocument]:
+        """Ours, at the names of entries that have none, as when `a.JSON` has become `a.json`."""
+        to_do = comparison.to_do
+        has_file = pc.not_equal(_arrow(self._outputs).take(to_do), storage.ABSENT)
+        indexes = to_do.filter(pc.and_not(has_file, pc.is_in(to_do, comparison.with_document)))
+        if not len(indexes) or not len(self._catalog):
+            return {}
+        paths = pa.array(map(storable, map(self._entries.output_path, _numbers(indexes))))
+        is_there = HAS_DOCUMENT & pc.field("output_path").isin(paths)
+        found = self._catalog.where(is_there, ["output_path", *KnownDocument._fields])
+        return {entry["output_path"]: _document_of(entry) for entry in rows_of(found)}
 
-    def _with_rules(self, known: pa.Table) -> pa.Table:
-        digests = rule_digests(known["host"], self._run.parameters.options)
-        return known.append_column("site_rules_now", digests.fill_null(""))
+    def _take_fingerprints(self, indexes: pa.Array) -> None:
+        """Before any file is read, so that a later change always shows next time."""
+        entries = self._entries
+        if entries.is_remote():  # a bucket is listed in the order of its keys
+            indexes = indexes.take(pc.sort_indices(entries.names.take(indexes)))
+        for start in range(0, len(indexes), _FILES_PER_LOOK):
+            some = indexes.slice(start, _FILES_PER_LOOK).to_pylist()
+            paths = [entries.inputs[index] for index in some]
+            outputs = storage.fingerprints(list(map(entries.naming.output_path, paths)))
+            for index, of_input, of_output in zip(
+                some, storage.fingerprints(paths), outputs, strict=True
+            ):
+                self._inputs[index], self._outputs[index] = of_input, of_output
 
-    def _repeat(self, positions: pa.Array, known: pa.Table) -> None:
-        if len(positions):
-            self._run.ledger.repeat(without_kept_document(known), self._lines.take(positions))
-
-    def _is_current(self) -> pc.Expression:
-        """A row of an older format lacks columns, which only a conversion can fill."""
-        return (
-            (pc.field("converter_version") == self._run.row["converter_version"])
-            & (pc.field("options") == str(self._run.parameters.options))
-            & (pc.coalesce(pc.field("site_rules"), "") == pc.field("site_rules_now"))
-            & (pc.field("schema_version") == SCHEMA_VERSION)
-        )
-
-    def _has_same_input(self) -> pc.Expression:
-        is_here = pc.field("input_root") == self._run.row["input_root"]
-        return _has_same("input") & is_here & ~pc.field("unfinished")
+    def _known(self, indexes: pa.Array, columns: list[str]) -> Iterator[tuple[pa.Array, pa.Table]]:
+        """The known ones among these indexes, and their entries beside how things are now."""
+        for positions, known in self._catalog.matches(self._entries.names.take(indexes), columns):
+            found = indexes.take(positions)
+            known = known.append_column("input_now", _arrow(self._inputs).take(found))
+            known = known.append_column("output_now", _arrow(self._outputs).take(found))
+            yield found, self._rules.added_to(known)
 
     def _stands(self) -> pc.Expression:
-        status = pc.field("status")
-        stands = (status == "converted") & _has_same("output")
-        if not self._run.parameters.only_failed:
-            # A row that keeps an older document has that one's metadata. It can be repeated only
-            # if the input was rejected before it had any of its own.
-            is_own_fault = (status == "rejected") & (pc.field("error_code") != "output_collision")
-            stands |= is_own_fault & (
-                pc.field("output_sha256").is_null() | (pc.field("stage") != "convert")
+        status, code = pc.field("status"), pc.field("error_code")
+        # What the document at its name decided stands only while that does.
+        has_same_output = _has_same("output")
+        is_edited = pc.field("edited_sha256").is_valid() & (not self._parameters.overwrite)
+        stands = (status == "converted") & has_same_output
+        stands &= self._is_converted() | (is_edited & self._is_current())
+        stands |= (status == "superseded") & self._is_superseded()
+        stands |= (status == "excluded") & self._is_current()
+        if not self._parameters.only_failed:
+            is_still_shrunk = has_same_output & (not self._parameters.overwrite)
+            is_own_fault = (code != "output_collision") & (
+                (code != "shrunk_recrawl") | is_still_shrunk
             )
-        return stands & self._has_same_input() & self._is_current()
+            stands |= (status == "rejected") & is_own_fault & self._is_current()
+        is_here = pc.field("input_root") == storable(self._entries.root)
+        return stands & is_here & _has_same("input")
 
-    def _waits_for_newest(self) -> pc.Expression:
-        """Whether such an input gets a document depends on the crawls that are new tonight."""
-        if not self._run.parameters.newest_per_url:
+    def _is_converted(self) -> pc.Expression:
+        """Whether the same input would give the document that it has."""
+        was_done = pc.field("status").isin(["converted", GONE]) & pc.field("error_code").is_null()
+        is_as_written = pc.field("edited_sha256").is_null() & pc.field("superseded_by").is_null()
+        return was_done & is_as_written & HAS_DOCUMENT & self._is_current()
+
+    def _is_superseded(self) -> pc.Expression:
+        """Whether the same input stays so. It does even once the crawl that beat it is pruned."""
+        if self._parameters.force or not self._parameters.newest_per_url:
             return pc.scalar(False)
-        status = pc.field("status")
-        is_superseded = (status == "superseded") & (pc.field("input_now") != storage.ABSENT)
-        lacks_document = (status == "converted") & ~_has_same("output") & self._has_same_input()
-        return is_superseded | lacks_document
+        gave_way = pc.field("superseded_by").is_valid() & pc.field("error_code").is_null()
+        return gave_way & ~pc.field("is_excluded") & (pc.field("schema_version") == SCHEMA_VERSION)
+
+    def _is_current(self) -> pc.Expression:
+        """An entry of an older format lacks columns, which only a conversion can fill."""
+        if self._parameters.force:
+            return pc.scalar(False)
+        has_same_code = pc.field("converter_version") == converter_version()
+        has_same_format = pc.field("schema_version") == SCHEMA_VERSION
+        return has_same_code & has_same_format & self._has_same_options()
+
+    def _has_same_options(self) -> pc.Expression:
+        has_same_rules = pc.coalesce(pc.field("site_rules"), "") == pc.field("rules_now")
+        return has_same_rules & (pc.field("options") == str(self._parameters.options))
 
 
 def _has_same(side: str) -> pc.Expression:
@@ -189,9 +191,13 @@ def _has_same(side: str) -> pc.Expression:
     return is_same & (now != storage.UNKNOWN) & (now != storage.ABSENT)
 
 
-def _mask(rows: pa.Table, condition: pc.Expression) -> pa.Array:
-    numbered = rows.append_column("position", pa.arange(0, len(rows)))
-    return pc.is_in(numbered["position"], numbered.filter(condition)["position"]).combine_chunks()
+def _document_of(entry: Row) -> KnownDocument:
+    return KnownDocument(*(entry[name] for name in KnownDocument._fields))
+
+
+def _numbers(values: pa.Array) -> Iterator[int]:
+    for start in range(0, len(values), _FILES_PER_LOOK):
+        yield from values.slice(start, _FILES_PER_LOOK).to_pylist()
 
 
 def _arrow(numbers: "array[int]") -> pa.Array:

@@ -2,11 +2,16 @@
 
 from collections.abc import Sized
 
+from article_md.archive.rows import FileRow
 from article_md.archive.summary import RunSummary
+from article_md.engine.stop import Stop
 
 
 class Watcher:
     """This one shows nothing."""
+
+    def began(self, stop: Stop) -> None:
+        """From now on, the run can be asked to stop."""
 
     def step(self, activity: str, entries: Sized = ()) -> None:
         """The run begins something other than converting. `entries` may still be growing."""
@@ -17,12 +22,14 @@ class Watcher:
     def note(self, message: str) -> None:
         """Something that should not wait for the summary."""
 
+    def failing(self, rows: list[FileRow]) -> None:
+        """Some entries were rejected or have failed."""
+
+    def stopping(self, stop: Stop) -> None:
+        """The report is about to say why the run stopped."""
+
     def finished(self, summary: RunSummary) -> None:
         """The report is written."""
 
     def refused(self, message: str) -> None:
         """The flow could not begin a report."""
-
-    def __reduce__(self) -> tuple[type["Watcher"], tuple[()]]:
-        """Prefect sends a copy of the flow to each Dask worker, where nobody watches."""
-        return Watcher, ()

@@ -58,7 +58,7 @@ def _is_stream(address: str) -> bool:
 
 
 def write_together(
-    files: Mapping[str, bytes], root: str | None, before_step: Callable[[str], None]
+    files: Mapping[str, bytes], root: str | None, before_step: Callable[[str], object]
 ) -> dict[str, int | OSError]:
     """Take each step for all the files before the next, so that they wait for the disk once.
 
@@ -79,7 +79,7 @@ def write_dated(files: Mapping[str, tuple[bytes, datetime]], root: str) -> None:
 
 
 def _step_together(
-    writes: dict[str, Iterator[int | None]], before_step: Callable[[str], None]
+    writes: dict[str, Iterator[int | None]], before_step: Callable[[str], object]
 ) -> dict[str, int | OSError]:
     ends: dict[str, int | OSError] = {}
     changed = defaultdict(list)

@@ -45,7 +45,7 @@ def _strike(event, arguments):
 
 sys.addaudithook(_strike)
 
-if "FAULT_START" in os.environ and "article_md.run.worker" in " ".join(sys.orig_argv):
+if "FAULT_START" in os.environ and "article_md.engine.worker" in " ".join(sys.orig_argv):
     os.mkdir(os.environ["FAULT_START"])
     time.sleep(3600)
 

@@ -15,7 +15,10 @@ import time
 from importlib.machinery import PathFinder
 
 _NAME = re.compile(r"fault-([a-z]+)-([a-z_]+)")
-_STAGES = ("load", "validate", "resolve", "convert", "write")
+_WRAPPED = {
+    "article_md.stages": {stage: stage for stage in ("load", "validate", "resolve", "convert")},
+    "article_md.engine.attempt": {"prepare_write": "write"},
+}
 _DISK_ERRORS = ("passing", "lasting")
 
 
@@ -59,7 +62,7 @@ def _on_disk(event, arguments):
         _strike(found[0], kind)
 
 
-def _with_faults(stage):
+def _with_faults(stage, name):
     @functools.wraps(stage)
     def faulty(subject, *arguments, **keywords):
         # After `load`, whatever a stage is given holds the title somewhere.
@@ -67,7 +70,7 @@ def _with_faults(stage):
         if found := _NAME.search(text):
             place, kind = found.groups()
             is_left_to_disk = place in ("load", "write") and kind in _DISK_ERRORS
-            if place in (stage.__name__, "every") and not is_left_to_disk:
+            if place in (name, "every") and not is_left_to_disk:
                 _strike(found[0], kind)
         return stage(subject, *arguments, **keywords)
 
@@ -79,15 +82,15 @@ class _StageFinder:
 
     @staticmethod
     def find_spec(name, path, target=None):
-        if name != "article_md.stages":
+        if name not in _WRAPPED:
             return None
         spec = PathFinder.find_spec(name, path)
         execute = spec.loader.exec_module
 
         def execute_and_wrap(module):
             execute(module)
-            for stage in _STAGES:
-                setattr(module, stage, _with_faults(getattr(module, stage)))
+            for function, stage in _WRAPPED[name].items():
+                setattr(module, function, _with_faults(getattr(module, function), stage))
 
         spec.loader.exec_module = execute_and_wrap
         return spec

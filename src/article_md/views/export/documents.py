@@ -5,16 +5,21 @@ from contextlib import suppress
 from dataclasses import fields
 from functools import cached_property
 from hashlib import sha256
+from typing import NamedTuple
 
 import pyarrow.compute as pc
 
 from article_md import stages, storage
-from article_md.archive.catalog import Catalog, Row
+from article_md.archive.catalog import Catalog
 from article_md.archive.history import History
 from article_md.archive.identity import carried_along, has_files
-from article_md.archive.rows import from_storable, parameters_of
+from article_md.archive.protection import state_of
+from article_md.archive.rows import Row, from_storable, parameters_of
+from article_md.document.front_matter import split_front_matter
+from article_md.gfm.render import render, text_of
 from article_md.model.errors import ArticleError, RunError
 from article_md.model.options import LoadedOptions, Options
+from article_md.model.text import normalise_lines
 from article_md.options import load_options
 
 _RULE = b"\n\n---\n\n"
@@ -26,6 +31,14 @@ class UnusableError(Exception):
     """Why a document cannot be exported."""
 
 
+class Text(NamedTuple):
+    """A document's body. An edited one may have another `title` too."""
+
+    body: str
+    is_edited: bool = False
+    title: str | None = None
+
+
 class Documents:
     """One archive's documents, also if they have moved with the reports since its last run."""
 
@@ -35,7 +48,7 @@ class Documents:
         self._moves = {
             old: new
             for old in (catalog.head.output_dir, *catalog.head.input_roots)
-            if (new := carried_along(catalog, old, history.store.folder))
+            if (new := carried_along(old, catalog.head.report_dir, history.store.folder))
             and has_files(from_storable(new))
         }
 
@@ -45,20 +58,29 @@ class Documents:
                 return new + path.removeprefix(old)
         return path
 
-    def body_of(self, row: Row) -> str:
-        """The body whose digest the catalog has."""
-        document = _read(from_storable(self.path_now(row["output_path"])))
-        if sha256(document).hexdigest() != row["output_sha256"]:
-            raise UnusableError("has been edited")
+    def text_of(self, row: Row) -> Text:
+        """The body whose digest the catalog has, or that of an edited document as it stands."""
+        try:
+            document = _read(from_storable(self.path_now(row["output_path"])))
+        except PermissionError as error:
+            document, fault = b"", f"cannot be read ({storage.reason(error)})"
+        else:
+            state = state_of(document, row["output_sha256"])
+            if state == "absent":
+                raise UnusableError("is empty")
+            if state == "edited":
+                return _edited_text(document.decode("utf-8-sig", "replace"))
         for body in self._possible_bodies(document, row):
             if sha256(body).hexdigest() == row["body_sha256"]:
-                return body.decode()
-        raise UnusableError("does not hold the body unaltered, and its input no longer gives it")
+                return Text(body.decode())
+        if document:  # a template has altered the body, and the input no longer gives it
+            return Text(_edited_text(document.decode()).body)
+        raise UnusableError(fault)
 
     def _possible_bodies(self, document: bytes, row: Row) -> Iterator[bytes]:
         if (start := row["body_start"]) is not None:
             yield document[start : start + row["body_bytes"]]
-        yield document.partition(_RULE)[2].removesuffix(b"\n")  # format version 1 has no body_start
+        yield document.partition(_RULE)[2].removesuffix(b"\n")  # older rows have no body_start
         source = from_storable(self.path_now(row["input_path"]))
         for options in self.options_used:
             with suppress(ArticleError):
@@ -85,6 +107,16 @@ class Documents:
         return used
 
 
+def _edited_text(document: str) -> Text:
+    """What follows the front matter, and the header of a built-in template."""
+    text = split_front_matter(normalise_lines(document))[1].lstrip("\n")
+    header, rule, body = text.partition(_RULE.decode())
+    if not rule or not header.startswith("# "):
+        return Text(text.rstrip("\n"), is_edited=True)
+    title = text_of(render(header.partition("\n")[0])).strip()
+    return Text(body.strip("\n"), True, title)
+
+
 def _read(address: str) -> bytes:
     try:
         return storage.at(address).read(address)
@@ -93,4 +125,4 @@ def _read(address: str) -> bytes:
     except OSError as error:
         if storage.is_transient(error) or storage.has_bad_credentials(error):
             raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
-        raise UnusableError(f"cannot be read ({storage.reason(error)})") from None
+        raise PermissionError(error.errno, error.strerror) from None

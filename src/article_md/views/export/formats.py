@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import pyarrow.parquet as pq
 
-from article_md.archive.catalog import Row
+from article_md.archive.rows import Row
 from article_md.archive.schema import table_of
 from article_md.views.export.records import SCHEMA
 

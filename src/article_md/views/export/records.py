@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from hashlib import sha256
 from itertools import islice
 
@@ -10,14 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.catalog import Catalog, Row
-from article_md.archive.changes import GONE, METADATA
-from article_md.archive.history import History
-from article_md.archive.identity import current_catalogs
-from article_md.archive.rows import RunRow
-from article_md.archive.schema import SCHEMAS
+from article_md.archive.catalog import Catalog
+from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE, METADATA, with_warning
+from article_md.archive.history import History, real_runs_of
+from article_md.archive.replay import current_catalogs
+from article_md.archive.rows import Row, RunRow
+from article_md.archive.schema import SCHEMAS, rows_of
 from article_md.gfm.render import render, text_of
 from article_md.model.errors import RunError
+from article_md.views.export.cursor import cursor_of, sequence_at
 from article_md.views.export.documents import BODY_COLUMNS, Documents, UnusableError
 
 _FROM_CATALOG = [*METADATA, "output_path", "document_changed_at"]
@@ -32,74 +32,107 @@ SCHEMA = pa.schema(
 )
 _BATCH_DOCUMENTS, _BATCH_BYTES = 2_000, 4 << 20
 _REMOTE_READS = 24
-_IS_LIVE = pc.field("output_sha256").is_valid() & (pc.field("status") != "superseded")
+_READ = [*_FROM_CATALOG, *BODY_COLUMNS, "output_bytes"]
+_TESTED = ["output_sha256", "withdrawn", "verdict", "document_sequence", "first_seen_sequence"]
 
 
 class Export:
-    """The records of every archive in a report. With `since`, only what changed after that run."""
+    """The records of every archive in a report. With `since`, only what changed after it."""
 
-    def __init__(self, history: History, since: RunRow | None) -> None:
-        self._archives = [_Archive(found, history, since) for found in current_catalogs(history)]
+    def __init__(self, history: History, since: str | None, ready_only: bool) -> None:
+        catalogs = list(current_catalogs(history))
+        self.cursor = cursor_of(history, catalogs) or since
         self.left_out = 0
+        self._archives = [_Archive(each, history, since, ready_only) for each in catalogs]
 
     def count(self) -> int:
         return sum(len(part) for archive in self._archives for part in archive.wanted([]))
 
     def batches(self) -> Iterator[list[Row]]:
+        """Readers such as Polars take the types from the first lines, so those show every type."""
+        leading = {archive: archive.typical_rows() for archive in self._archives}
+        for archive, rows in leading.items():
+            yield self._records(list(map(archive.record, rows)))
         with ThreadPoolExecutor(_REMOTE_READS) as threads:
             for archive in self._archives:
-                yield from archive.deletions()
                 each = threads.map if archive.is_remote else map
-                for part in archive.wanted([*_FROM_CATALOG, *BODY_COLUMNS, "output_bytes"]):
-                    for rows in _in_batches(part):
-                        records = [record for record in each(archive.record, rows) if record]
-                        self.left_out += len(rows) - len(records)
-                        yield records
+                sent = pa.array([row["output_path"] for row in leading[archive]], pa.string())
+                for part in archive.wanted(_READ):
+                    for rows in _in_batches(part.filter(~pc.field("output_path").isin(sent))):
+                        yield self._records(list(each(archive.record, rows)))
+                yield from archive.deletions()
+
+    def _records(self, found: list[Row | None]) -> list[Row]:
+        self.left_out += found.count(None)
+        return [record for record in found if record]
 
 
 class _Archive:
-    def __init__(self, catalog: Catalog, history: History, since: RunRow | None) -> None:
+    def __init__(
+        self, catalog: Catalog, history: History, since: str | None, ready_only: bool
+    ) -> None:
         self._catalog = catalog
         self._history = history
-        self._since = since
         self._documents = Documents(catalog, history)
+        self._since = sequence_at(since, history, catalog.archive_id) if since else None
+        self._is_exported = IS_LIVE
+        if ready_only:
+            self._is_exported &= pc.coalesce(pc.field("verdict"), "") == "ready"
         # Archives after the first may use the same names, so their ids must differ from its.
-        started = history.runs(pc.field("archive_id").is_valid() & ~pc.field("dry_run"))
-        is_first = not started or started[0]["archive_id"] == catalog.archive_id
+        is_first = history.archive_ids()[:1] in ([], [catalog.archive_id])
         self._id_prefix = "" if is_first else catalog.archive_id
         self.is_remote = storage.is_remote(catalog.head.output_dir)
 
     def wanted(self, columns: list[str]) -> Iterator[pa.Table]:
-        is_taken_over = (pc.field("status") == GONE) & pc.field("output_path").isin(self._reused)
-        is_wanted = ~is_taken_over
-        if self._since:
-            is_wanted &= _is_after(self._since, "document_sequence", "document_changed_at")
-        parts = self._live(["output_path", "document_sequence", "document_changed_at", *columns])
-        return (part.filter(is_wanted) for part in parts)
+        is_wanted = self._is_exported
+        if self._since is not None:
+            is_wanted &= pc.field("document_sequence") > self._since
+        return (part.filter(is_wanted) for part in self._catalog.shards([*columns, *_TESTED]))
+
+    def typical_rows(self) -> list[Row]:
+        """A few of the wanted rows, in which each column and each kept field has a value."""
+        shown: set[tuple[str, str]] = set()
+        rows: dict[str, Row] = {}
+        for part in self.wanted(_READ):
+            for kind, position in _first_values(part):
+                if kind not in shown:
+                    shown.add(kind)
+                    [row] = rows_of(part.slice(position, 1))
+                    rows[row["output_path"]] = row
+        return list(rows.values())
 
     def record(self, row: Row) -> Row | None:
         """None for a document that is left out, which is named in a warning."""
         path = self._documents.path_now(row["output_path"])
         try:
-            body = self._documents.body_of(row)
+            body, is_edited, title = self._documents.text_of(row)
         except UnusableError as why:
             self._history.warn(f"{path} {why}, so it is left out")
             return None
         record = {"id": self._id(row["output_path"]), "deleted": False}
         record |= {name: row[name] for name in _FROM_CATALOG}
-        return record | {"output_path": path, "markdown": body, "text": _plain_text(body)}
+        record["warnings"] = with_warning(row["warnings"], "edited_output", is_edited)
+        record["fields"] = dict(row["fields"]) if row["fields"] else None
+        record |= {"title": title or row["title"], "output_path": path}
+        return record | {"markdown": body, "text": _plain_text(body)}
 
     def deletions(self) -> Iterator[list[Row]]:
-        if not self._since:
+        if self._since is None:
             return
-        is_ours = (pc.field("archive_id") == self._catalog.archive_id) & ~pc.field("dry_run")
-        runs = self._history.runs(is_ours & _is_after(self._since, "sequence", "started_at"))
+        catalog = self._catalog
+        runs = self._history.runs(
+            real_runs_of(catalog.archive_id) & (pc.field("sequence") > self._since)
+        )
         gone = {
             self._id(path, run["output_dir"]): path for run in runs for path in self._removed(run)
         }
-        for part in self._live(["output_path"]) if gone else ():
-            for path in part["output_path"].to_pylist():  # it may have come back
-                gone.pop(self._id(path), None)
+        # One that has not changed since it was first made has never been exported.
+        sequence = pc.field("document_sequence")
+        is_as_made = IS_LIVE & (sequence == pc.coalesce(pc.field("first_seen_sequence"), 0))
+        has_left = HAS_DOCUMENT & ~self._is_exported & (sequence > self._since) & ~is_as_made
+        gone |= {self._id(path): path for path in self._paths_where(has_left)}
+        for path in self._paths_where(self._is_exported) if gone else ():  # it may have come back
+            gone.pop(self._id(path), None)
         blank = dict.fromkeys(SCHEMA.names) | {"deleted": True}
         records = (blank | {"id": id, "output_path": path} for id, path in gone.items())
         while batch := list(islice(records, _BATCH_DOCUMENTS)):
@@ -115,21 +148,9 @@ class _Archive:
             )
         return paths
 
-    def _live(self, columns: list[str]) -> Iterator[pa.Table]:
-        parts = self._catalog.shards(list(dict.fromkeys(["status", "output_sha256", *columns])))
-        return (part.filter(_IS_LIVE) for part in parts)
-
-    @cached_property
-    def _reused(self) -> pa.Array:
-        """Documents of vanished inputs that are now another's, as when `a.JSON` became `a.json`."""
-        is_gone = pc.field("status") == GONE
-        orphans = self._paths_where(is_gone)
-        return self._paths_where(~is_gone & pc.field("output_path").isin(orphans))
-
-    def _paths_where(self, condition: pc.Expression) -> pa.Array:
-        columns = (part.filter(condition)["output_path"] for part in self._live(["output_path"]))
-        chunks = [chunk for column in columns for chunk in column.chunks]
-        return pa.chunked_array(chunks, pa.string()).combine_chunks()
+    def _paths_where(self, condition: pc.Expression) -> Iterator[str]:
+        for part in self._catalog.shards(["output_path", *_TESTED]):
+            yield from part.filter(condition)["output_path"].to_pylist()
 
     def _id(self, output_path: str, output_dir: str | None = None) -> str:
         """A digest of the document's name below the output folder."""
@@ -137,11 +158,21 @@ class _Archive:
         return sha256(f"{self._id_prefix}{name}".encode()).hexdigest()[:32]
 
 
-def _is_after(run: RunRow, sequence: str, start: str) -> pc.Expression:
-    """Runs of format version 1 share a sequence, so there the clock decides."""
-    is_level = pc.field(sequence) == run["sequence"]
-    is_later = pc.field(start) > run["started_at"]
-    return (pc.field(sequence) > run["sequence"]) | (is_level & is_later)
+def _first_values(part: pa.Table) -> Iterator[tuple[tuple[str, str], int]]:
+    """For each column, and each key of a map, the first row that has a value for it."""
+    for name in METADATA:
+        column = part[name].combine_chunks()
+        if pa.types.is_map(column.type):
+            entry = pa.list_(pa.struct([column.type.key_field, column.type.item_field]))
+            pairs = column.cast(entry)
+            keys, rows = pc.list_flatten(pairs).field(0), pc.list_parent_indices(pairs)
+            for key in pc.unique(keys):
+                yield (name, key.as_py()), rows[pc.index(keys, key).as_py()].as_py()
+            continue
+        is_list = pa.types.is_list(column.type)
+        has_value = pc.greater(pc.list_value_length(column), 0) if is_list else column.is_valid()
+        if (position := pc.index(has_value, True).as_py()) >= 0:
+            yield (name, ""), position
 
 
 def _plain_text(markdown: str) -> str:
@@ -155,5 +186,5 @@ def _in_batches(part: pa.Table) -> Iterator[list[Row]]:
     for end, body_bytes in enumerate(sizes, 1):
         size += body_bytes
         if size >= _BATCH_BYTES or end - start == _BATCH_DOCUMENTS or end == len(part):
-            yield part.slice(start, end - start).to_pylist()
+            yield rows_of(part.slice(start, end - start))
             start, size = end, 0

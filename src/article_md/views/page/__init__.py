@@ -46,7 +46,7 @@ def render_page(history: History, catalogs: list[Catalog], summary: RunSummary) 
         counts = figures.count(entries)
         rows = listed_rows(entries, counts, scope)
         queue = as_many_as_fit(review_queue(entries), _REVIEW_BYTES)
-    archives = {catalog.archive_id: catalog.places()[0] for catalog in catalogs}
+    archives = {catalog.archive_id: catalog.head.output_dir for catalog in catalogs}
     script = "".join(_asset(f"{name}.js") for name in _SCRIPTS)
     template = _environment().get_template("page.html")
     page = template.render(

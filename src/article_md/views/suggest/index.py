@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.history import History
-from article_md.archive.identity import current_catalogs
+from article_md.archive.replay import current_catalogs
 from article_md.model.addresses import address_id, host_key
 from article_md.model.errors import RunError
 from article_md.views.export.documents import BODY_COLUMNS, Documents, UnusableError
@@ -80,7 +80,7 @@ class Index:
         number, article_id, archive, pickled = record
         row = pickle.loads(pickled)
         try:
-            body = self._archives[archive].body_of(row)
+            body = self._archives[archive].text_of(row).body
         except UnusableError:
             self.unreadable.add(number)
             return None

@@ -1,4 +1,4 @@
-"""The fault policy, which is the same in every mode.
+"""Retries and blame, which are the same in every mode.
 
 - A try is the five stages from the start, and the file timeout bounds its work.
 - A passing storage error or a dead worker earns another try, after a backoff. Nothing else does.
@@ -10,22 +10,24 @@
 import random
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from article_md.model.errors import ArticleError, CredentialsError
-from article_md.run import columns, worker
-from article_md.run.jobs import Chunk, ChunkOutcome, Job, JobSettings
-from article_md.run.one_file import Try
-from article_md.run.process import WorkerLostError, WorkerProcess
-from article_md.run.stop import Stop, StoppedError
+from article_md.engine import columns
+from article_md.engine.attempt import Try
+from article_md.engine.batch import Tries
+from article_md.engine.jobs import Chunk, ChunkOutcome, Job, JobSettings
+from article_md.engine.process import WorkerLostError, WorkerProcess
+from article_md.engine.stop import Stop, StoppedError
+from article_md.engine.worker import Worker
+from article_md.model.errors import ArticleError, CredentialsError, LockLostError
 
 _FIRST_DELAY, _MAX_DELAY = 0.25, 10.0
 _OUTAGE_SECONDS, _PROBE_SECONDS = 20, 25
 _MAX_FALSE_STARTS = 3
 
-# Gives some or all of the jobs one try each. The flag asks for one at a time.
-TryJobs = Callable[[WorkerProcess, Stop, list[Job], JobSettings, bool], Iterator[Try]]
+# Gives some or all of the jobs one try each.
+TryJobs = Callable[[WorkerProcess, Stop, list[Job], JobSettings], Iterable[Tries]]
 
 
 def backoff(retry: int) -> float:
@@ -38,29 +40,28 @@ def can_recover(error: object) -> bool:
     return isinstance(error, ArticleError) and error.retryable
 
 
-def try_in_worker(
-    process: WorkerProcess, stop: Stop, jobs: list[Job], settings: JobSettings, one_by_one: bool
-) -> Iterator[Try]:
-    arguments = (jobs, settings, one_by_one)
-    for tries in process.run(stop, settings.file_timeout, worker.try_files, *arguments):
-        yield from tries
+def try_in_batches(
+    process: WorkerProcess, stop: Stop, jobs: list[Job], settings: JobSettings
+) -> Iterable[Tries]:
+    return process.run(stop, settings.file_timeout, Worker.try_files, jobs, settings)
 
 
 class ChunkConverter:
     """Tries a chunk's files in rounds, until each has a row or the run stops."""
 
-    def __init__(self, chunk: Chunk, process: WorkerProcess, stop: Stop) -> None:
+    def __init__(self, chunk: Chunk, retries: int, process: WorkerProcess, stop: Stop) -> None:
         self.outcome = ChunkOutcome()
         self._settings = chunk.settings
+        self._retries = retries
         self._process = process
         self._stop = stop
-        self._waiting = {job.line: job for job in chunk.jobs}
+        self._waiting = {job.line: job for job in chunk.jobs()}
         self._attempts = Counter[int]()
         self._seconds = defaultdict[int, float](float)
         self._suspects: set[int] = set()
         self._false_starts = 0
 
-    def convert(self, try_jobs: TryJobs = try_in_worker) -> ChunkOutcome:
+    def convert(self, try_jobs: TryJobs = try_in_batches) -> ChunkOutcome:
         with suppress(StoppedError):
             while self._waiting and not self.outcome.fatal:
                 faults = self._round(try_jobs)
@@ -71,29 +72,30 @@ class ChunkConverter:
     def _round(self, try_jobs: TryJobs) -> list[Try]:
         """Finish what can be finished, and return the tries that may not be the file's fault."""
         self._suspects &= self._waiting.keys()
-        jobs = [self._waiting[line] for line in self._suspects or self._waiting]
+        lines = [min(self._suspects)] if self._suspects else self._waiting
+        jobs = [self._waiting[line] for line in lines]
         faults: dict[int, Try] = {}
         try:
-            for tried in try_jobs(
-                self._process, self._stop, jobs, self._settings, bool(self._suspects)
-            ):
+            for tries, part in try_jobs(self._process, self._stop, jobs, self._settings):
                 self._false_starts = 0
-                if can_recover(tried.error):
-                    faults[tried.line] = tried
-                else:
-                    self._finish(tried)
+                self.outcome.journal_parts += [part] if part else []
+                for tried in tries:
+                    if can_recover(tried.error):
+                        faults[_line(tried)] = tried
+                    else:
+                        self._finish(tried)
         except WorkerLostError as lost:
-            if (tried_alone := self._pin(lost)) is not None:
-                faults[tried_alone.line] = tried_alone
+            if (blamed := self._blame(lost)) is not None:
+                faults[_line(blamed)] = blamed
         return list(faults.values())
 
-    def _pin(self, lost: WorkerLostError) -> Try | None:
-        """The try of the file that a lost worker's end can be blamed on."""
+    def _blame(self, lost: WorkerLostError) -> Try | None:
+        """The try of the one file that a lost worker held. If it held more, all are suspects."""
         marks = [mark for mark in lost.marks if mark.line in self._waiting]
         if len(marks) == 1:
             [(line, stage, started)] = marks
-            learnt = columns.of_entry(line, self._waiting[line].input_path)
-            return Try(learnt | {"stage": stage}, None, lost.error, time.monotonic() - started)
+            row = columns.of_job(self._waiting[line], self._settings) | columns.of_error(lost.error)
+            return Try(row | {"stage": stage}, lost.error, time.monotonic() - started)
         self._suspects.update(mark.line for mark in marks)
         self._false_starts += not marks
         if self._false_starts > _MAX_FALSE_STARTS:
@@ -103,36 +105,42 @@ class ChunkConverter:
     def _retry_or_give_up(self, faults: list[Try]) -> None:
         retried = []
         for tried in faults:
-            if can_recover(tried.error) and self._attempts[tried.line] < self._settings.retries:
-                self._attempts[tried.line] += 1
+            if can_recover(tried.error) and self._attempts[_line(tried)] < self._retries:
+                self._attempts[_line(tried)] += 1
                 retried.append(tried)
             else:
                 self._finish(tried)
-        pause = max((backoff(self._attempts[tried.line]) for tried in retried), default=0.0)
+        pause = max((backoff(self._attempts[_line(tried)]) for tried in retried), default=0.0)
         for tried in retried:
-            self._seconds[tried.line] += tried.seconds + pause
+            self._seconds[_line(tried)] += tried.seconds + pause
         self._stop.sleep(pause)
 
     def _finish(self, tried: Try) -> None:
         if tried.error and tried.error.ends_run:
             self.outcome.fatal = self.outcome.fatal or str(tried.error)
-        if isinstance(tried.error, CredentialsError):
+        if isinstance(tried.error, CredentialsError | LockLostError):
             return  # the file is not at fault, and is left for the next run
-        row = tried.row()
-        row["attempts"] = self._attempts[tried.line] + 1
-        row["duration_ms"] = 1000 * (self._seconds.pop(tried.line, 0.0) + tried.seconds)
+        line, row = _line(tried), tried.row
+        row["attempts"] = self._attempts[line] + 1
+        row["duration_ms"] = 1000 * (self._seconds.pop(line, 0.0) + tried.seconds)
         self.outcome.rows.append(row)
-        del self._waiting[tried.line]
+        self.outcome.may_recover = can_recover(tried.error)
+        del self._waiting[line]
 
     def _has_met_outage(self, fault: Try) -> bool:
         """Whether the storage around the file was down. If so, this waits a while for it."""
-        job, stage = self._waiting[fault.line], fault.learnt["stage"]
-        if stage not in ("load", "write"):
+        job, journal = self._waiting[_line(fault)], self._settings.journal
+        if fault.row["stage"] == "load":
+            return self._waits_for(job.input_path, writing=False)
+        if fault.row["stage"] != "write":
             return False
-        address = job.output_path if stage == "write" else job.input_path
+        places = [job.output_path, *([f"{journal.folder}/part"] if journal else [])]
+        return any(self._waits_for(address, writing=True) for address in places)
+
+    def _waits_for(self, address: str, writing: bool) -> bool:
         deadline = time.monotonic() + _OUTAGE_SECONDS
         was_down = False
-        while cause := self._probe(address, writing=stage == "write"):
+        while cause := self._probe(address, writing):
             was_down = True
             if time.monotonic() > deadline:
                 self.outcome.fatal = (
@@ -145,8 +153,11 @@ class ChunkConverter:
 
     def _probe(self, address: str, writing: bool) -> str:
         try:
-            return "".join(
-                self._process.run(self._stop, _PROBE_SECONDS, worker.probe, address, writing)
-            )
+            causes = self._process.run(self._stop, _PROBE_SECONDS, Worker.probe, address, writing)
+            return "".join(causes)
         except WorkerLostError:
             return "it does not answer"
+
+
+def _line(tried: Try) -> int:
+    return tried.row["manifest_line"]

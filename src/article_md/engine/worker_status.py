@@ -4,8 +4,7 @@ import mmap
 import struct
 from typing import NamedTuple
 
-# Files in flight in one worker. On S3, this many keep it busy while requests are under way.
-SLOTS = 24
+SLOTS = 32  # one for each thread of a worker
 _SLOT = struct.Struct("qd8s")
 SIZE = SLOTS * _SLOT.size + 1
 
@@ -18,7 +17,7 @@ class Mark(NamedTuple):
     started: float
 
 
-class Board:
+class WorkerStatus:
     def __init__(self, descriptor: int) -> None:
         self._memory = mmap.mmap(descriptor, SIZE)
 

@@ -13,9 +13,9 @@ from multiprocessing import Pipe
 from tempfile import TemporaryFile
 from typing import Any
 
+from article_md.engine.stop import Stop, StoppedError
+from article_md.engine.worker_status import SIZE, Mark, WorkerStatus
 from article_md.model.errors import ArticleError, RunError, TransientError
-from article_md.run import board
-from article_md.run.stop import Stop, StoppedError
 
 _TICK_SECONDS = 0.1
 # For a worker that holds no file and says nothing, as when it starts.
@@ -25,13 +25,13 @@ _GRACE_SECONDS, _WRITE_GRACE_SECONDS = 0.5, 5
 # Or glibc returns each article's memory to the system and asks for it again. Dask makes that worse.
 _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(8 << 20)}
 # Not multiprocessing, which would import the main module again: in a deployment, all of Prefect.
-_COMMAND = [sys.executable, "-P", "-c", "from article_md.run.worker import serve; serve()"]
+_COMMAND = [sys.executable, "-P", "-c", "from article_md.engine.worker import serve; serve()"]
 
 
 class WorkerLostError(RunError):
     """A worker died or was killed for hanging. `marks` names the files that it held."""
 
-    def __init__(self, error: ArticleError, marks: list[board.Mark]) -> None:
+    def __init__(self, error: ArticleError, marks: list[Mark]) -> None:
         super().__init__(error, marks)
         self.error = error
         self.marks = marks
@@ -53,14 +53,12 @@ class WorkerProcess:
     def run(
         self, stop: Stop, timeout: float, function: Callable[..., None], *arguments: Any
     ) -> Iterator[Any]:
-        """Run a function of `worker` there, and yield what it sends. `timeout` is for each try."""
+        """Call a method of `Worker` there, and yield what it sends. `timeout` is for each try."""
         if stop.requested:
             raise StoppedError
-        if self._process is None or self._process.poll() is not None:
-            self.close()
-            self._start()
+        self.start()
         assert self._process
-        self._board.reset()
+        self._status.reset()
         with suppress(EOFError, OSError):
             self._connection.send((function, arguments))
             if (yield from self._watch(stop, timeout)):
@@ -74,8 +72,8 @@ class WorkerProcess:
             raise StoppedError
         if has_hung:
             error = ArticleError("timeout", f"The file took more than {timeout:g} s")
-            raise WorkerLostError(error, self._board.marks() if self._is_overdue(timeout) else [])
-        raise WorkerLostError(died(), self._board.marks())
+            raise WorkerLostError(error, self._status.marks() if self._is_overdue(timeout) else [])
+        raise WorkerLostError(died(), self._status.marks())
 
     def _watch(self, stop: Stop, timeout: float) -> Generator[Any, None, bool]:
         """Yield messages. Returns whether the function ended, or else the worker must be killed."""
@@ -86,27 +84,31 @@ class WorkerProcess:
                     return True
                 yield message
                 last_heard = time.monotonic()
-            now, stages = time.monotonic(), {mark.stage for mark in self._board.marks()}
+            now, stages = time.monotonic(), {mark.stage for mark in self._status.marks()}
             if self._is_overdue(timeout) or (not stages and now - last_heard > _SILENCE_SECONDS):
                 return False
             if not stop.requested:
                 last_going = now
                 continue
-            self._board.wind_up()
+            self._status.wind_up()
             may_be_writing = "write" in stages or not stages
             if now - last_going > (_WRITE_GRACE_SECONDS if may_be_writing else _GRACE_SECONDS):
                 return False
 
     def _is_overdue(self, timeout: float) -> bool:
-        return any(time.monotonic() - mark.started > timeout for mark in self._board.marks())
+        return any(time.monotonic() - mark.started > timeout for mark in self._status.marks())
 
-    def _start(self) -> None:
+    def start(self) -> None:
+        """Start it, unless it is running."""
+        if self._process and self._process.poll() is None:
+            return
+        self.close()
         self._connection, far_end = Pipe()
         stdin, self._lifeline = Pipe(duplex=False)
         path = os.pathsep.join(filter(None, sys.path))
         with far_end, stdin, TemporaryFile() as memory, _signals_blocked():
-            memory.truncate(board.SIZE)
-            self._board = board.Board(memory.fileno())
+            memory.truncate(SIZE)
+            self._status = WorkerStatus(memory.fileno())
             descriptors = [far_end.fileno(), memory.fileno()]
             self._process = subprocess.Popen(
                 [*_COMMAND, *map(str, descriptors)],
@@ -141,6 +143,13 @@ class ProcessPool:
 
     def __init__(self) -> None:
         self._idle: queue.LifoQueue[WorkerProcess] = queue.LifoQueue()
+
+    def warm_up(self, count: int) -> None:
+        """Start workers ahead of their first chunks."""
+        for _ in range(count - self._idle.qsize()):
+            process = WorkerProcess()
+            process.start()
+            self._idle.put(process)
 
     @contextmanager
     def borrow(self) -> Iterator[WorkerProcess]:

@@ -1,0 +1,174 @@
+"""How what happens to an input changes its entry in the catalog, in a run and in a replay alike.
+
+An entry has the input's last outcome, and its document. A failure changes only the outcome, so
+the last good document and its metadata stay. Applying a change twice does no harm.
+"""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md.archive.rows import DONE, FAILING, GONE, Row, RunRow
+from article_md.archive.schema import SCHEMAS
+
+# What an export says of a document, besides its body.
+METADATA = (
+    *("title", "subtitle", "authors", "published_at", "published_date", "original_url", "host"),
+    *("site_name", "categories", "tags", "keywords", "language", "top_image", "word_count"),
+    *("warnings", "article_id", "crawled_at", "fields", "confidence", "verdict"),
+)
+HAS_DOCUMENT = pc.field("output_sha256").is_valid()
+IS_LIVE = HAS_DOCUMENT & ~pc.coalesce(pc.field("withdrawn"), False)
+IS_FAILING = pc.field("status").isin(FAILING)
+# Two rows that agree in these have the same outcome.
+SAME_OUTCOME = ("status", "error_code", "input_sha256", "output_sha256", "edited_sha256")
+
+_OUTCOME = (
+    *("input_name", "input_path", "status", "stage", "error_code", "error_message"),
+    *("input_bytes", "input_sha256", "input_fingerprint", "usable_extractors"),
+    *("selected_extractor", "converter_version", "options", "site_rules", "schema_version"),
+)
+_IDENTITY = ("host", "article_id", "address_id")
+_FILE = (
+    *("output_path", "output_bytes", "output_sha256", "output_fingerprint", "edited_sha256"),
+    *("source_root", "source_sha256", "withdrawn"),
+)
+_HISTORY = (
+    *("archive_id", "input_root", "run_id", "changed_at", "failing_since", "modified_at"),
+    *("first_seen_at", "first_seen_sequence", "first_seen_line"),
+    *("document_changed_at", "document_sequence"),
+)
+# A template may leave out the body or some metadata, so the file's digest does not cover them.
+_EXPORTED = ("output_sha256", "edited_sha256", "withdrawn", "body_sha256", *METADATA)
+_BLANK: Row = dict.fromkeys(SCHEMAS["catalog"].names)
+
+
+def after_row(known: Row | None, row: Row, run: RunRow) -> Row:
+    """The entry after a row of the report."""
+    if known is None:
+        entry = _BLANK | row | _first_seen(row, run)
+    elif row["status"] in DONE or not known["output_sha256"]:
+        entry = _BLANK | row | _only(known, _HISTORY)
+    else:
+        entry = known | {name: row.get(name) for name in _OUTCOME}
+    entry["input_root"] = run["input_root"]
+    entry["modified_at"] = entry["modified_at"] or row.get("modified_at")
+    if row["status"] in DONE:
+        entry |= {"status": "converted", "withdrawn": None, "superseded_by": None}
+        entry |= {"source_root": run["input_root"], "source_sha256": entry["input_sha256"]}
+    elif row["status"] == "superseded" and known:
+        entry["superseded_by"] = known["superseded_by"]
+    if known and not entry["crawled_at"] and row["status"] != "excluded":
+        entry["crawled_at"] = known["crawled_at"]
+    return _dated(known, entry, run, is_restored=row.get("change") == "restored")
+
+
+def after_removal(known: Row, removal: Row, run: RunRow) -> Row:
+    """The entry after its document was deleted."""
+    if removal["reason"] == "renamed":
+        return known
+    entry = known | dict.fromkeys(_FILE) | _outcome_of_removal(known, removal)
+    return changed(known, taken_down(entry) if removal["reason"] == "excluded" else entry, run)
+
+
+def after_withdrawal(known: Row, removal: Row, run: RunRow) -> Row:
+    """The entry of an edited document that would have been deleted."""
+    return changed(known, _outcome_of_removal(known, removal) | {"withdrawn": True}, run)
+
+
+def changed(known: Row, columns: Row, run: RunRow) -> Row:
+    return _dated(known, known | columns, run)
+
+
+def without_document(known: Row, run: RunRow) -> Row:
+    return changed(known, dict.fromkeys(_FILE), run)
+
+
+def taken_down(entry: Row) -> Row:
+    """The entry with nothing that tells of its article's content."""
+    kept: Row = _BLANK | _only(entry, (*_OUTCOME, *_IDENTITY, *_FILE, *_HISTORY)) | {"warnings": []}
+    if entry["status"] in (*FAILING, GONE):
+        return kept
+    return kept | {"status": "excluded"}
+
+
+def is_forgotten(entry: Row) -> bool:
+    """A gone input is remembered while its document stays, or so that it stays superseded."""
+    return entry["status"] == GONE and not entry["output_sha256"] and not entry["superseded_by"]
+
+
+def change_between(known: Row | None, entry: Row) -> str:
+    if known is None:
+        return "new"
+    compared = (*SAME_OUTCOME, "verdict", "body_sha256", "title")
+    return "same" if all(known[name] == entry[name] for name in compared) else "changed"
+
+
+def as_repeated(entries: pa.Table) -> dict[str, pa.ChunkedArray]:
+    """The columns that entries give to the report's rows, in a run that did not open them."""
+    is_done = pc.equal(entries["status"], "converted")
+    has_own_metadata = pc.or_(is_done, entries["output_sha256"].is_null())
+    has_own_metadata = pc.or_(has_own_metadata, pc.equal(entries["status"], "superseded"))
+    columns = dict(zip(entries.column_names, entries.columns, strict=True))
+    if not pc.all(is_done).as_py():
+        # The others would show the last good document as if it were this outcome's.
+        positions = pa.arange(0, len(entries))
+        own, files = (pc.if_else(has, positions, None) for has in (has_own_metadata, is_done))
+        for name in columns.keys() - {*_OUTCOME, *_IDENTITY, "original_url", "crawled_at"}:
+            columns[name] = columns[name].take(files if name in _FILE else own)
+        columns["warnings"] = pc.fill_null(columns["warnings"], [])
+    columns["status"] = pc.if_else(is_done, "unchanged", entries["status"])
+    columns["previous_status"] = entries["status"]
+    return columns
+
+
+def _outcome_of_removal(known: Row, removal: Row) -> Row:
+    # One that the manifest still lists goes on failing.
+    if removal["reason"] == "input_gone" and known["error_code"] != "input_not_found":
+        return {"status": GONE}
+    if removal["reason"] != "superseded":
+        return {}
+    # An input that is failing or gone stays so when its document gives way to a newer crawl.
+    status = "superseded" if known["status"] == "converted" else known["status"]
+    return {"status": status, "superseded_by": removal["superseded_by"] or known["superseded_by"]}
+
+
+def _first_seen(row: Row, run: RunRow) -> Row:
+    return {
+        "archive_id": run["archive_id"],
+        "first_seen_at": run["started_at"],
+        "first_seen_sequence": run["sequence"],
+        "first_seen_line": row.get("manifest_line"),
+    }
+
+
+def _dated(known: Row | None, entry: Row, run: RunRow, is_restored: bool = False) -> Row:
+    if known is None or _differs(known, entry, SAME_OUTCOME):
+        entry["run_id"], entry["changed_at"] = run["run_id"], run["started_at"]
+    if known is None or is_restored or _differs(known, entry, _EXPORTED):
+        entry["document_changed_at"] = run["started_at"]
+        entry["document_sequence"] = run["sequence"]
+    if entry["status"] not in FAILING:
+        entry["failing_since"] = None
+    elif not entry["failing_since"]:
+        entry["failing_since"] = run["started_at"]
+    return entry
+
+
+def _differs(one: Row, other: Row, names: tuple[str, ...]) -> bool:
+    return any(_comparable(one[name]) != _comparable(other[name]) for name in names)
+
+
+def _comparable(value: object) -> object:
+    """Arrow gives a map back as a list of pairs, and empty stands for null."""
+    return (list(value.items()) if isinstance(value, dict) else value) or None
+
+
+def _only(entry: Row, names: tuple[str, ...]) -> Row:
+    return {name: entry[name] for name in names}
+
+
+def with_warning(warnings: list[str] | None, code: str, applies: bool) -> list[str]:
+    codes = warnings or []
+    if applies:
+        return codes if code in codes else [*codes, code]
+    return [other for other in codes if other != code]

@@ -1,0 +1,105 @@
+"""Telling an input that is gone from one that is out of reach, as on a disk that is not mounted."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+from article_md import storage
+from article_md.archive.rows import FolderRow, from_storable, storable
+from article_md.archive.schema import SCHEMAS, table_of
+from article_md.archive.store import DamagedFileError, ReportStore, encoded
+from article_md.model.packing import twin_names
+
+
+class InputFolders:
+    """The folders that have held an archive's inputs, stored apart so as to outlast its catalog."""
+
+    def __init__(self, store: ReportStore, archive_id: str) -> None:
+        self._store = store
+        self._name = f"folders/{archive_id}.parquet"
+        self._known: dict[str, FolderRow] | None = None
+        self._obstacles: dict[str, str | None] = {}
+        self._has_changed = False
+
+    def note(self, folders: Iterable[FolderRow]) -> None:
+        for folder in folders:
+            self._has_changed |= self._folders().get(folder["path"]) != folder
+            self._folders()[folder["path"]] = folder
+
+    def save(self) -> None:
+        if self._has_changed:
+            rows = table_of(list(self._folders().values()), SCHEMAS["folders"])
+            self._store.save(self._name, encoded(rows))
+            self._has_changed = False
+
+    def is_absent(self, path: str) -> bool:
+        """Whether there is certainly no file of that name, gzipped or not."""
+        address = from_storable(path)
+        return all(map(storage.at(address).is_absent, (address, *twin_names(address))))
+
+    def obstacle_to(self, path: str) -> str | None:
+        """The folder that may be hiding an absent input, if there is one."""
+        if storage.is_remote(path):
+            return None
+        folder = os.path.dirname(from_storable(path))
+        if folder not in self._obstacles:
+            self._obstacles[folder] = self._obstacle(os.path.realpath(folder))
+        return self._obstacles[folder]
+
+    def _obstacle(self, folder: str) -> str | None:
+        above = list(_with_parents(folder))
+        for path in above:
+            if self._folders().get(storable(path), {}).get("is_mount") and not os.path.ismount(
+                path
+            ):
+                return path
+        nearest = next((path for path in above if os.path.isdir(path)), "/")
+        held_it = self._folders().get(storable(nearest), {}).get("identity") == identity_of(nearest)
+        return None if held_it or _has_entries(nearest) else nearest
+
+    def _folders(self) -> dict[str, FolderRow]:
+        if self._known is None:
+            self._known = {}
+            with suppress(DamagedFileError):  # then no empty folder is trusted
+                rows = self._store.load(self._name).read("folders").to_pylist()
+                self._known = {row["path"]: row for row in rows}
+        return self._known
+
+
+def folders_above(inputs: Iterable[str]) -> list[FolderRow]:
+    """The folders that hold these inputs, which exist."""
+    found: dict[str, FolderRow] = {}
+    for folder in {path.rpartition("/")[0] for path in inputs if not storage.is_remote(path)}:
+        for path in _with_parents(os.path.realpath(folder or "/")):
+            if path in found:
+                break
+            is_mount = os.path.ismount(path)
+            found[path] = {
+                "path": storable(path),
+                "identity": identity_of(path),
+                "is_mount": is_mount,
+            }
+    return list(found.values())
+
+
+def identity_of(folder: str) -> str | None:
+    """A local folder's device and inode."""
+    try:
+        status = os.stat(folder)
+    except (OSError, ValueError):
+        return None
+    return f"{status.st_dev}:{status.st_ino}"
+
+
+def _with_parents(folder: str) -> Iterable[str]:
+    while folder != "/":
+        yield folder
+        folder = os.path.dirname(folder)
+
+
+def _has_entries(folder: str) -> bool:
+    try:
+        with os.scandir(folder) as entries:
+            return any(entries)
+    except OSError:
+        return False

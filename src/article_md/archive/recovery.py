@@ -1,0 +1,86 @@
+"""Finding the documents that a run wrote and never reported, from its journal."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from hashlib import sha256
+from typing import cast
+
+from article_md import storage
+from article_md.archive import journal, upgrade
+from article_md.archive.opening import Archive
+from article_md.archive.rows import Row, from_storable
+from article_md.model.errors import RunError
+
+_ROWS_AT_ONCE = 2_000
+
+
+class Recovery:
+    """Keeps an archive's journal to the parts that no report has made needless."""
+
+    def __init__(self, archive: Archive, input_root: str) -> None:
+        self._archive = archive
+        self._input_root = input_root
+        self._dealt_with: set[str] = set()  # for where a part may not be deleted
+
+    def discard(self, addresses: list[str]) -> None:
+        """Delete parts whose rows are stored."""
+        self._dealt_with.update(addresses)
+        if addresses and self._may_delete():
+            journal.delete(addresses, addresses[0].rpartition("/")[0])
+
+    def recover(self, record: Callable[[list[Row]], None]) -> None:
+        """Record the rows of the documents that only the journal names, and then clear it."""
+        archive, catalog = self._archive, self._archive.catalog
+        old_journal = upgrade.old_journal(archive.history.store.folder, catalog.archive_id)
+        if rows := self._written(upgrade.rows_in_old_journal(old_journal, self._input_root)):
+            record(rows)
+        for folder in archive.journal_folders:
+            addresses = journal.addresses_in(folder)
+            for rows in self._unreported(addresses):
+                record(rows)
+            self._dealt_with.update(addresses)
+            if self._may_delete():
+                journal.clear(folder, addresses)
+        if self._may_delete():
+            with suppress(OSError):
+                os.unlink(old_journal)
+
+    def _may_delete(self) -> bool:
+        return self._archive.claim is not None and self._archive.claim.is_held()
+
+    def _unreported(self, addresses: list[str]) -> Iterator[list[Row]]:
+        head, rows = self._archive.catalog.head, []
+        unread = [a for a in addresses if journal.sequence_of(a) > head.recovered]
+        for part in journal.read(
+            [address for address in unread if address not in self._dealt_with]
+        ):
+            for row in part.rows:  # the folder may have moved since
+                name = row["output_path"].removeprefix(part.output_dir)
+                rows.append(cast(Row, row) | {"output_path": head.output_dir + name})
+            if len(rows) >= _ROWS_AT_ONCE:
+                yield from filter(None, [self._written(rows)])
+                rows = []
+        yield from filter(None, [self._written(rows)])
+
+    def _written(self, rows: list[Row]) -> list[Row]:
+        """The rows whose documents stand, and are not the ones that the catalog has."""
+        known = self._archive.catalog.get(row["input_name"] for row in rows)
+        ours = {name: entry["output_sha256"] for name, entry in known.items()}
+        return [
+            row
+            for row in rows
+            if ours.get(row["input_name"]) != row["output_sha256"] and _stands(row)
+        ]
+
+
+def _stands(row: Row) -> bool:
+    """Where there was no file before, one that differs is this document, edited."""
+    address = from_storable(row["output_path"])
+    try:
+        content = storage.at(address).read(address)
+    except OSError as error:
+        if storage.is_transient(error) or storage.has_bad_credentials(error):
+            raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
+        return False
+    return sha256(content).hexdigest() == row["output_sha256"] or bool(row.get("added") and content)

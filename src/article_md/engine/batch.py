@@ -1,0 +1,190 @@
+"""Trying files in batches, inside a worker process.
+
+A batch takes each stage together, which keeps its code in the processor's cache. It then notes
+its documents in the journal and writes them, waiting for the disk once.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import NamedTuple, cast
+
+from article_md import stages, storage
+from article_md.archive import journal
+from article_md.archive.lock import LOCK_LOST
+from article_md.archive.rows import FileRow, storable
+from article_md.engine.attempt import Attempt, Try
+from article_md.engine.jobs import Job, JobSettings
+from article_md.engine.worker_status import SLOTS, WorkerStatus
+from article_md.model.errors import ArticleError, LockLostError
+from article_md.storage import local
+
+_BATCH_FILES, _BATCH_BYTES, _BATCH_SECONDS = 48, 3 << 20, 0.15
+# On S3, a few batches and many requests are under way at once, to hide the latency.
+_REMOTE_BATCHES, _REMOTE_FILES = 3, 16
+# After this many, the parent must find out whether the storage as a whole is down.
+_MOST_PASSING_ERRORS = 8
+
+
+class Tries(NamedTuple):
+    """Tries that have ended, and the journal's part that their rows make needless."""
+
+    tries: list[Try]
+    journal_part: str | None = None
+
+
+class Batches:
+    """It may end before its last job, which is then sent again."""
+
+    def __init__(
+        self,
+        jobs: list[Job],
+        settings: JobSettings,
+        status: WorkerStatus,
+        send: Callable[[Tries], None],
+    ) -> None:
+        self._jobs = deque(jobs)
+        self._settings = settings
+        self._status = status
+        self._send_tries = send
+        self._free_slots = deque(range(SLOTS))
+        self._passing_errors = 0
+        self._requests: ThreadPoolExecutor | None = None
+
+    def try_all(self) -> None:
+        if not self._settings.is_remote or len(self._jobs) == 1:
+            self._try_batches()
+            return
+        with (
+            ThreadPoolExecutor(SLOTS - _REMOTE_BATCHES) as self._requests,
+            ThreadPoolExecutor(_REMOTE_BATCHES) as lanes,
+        ):
+            for lane in [lanes.submit(self._try_batches) for _ in range(_REMOTE_BATCHES)]:
+                lane.result()
+
+    def take_stage(self, attempt: Attempt) -> None:
+        with self._marked(attempt):
+            attempt.take_stage()
+        if attempt.error:  # at once, so that it counts even if the next file kills us
+            self._send([attempt])
+
+    def commit(self, attempts: list[Attempt]) -> None:
+        """Write their documents. A try is sent only when its document is safe."""
+        ended = [attempt for attempt in attempts if attempt.is_over and not attempt.error]
+        writing, part = [attempt for attempt in ended if attempt.data], None
+        if writing and self._settings.journal and (part := self._note(writing)):
+            self._write(writing)
+        self._send(ended, part)
+
+    def _try_batches(self) -> None:
+        while batch := self._load_batch():
+            while not self._status.is_winding_up and (going := _unfinished(batch)):
+                self._each(self.take_stage, going, waits=going[0].stage == "write")
+            self.commit(batch)
+
+    def _load_batch(self) -> list[Attempt]:
+        batch: list[Attempt] = []
+        size, deadline = 0, time.monotonic() + _BATCH_SECONDS
+        while more := self._next_attempts(_REMOTE_FILES if self._requests else 1):
+            self._each(self.take_stage, more, waits=True)
+            batch += more
+            size += sum(attempt.row.get("input_bytes", 0) for attempt in more)
+            if len(batch) >= _BATCH_FILES or size > _BATCH_BYTES or time.monotonic() > deadline:
+                break
+        return batch
+
+    def _next_attempts(self, count: int) -> list[Attempt]:
+        attempts = []
+        if self._passing_errors < _MOST_PASSING_ERRORS and not self._status.is_winding_up:
+            with suppress(IndexError):
+                for _ in range(count):
+                    attempts.append(Attempt(self._jobs.popleft(), self._settings))
+        return attempts
+
+    def _each(self, step: Callable[[Attempt], None], attempts: list[Attempt], waits: bool) -> None:
+        """Steps that wait for a bucket go side by side."""
+        each = self._requests.map if waits and self._requests else map
+        list(each(step, attempts))
+
+    def _note(self, attempts: list[Attempt]) -> str | None:
+        """Returns the journal's new part, or fails the tries if their documents may not follow."""
+        settings, rows = self._settings, [attempt.ended().row for attempt in attempts]
+        assert settings.journal
+        with self._marked(attempts[0]):
+            try:
+                part = settings.journal.write(journal.Part(storable(settings.output_dir), rows))
+                # Checked last, so that whoever takes the lock next finds the part.
+                if not settings.claim or settings.claim.is_held():
+                    return part
+                error: ArticleError = LockLostError("write_error", LOCK_LOST)
+            except OSError as fault:
+                error = stages.write_error(settings.journal.folder, fault)
+        for attempt in attempts:
+            attempt.fail(error)
+        return None
+
+    def _write(self, attempts: list[Attempt]) -> None:
+        root = self._settings.output_dir
+        if storage.is_remote(root):
+            self._each(self._put, attempts, waits=True)
+            return
+        by_path = {attempt.job.output_path: attempt for attempt in attempts}
+        files = {path: attempt.data or b"" for path, attempt in by_path.items()}
+        with self._slot() as slot:
+            ends = local.write_together(files, root, lambda path: self._mark(slot, by_path[path]))
+        for path, end in ends.items():
+            _note_end(by_path[path], end)
+
+    def _put(self, attempt: Attempt) -> None:
+        path, claim = attempt.job.output_path, self._settings.claim
+        with self._marked(attempt):
+            if claim and not claim.is_held():  # a batch of requests may outlast a lease
+                attempt.fail(LockLostError("write_error", LOCK_LOST))
+                return
+            try:
+                _note_end(attempt, storage.at(path).write(path, attempt.data or b""))
+            except OSError as error:
+                _note_end(attempt, error)
+
+    def _send(self, attempts: list[Attempt], journal_part: str | None = None) -> None:
+        errors = [attempt.error for attempt in attempts if attempt.error]
+        self._passing_errors += sum(error.retryable for error in errors)
+        if any(error.ends_run for error in errors):
+            self._jobs.clear()
+        # A write that reported an error may still have happened.
+        part = None if errors else journal_part
+        self._send_tries(Tries([attempt.ended() for attempt in attempts], part))
+
+    @contextmanager
+    def _marked(self, attempt: Attempt) -> Iterator[None]:
+        """Around a file's own work, which the timeout bounds and a crash is blamed on."""
+        with self._slot() as slot:
+            started = self._mark(slot, attempt)
+            yield
+            attempt.seconds = time.monotonic() - started
+
+    def _mark(self, slot: int, attempt: Attempt) -> float:
+        started = time.monotonic() - attempt.seconds
+        self._status.mark(slot, attempt.job.line, attempt.stage, started)
+        return started
+
+    @contextmanager
+    def _slot(self) -> Iterator[int]:
+        slot = self._free_slots.pop()
+        yield slot
+        self._status.clear(slot)
+        self._free_slots.append(slot)
+
+
+def _unfinished(attempts: list[Attempt]) -> list[Attempt]:
+    return [attempt for attempt in attempts if not attempt.is_over]
+
+
+def _note_end(attempt: Attempt, end: int | OSError) -> None:
+    """`end` is the written file's fingerprint, or why it was not written."""
+    if isinstance(end, OSError):
+        attempt.fail(stages.write_error(attempt.job.output_path, end))
+    else:
+        attempt.row |= cast(FileRow, {"output_fingerprint": end})

@@ -1,0 +1,104 @@
+"""The report columns that each step of a file's way fills in."""
+
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Any, cast
+
+from article_md.archive.rows import FileRow, storable
+from article_md.archive.signature import signature_of
+from article_md.engine.jobs import Job, JobSettings
+from article_md.model.addresses import host_of
+from article_md.model.document import Document
+from article_md.model.errors import REJECTIONS, ArticleError, ExcludedError
+from article_md.model.metadata import Metadata
+
+_COPIED = (
+    *("title", "subtitle", "authors", "original_url", "site_name"),
+    *("categories", "tags", "keywords", "language", "top_image"),
+)
+
+
+def of_entry(line: int, input_path: str) -> FileRow:
+    return {
+        "manifest_line": line,
+        "input_path": storable(input_path),
+        "attempts": 0,
+        "warnings": [],
+        "processed_at": datetime.now(UTC),
+    }
+
+
+def of_job(job: Job, settings: JobSettings) -> FileRow:
+    """The fingerprints are for the catalog alone."""
+    own = {name: getattr(job, name) for name in ("input_fingerprint", "output_fingerprint")}
+    own["input_name"] = job.input_name
+    return of_entry(job.line, job.input_path) | settings.shared_columns | cast(FileRow, own)
+
+
+def of_error(error: ArticleError) -> FileRow:
+    if isinstance(error, ExcludedError):
+        return cast(FileRow, error.facts) | {"status": "excluded"}
+    return cast(FileRow, error.facts) | {
+        "status": "rejected" if error.code in REJECTIONS else "failed",
+        "error_code": error.code,
+        "error_message": storable(str(error)),
+    }
+
+
+def of_rules(row: FileRow, settings: JobSettings) -> FileRow:
+    """The digest by which a rerun knows that this article's rules have changed."""
+    if rules := settings.options.rules:
+        ids = row.get("article_id"), row.get("address_id")
+        if digest := rules.for_article(row.get("host"), ids).digest:
+            return {"site_rules": digest}
+    return {}
+
+
+def of_metadata(metadata: Metadata) -> FileRow:
+    columns: dict[str, Any] = {name: getattr(metadata, name) for name in _COPIED}
+    columns |= {"host": host_of(metadata.original_url), "field_sources": metadata.sources}
+    if metadata.publish_date:
+        moment = datetime.fromisoformat(metadata.publish_date)
+        columns["published_date"] = moment.date()
+        # In the calendar's first and last year, the time in UTC may not exist.
+        if moment.tzinfo and 1 < moment.year < 9999:
+            columns["published_at"] = moment.astimezone(UTC)
+    return cast(FileRow, columns)
+
+
+def of_identity(document: Document) -> FileRow:
+    names = ("article_id", "address_id", "crawled_at")
+    return cast(FileRow, {name: getattr(document, name) for name in names})
+
+
+def of_document(document: Document, data: bytes, job: Job, settings: JobSettings) -> FileRow:
+    body, converted = document.body, document.body.converted
+    body_data = converted.markdown.encode()
+    columns: dict[str, Any] = {
+        "status": "converted",
+        "output_path": storable(job.output_path),
+        "output_bytes": len(data),
+        "output_sha256": sha256(data).hexdigest(),
+        "warnings": list(document.warnings),
+        "verdict": document.verdict,
+        "usable_extractors": body.usable_extractors,
+        "body_extractor": body.extractor,
+        "body_field": body.field,
+        "body_sha256": sha256(body_data).hexdigest(),
+        "body_bytes": len(body_data),
+        "word_count": converted.word_count,
+        "text_retention": converted.text_retention,
+        "images_kept": converted.images_kept,
+        "images_dropped": converted.images_dropped,
+        "blocks_dropped": body.blocks_dropped,
+        "blocks_added": body.blocks_added,
+    }
+    if (start := data.rfind(body_data)) >= 0:
+        columns["body_start"] = start
+    if body.confidence is not None:
+        columns |= {"confidence": body.confidence, "doubts": list(body.doubts)}
+    if document.fields:
+        columns["fields"] = document.fields
+    if settings.signs_text:
+        columns["text_signature"] = signature_of(converted.markdown)
+    return cast(FileRow, columns)

@@ -1,0 +1,62 @@
+"""A worker process's main loop. It gives each file one try, and never waits or retries."""
+
+import gc
+import sys
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from article_md import storage
+from article_md.engine.attempt import Attempt
+from article_md.engine.batch import Batches
+from article_md.engine.jobs import Job, JobSettings
+from article_md.engine.worker_status import WorkerStatus
+
+
+class Worker:
+    """What the parent may call. Each method sends its results, and the loop then sends None."""
+
+    def __init__(self, connection: Connection, status: WorkerStatus) -> None:
+        self._connection = connection
+        self._status = status
+        self._sending = threading.Lock()
+
+    def try_files(self, jobs: list[Job], settings: JobSettings) -> None:
+        Batches(jobs, settings, self._status, self._send).try_all()
+
+    def begin_file(self, job: Job, settings: JobSettings) -> None:
+        """Begin a try that `take_stage` carries on."""
+        self._batches = Batches([], settings, self._status, self._send)
+        self._attempt = Attempt(job, settings)
+
+    def take_stage(self) -> None:
+        """Sends the try if this stage ends it."""
+        self._batches.take_stage(self._attempt)
+        if self._attempt.is_over:
+            self._batches.commit([self._attempt])
+
+    def probe(self, address: str, writing: bool) -> None:
+        """Sends the reason why the storage around this address is down, if it is."""
+        self._status.mark(0, 0, "probe", time.monotonic())
+        try:
+            storage.at(address).probe(address, writing)
+        except OSError as error:
+            self._send(storage.reason(error))
+        self._status.clear(0)
+
+    def _send(self, message: object) -> None:
+        with self._sending:
+            self._connection.send(message)
+
+
+def serve() -> None:
+    connection = Connection(int(sys.argv[1]))
+    worker = Worker(connection, WorkerStatus(int(sys.argv[2])))
+    gc.freeze()  # so that collections skip everything imported
+    gc.set_threshold(100_000)  # most of a file's objects are freed before then, by their counts
+    with suppress(EOFError, ConnectionError):
+        while True:
+            method, arguments = connection.recv()
+            method(worker, *arguments)
+            connection.send(None)

@@ -1,0 +1,64 @@
+"""Warnings about files in the output folder that should not be there."""
+
+from contextlib import suppress
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md import storage
+from article_md.archive.entry import HAS_DOCUMENT
+from article_md.archive.replay import mark_gone
+from article_md.archive.rows import RunRow, storable
+from article_md.run.start import Run
+
+_FILES_NAMED = 5
+_FILES_AT_ONCE = 200_000
+
+
+def second_copies(run: Run, row: RunRow) -> str | None:
+    """After a change of input root, an input has an entry under each of its names.
+
+    Those with no document are forgotten, so that nothing fails twice.
+    """
+    catalog, root = run.archive.catalog, row["input_root"]
+    columns = ["input_name", "input_path", "output_bytes"]
+    others = catalog.where(pc.field("input_root") != root, columns, ["input_root"])
+    paths, prefix = others["input_path"], f"{root.rstrip('/')}/"
+    below = pc.utf8_replace_slice(paths, 0, len(prefix), "")
+    names = pc.if_else(pc.starts_with(paths, prefix), below, paths)
+    names = pc.replace_substring_regex(names, r"(?i)(\.json)\.gz$", r"\1")
+    ours = run.entries.names.take(pa.array(run.selected, pa.int64())) if len(others) else names
+    twins = others.filter(pc.and_(pc.is_in(names, ours), pc.not_equal(names, others["input_name"])))
+    mark_gone(catalog, twins.filter(pc.field("output_bytes").is_null())["input_name"], row)
+    own_root = catalog.head.input_roots[0]
+    if root == own_root or not (copies := len(twins["output_bytes"].drop_null())):
+        return None
+    return (
+        f"the input root {root} is not this archive's, {own_root}, so {copies:,} of the inputs "
+        "have a second document under another name. Give --input-root"
+    )
+
+
+def unknown_documents(run: Run) -> str | None:
+    """Markdown that the catalog does not know, as after an older one was restored."""
+    folder, count, named = run.archive.output_dir, 0, list[str]()
+    known = run.archive.catalog.where(HAS_DOCUMENT, ["output_path"], ["output_sha256"])[
+        "output_path"
+    ]
+    with suppress(OSError):
+        files = (
+            storable(p) for p in storage.at(folder).walk(folder, unreadable=[]) if p.endswith(".md")
+        )
+        while len(found := pa.array(islice(files, _FILES_AT_ONCE), pa.string())):
+            is_known = pc.is_in(found, known.filter(pc.is_in(known, found)))
+            unknown = found.filter(pc.invert(is_known))
+            count += len(unknown)
+            named += unknown[: _FILES_NAMED - len(named)].to_pylist()
+    if not count:
+        return None
+    more = f" and {count - len(named):,} more" if count > len(named) else ""
+    return (
+        "the catalog does not know these files, so no run will update, export or delete them: "
+        f"{', '.join(named)}{more}"
+    )

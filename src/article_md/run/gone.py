@@ -1,0 +1,68 @@
+"""Finding the inputs that no longer exist, rather than being left out, moved or out of reach."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md import storage
+from article_md.archive.entry import HAS_DOCUMENT, IS_FAILING
+from article_md.archive.rows import GONE, Row, from_storable, storable
+from article_md.engine.stop import Stop
+from article_md.run.plan import Plan
+from article_md.run.start import Run
+
+_COLUMNS = ["input_name", "input_path", "source_root"]
+_ROWS_AT_ONCE = 10_000
+
+
+class Gone(NamedTuple):
+    """The inputs' names, and the number of others that each folder may be hiding."""
+
+    names: pa.Array
+    out_of_reach: Counter[str]
+
+
+def find_gone(run: Run, plan: Plan, stop: Stop) -> Gone:
+    entries, folders, root = run.entries, run.archive.folders, storable(run.entries.root)
+    watched = run.archive.catalog.where(
+        _is_watched(run), ["input_name"], ["status", "input_root", "output_sha256"]
+    )["input_name"]
+    is_missing = pc.invert(pc.is_in(watched, entries.names))
+    if run.parameters.prune:
+        is_missing = pc.or_(is_missing, pc.is_in(watched, entries.names.take(plan.absent)))
+    names, out_of_reach = [], Counter[str]()
+    for _, known in run.archive.catalog.matches(
+        watched.filter(is_missing).combine_chunks(), _COLUMNS
+    ):
+        # A listing says so first, cheaply, and then the storage is asked about each.
+        found = storage.fingerprints(list(map(from_storable, known["input_path"].to_pylist())))
+        absent = known.filter(pa.array([seen == storage.ABSENT for seen in found], pa.bool_()))
+        for entry in stop.until_requested(absent.to_pylist()):
+            paths = _possible_paths(entry, root)
+            if not all(map(folders.is_absent, paths)):
+                continue
+            if obstacle := next(filter(None, map(folders.obstacle_to, paths)), None):
+                out_of_reach[obstacle] += 1
+            else:
+                names.append(entry["input_name"])
+    return Gone(pa.array(names, pa.string()), out_of_reach)
+
+
+def _is_watched(run: Run) -> pc.Expression:
+    """Without --prune, a short list must not cost a look at the whole archive."""
+    is_there = pc.field("status") != GONE
+    if run.parameters.prune:
+        return is_there | HAS_DOCUMENT
+    if run.entries.is_listing:
+        return IS_FAILING | (is_there & (pc.field("input_root") == storable(run.entries.root)))
+    return IS_FAILING
+
+
+def _possible_paths(entry: Row, root: str) -> list[str]:
+    """Where it was last seen, where its document came from, and its name below this run's root."""
+    name, paths = entry["input_name"], [entry["input_path"]]
+    if not name.startswith("/") and not storage.is_remote(name):
+        paths += [f"{each.rstrip('/')}/{name}" for each in (entry["source_root"], root) if each]
+    return list(dict.fromkeys(paths))

@@ -1,0 +1,161 @@
+"""The step that deletes: takedowns, `--prune` and `--newest-per-url`. A stopped run skips it."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md import storage
+from article_md.archive import entry
+from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
+from article_md.archive.replay import mark_gone
+from article_md.archive.rows import from_storable
+from article_md.run.audit import second_copies, unknown_documents
+from article_md.run.crawls import SHARED_ADDRESS, compare_crawls
+from article_md.run.gone import Gone, find_gone
+from article_md.run.plan import Plan, documents_by_root
+from article_md.run.remover import Remover
+from article_md.run.report import RunReport
+from article_md.run.rules import IDENTITY, RuleColumns, unused_tables
+from article_md.run.start import Run
+
+
+def remove_documents(run: Run, plan: Plan, report: RunReport) -> str:
+    """Returns why the run has failed, if its manifest or its inputs are not to be trusted."""
+    return report.stop.shielding(
+        lambda: "" if report.stop.requested else _remove(run, plan, report)
+    )
+
+
+def _remove(run: Run, plan: Plan, report: RunReport) -> str:
+    parameters, remover = run.parameters, Remover(run, report)
+    report.watcher.step("Looking for documents to delete")
+    if parameters.options.rules:
+        _take_down(run, remover)
+    remover.remove_renamed(plan.renamed)
+    if fault := _too_few_entries(run):
+        return fault
+    if not parameters.is_partial:
+        _follow_moved_inputs(run, plan, report)
+        fault = _prune(run, plan, remover, report)
+    if parameters.newest_per_url and len(run.selected) and (parameters.dry_run or not fault):
+        _keep_newest(run, remover, report)
+    warnings = [second_copies(run, report.row)]
+    if not parameters.is_partial and len(run.selected) and not fault:
+        _follow_other_documents(run, remover)
+        warnings.append(unknown_documents(run))
+        if rules := parameters.options.rules:
+            warnings.append(unused_tables(rules, run.archive.catalog))
+    if kept := remover.kept:
+        warnings.append(
+            f"{len(kept):,} of the documents to delete were kept, because they were edited or "
+            f"cannot be read, such as {kept[0]}. They have left the export"
+        )
+    for warning in filter(None, warnings):
+        report.warn(warning)
+    return fault
+
+
+def _take_down(run: Run, remover: Remover) -> None:
+    """For every input that the catalog knows, whether or not the run lists it."""
+    catalog, rules = run.archive.catalog, RuleColumns(run.parameters.options.rules)
+    tells_of_it = HAS_DOCUMENT | pc.field("original_url").is_valid()
+    parts = catalog.shards(["input_name", "output_sha256", "original_url", *IDENTITY])
+    found = [rules.added_to(part).filter(pc.field("is_excluded") & tells_of_it) for part in parts]
+    names = pa.chunked_array([c for part in found for c in part["input_name"].chunks], pa.string())
+    remover.remove(names, "excluded")
+    for entries in catalog.each(names):
+        catalog.put(entry.taken_down(each) for each in entries if not each["output_sha256"])
+
+
+def _too_few_entries(run: Run) -> str:
+    """The manifest counts whole, however few of its entries the run takes."""
+    found, wanted = len(run.entries), run.parameters.min_files or 0
+    if found >= wanted or run.parameters.pasted_paths:
+        return ""
+    return (
+        f"The manifest has too few entries: {found:,}, where --min-files is {wanted:,}. "
+        "Check that the crawler is running."
+    )
+
+
+def _follow_moved_inputs(run: Run, plan: Plan, report: RunReport) -> None:
+    """A root has moved here if this run found most of its documents' inputs here."""
+    catalog, root = run.archive.catalog, report.row["input_root"]
+    if not plan.documents_by_root.keys() - {root}:
+        return
+    left = documents_by_root(catalog)
+    for old, documents in plan.documents_by_root.items():
+        if old and old != root and 2 * left[old] < documents:
+            report.row["moved_from"] = old
+            report.save_row()
+            catalog.move_inputs(old, root)
+            return
+
+
+def _prune(run: Run, plan: Plan, remover: Remover, report: RunReport) -> str:
+    """Note the inputs that are gone, and with --prune delete their documents."""
+    parameters, catalog = run.parameters, run.archive.catalog
+    if not len(run.entries) and not parameters.prune:
+        return ""
+    gone = find_gone(run, plan, report.stop)
+    for folder, inputs in gone.out_of_reach.most_common(3):
+        report.warn(
+            f"{inputs:,} of the inputs are out of reach, because {folder} is not the folder that "
+            "held them. Mount its disk, or if they are gone for good, delete that folder"
+        )
+    fault = _past_the_rate(run, plan, gone) if parameters.prune else ""
+    if report.stop.requested or (fault and not parameters.dry_run):
+        return fault
+    if parameters.prune:
+        remover.remove(gone.names, "input_gone")
+    if len(run.entries):
+        is_listed = pc.is_in(gone.names, run.entries.names.take(plan.absent))
+        mark_gone(catalog, gone.names.filter(pc.invert(is_listed)), report.row)
+    return fault
+
+
+def _past_the_rate(run: Run, plan: Plan, gone: Gone) -> str:
+    going = 0
+    for _, entries in run.archive.catalog.matches(
+        gone.names, ["output_path", "output_sha256", "withdrawn"]
+    ):
+        paths = map(from_storable, entries.filter(IS_LIVE)["output_path"].to_pylist())
+        going += sum(seen != storage.ABSENT for seen in storage.fingerprints(list(paths)))
+    documents, rate = plan.documents_by_root.total(), run.parameters.max_prune_rate
+    if not len(run.entries) and (going or gone.out_of_reach) and rate < 1:
+        cause = "the manifest is empty"
+    elif going > rate * max(documents, going):
+        cause = (
+            f"the inputs of {going:,} of the {documents:,} documents are gone, "
+            f"and the limit is {rate:.1%}"
+        )
+    else:
+        return ""
+    opening = "A real run would delete nothing" if run.parameters.dry_run else "Nothing was deleted"
+    return f"{opening}: {cause}. Check that the input folder is whole, or raise --max-prune-rate."
+
+
+def _keep_newest(run: Run, remover: Remover, report: RunReport) -> None:
+    catalog = run.archive.catalog
+    crawls = compare_crawls(catalog, run.parameters.dry_run)
+    report.parts.set_warning(SHARED_ADDRESS, crawls.shares_address)
+    for entries in catalog.each(pa.array(crawls.shares_address, pa.string())):
+        for each in entries:
+            applies = crawls.shares_address[each["input_name"]]
+            warnings = entry.with_warning(each["warnings"], SHARED_ADDRESS, applies)
+            catalog.put([entry.changed(each, {"warnings": warnings}, report.row)])
+    # One that was kept for its edit goes as soon as that is given up.
+    has_lost = pc.field("input_name").isin(pa.array(crawls.winners, pa.string()))
+    has_lost |= HAS_DOCUMENT & pc.field("superseded_by").is_valid()
+    names = catalog.where(has_lost, ["input_name"], ["output_sha256", "superseded_by"])
+    remover.remove(names["input_name"], "superseded", crawls.winners)
+
+
+def _follow_other_documents(run: Run, remover: Remover) -> None:
+    """No worker looks at the documents of inputs that are failing or gone."""
+    is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted")
+    columns = ["input_name", "output_path", "output_fingerprint"]
+    known = run.archive.catalog.where(is_unattended, columns, ["status", "output_sha256"])
+    now = storage.fingerprints(list(map(from_storable, known["output_path"].to_pylist())))
+    is_same = pc.equal(known["output_fingerprint"], pa.array(now, pa.int64())).fill_null(False)
+    is_same = pc.and_(is_same, pc.not_equal(pa.array(now, pa.int64()), storage.UNKNOWN))
+    remover.follow(known["input_name"].filter(pc.invert(is_same)))

@@ -1,0 +1,62 @@
+"""The site rules, applied to the catalog's entries a table at a time."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md.archive.catalog import Catalog
+from article_md.model.rules import NO_RULES, Rules, SiteRules, host_keys
+
+IDENTITY = ["host", "article_id", "address_id"]
+_TABLES_NAMED = 5
+
+
+class RuleColumns:
+    """Gives entries two more columns: `rules_now`, their rules' digest, and `is_excluded`."""
+
+    def __init__(self, rules: SiteRules | None) -> None:
+        self._rules = rules
+        self._ids = pa.array(rules.article_tables if rules else (), pa.string())
+        self._of_host: dict[str | None, tuple[str, bool]] = {}
+
+    def added_to(self, entries: pa.Table) -> pa.Table:
+        hosts = entries["host"] if self._rules else pa.nulls(len(entries), pa.string())
+        distinct = pc.unique(hosts)
+        found = [self._for_host(host) for host in distinct.to_pylist()]
+        positions = pa.chunked_array(pc.index_in(hosts, distinct)).combine_chunks()
+        if self._rules and len(self._ids):
+            is_named = pc.or_(*(pc.is_in(entries[name], self._ids) for name in IDENTITY[1:]))
+            named = entries.select(IDENTITY).filter(is_named)
+            own = pa.arange(len(found), len(found) + len(named)).cast(positions.type)
+            positions = pc.replace_with_mask(positions, is_named.combine_chunks(), own)
+            rows = zip(*(column.to_pylist() for column in named.columns), strict=True)
+            found += [_summary(self._rules.for_article(host, ids)) for host, *ids in rows]
+        digests = pa.array([digest for digest, _ in found], pa.string())
+        exclusions = pa.array([is_excluded for _, is_excluded in found], pa.bool_())
+        entries = entries.append_column("rules_now", digests.take(positions))
+        return entries.append_column("is_excluded", exclusions.take(positions))
+
+    def _for_host(self, host: str | None) -> tuple[str, bool]:
+        if host not in self._of_host:
+            self._of_host[host] = _summary(
+                self._rules.for_article(host) if self._rules else NO_RULES
+            )
+        return self._of_host[host]
+
+
+def _summary(rules: Rules) -> tuple[str, bool]:
+    return rules.digest or "", rules.exclude
+
+
+def unused_tables(rules: SiteRules, catalog: Catalog) -> str | None:
+    """A warning that names the tables which match no article, as a mistyped one does."""
+    ids, used = pa.array(rules.article_tables, pa.string()), set[str]()
+    for entries in catalog.shards(IDENTITY):
+        used.update(*map(host_keys, pc.unique(entries["host"]).to_pylist()))
+        for name in IDENTITY[1:]:
+            used.update(entries[name].filter(pc.is_in(entries[name], ids)).to_pylist())
+    tables = rules.host_tables | rules.article_tables
+    unused = [f'["{name}"]' for key, name in tables.items() if key not in used]
+    if not unused:
+        return None
+    more = f" and {len(unused) - _TABLES_NAMED:,} more" if len(unused) > _TABLES_NAMED else ""
+    return f"no article matches the site rules for {', '.join(unused[:_TABLES_NAMED])}{more}"

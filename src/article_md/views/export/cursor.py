@@ -1,0 +1,35 @@
+"""How far an export has got in each archive of a report folder.
+
+A cursor is the id of each archive's last run that its catalog holds, joined by commas. An
+archive's runs take its lock one after another, so no earlier one can still bring a change.
+"""
+
+import pyarrow.compute as pc
+
+from article_md.archive.catalog import Catalog
+from article_md.archive.history import History, real_runs_of
+from article_md.archive.shards import BEFORE_ANY_RUN
+
+
+def cursor_of(history: History, catalogs: list[Catalog]) -> str | None:
+    runs = (
+        history.runs(
+            real_runs_of(each.archive_id) & (pc.field("sequence") <= each.head.sequence), 1
+        )
+        for each in catalogs
+    )
+    return ",".join(run["run_id"] for last in runs for run in last) or None
+
+
+def sequence_at(cursor: str, history: History, archive_id: str) -> int:
+    """The archive's last run whose changes the cursor's reader certainly has."""
+    named = [history.find(part.strip() or cursor) for part in cursor.split(",")]
+    if own := [run for run in named if run["archive_id"] == archive_id and not run["dry_run"]]:
+        return min(run["sequence"] for run in own)
+    # One run's id, of another archive or none: what had ended before it began, by both measures.
+    first = min(named, key=lambda run: run["sequence"])
+    is_earlier = (pc.field("sequence") <= first["sequence"]) & (
+        pc.field("finished_at") <= first["started_at"]
+    )
+    earlier = history.runs(real_runs_of(archive_id) & is_earlier, last=1)
+    return earlier[0]["sequence"] if earlier else BEFORE_ANY_RUN
