@@ -7,7 +7,7 @@ import pytest
 
 from article_md import ArticleError, convert_article, stages
 from article_md.storage import local
-from support.articles import article, outputs
+from support.articles import article, last_run, outputs, save
 from support.cli import article_md, run_here
 
 DOCUMENT = convert_article(article())
@@ -47,15 +47,16 @@ def test_permissions_follow_the_umask(tmp_path):
 def test_a_rewritten_output_keeps_its_mode(tmp_path, mode):
     (tmp_path / "a.md").write_text("old")
     (tmp_path / "a.md").chmod(mode)
-    stages.write(DOCUMENT, f"{tmp_path}/a.md", str(tmp_path))
+    stages.write(DOCUMENT, f"{tmp_path}/a.md")
     assert outputs(tmp_path) == {"a.md": DOCUMENT.markdown.encode()}
     assert os.stat(tmp_path / "a.md").st_mode & 0o777 == mode
 
 
 def test_a_run_neither_replaces_a_pipe_nor_waits_on_it(tmp_path):
+    save(tmp_path / "in/a.json")
     os.mkfifo(tmp_path / "a.md")
-    with pytest.raises(ArticleError, match="pipe"):
-        stages.write(DOCUMENT, f"{tmp_path}/a.md", str(tmp_path))
+    assert run_here(tmp_path, "--output-dir", ".", timeout=60).returncode == 1
+    assert last_run(tmp_path / "reports")[1][0]["status"] == "failed"
     assert (tmp_path / "a.md").is_fifo()
 
 
