@@ -1,13 +1,13 @@
 """Every command's arguments."""
 
-import math
-from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
+import os
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
-from dataclasses import fields
 from typing import Any, Literal, get_args, get_origin
 from zoneinfo import ZoneInfo
 
-from article_md.run.parameters import Declaration, RunParameters, declarations
+from article_md.run.config import DEFAULT_FILE
+from article_md.run.parameters import About, Declaration, RunParameters, declarations
 
 _DOCUMENT_FLAGS: dict[str, tuple[str, ...]] = {
     "what the article says": ("curate", "tidy", "extractor", "fallback_extractor", "site_rules"),
@@ -22,6 +22,10 @@ RUN_FLAGS = {
     "where the work is done": ("workers", "task_mode", "dask_address"),
 }
 _DECLARED = {declared.name: declared for declared in declarations()}
+_ABOUT_CONFIG = (
+    f"the settings file (default: {DEFAULT_FILE}, if it is here). "
+    "A flag outranks it, and --no-NAME switches off what it sets"
+)
 _TABLE_ENDINGS = (".parquet", ".jsonl", ".jsonl.gz")
 
 
@@ -40,6 +44,13 @@ def parse_arguments(argv: list[str] | None) -> Namespace:
     arguments = parser.parse_args(argv)
     if arguments.command == "report" and arguments.failures and not arguments.csv:
         parser.error("--failures limits the CSV. Give --csv FILE too.")
+    if arguments.config is None and not arguments.no_config and os.path.lexists(DEFAULT_FILE):
+        arguments.config = DEFAULT_FILE
+    if arguments.config is None:
+        if arguments.command in ("run", "serve") and "manifest" not in arguments:
+            parser.error(f"Give a MANIFEST, or name one in {DEFAULT_FILE}.")
+        if arguments.command == "split" and "output_dir" not in arguments:
+            parser.error(f"Give --output-dir, or name the manifest folder in {DEFAULT_FILE}.")
     return arguments
 
 
@@ -49,7 +60,11 @@ def _parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, summary: str) -> ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        settings = parser.add_mutually_exclusive_group()
+        settings.add_argument("--config", metavar="FILE", help=_ABOUT_CONFIG)
+        settings.add_argument("--no-config", action="store_true", help="read no settings file")
+        return parser
 
     convert = command("convert", "Convert one article.")
     convert.usage = "%(prog)s ARTICLE.json [options]"
@@ -67,7 +82,12 @@ def _parser() -> ArgumentParser:
         nargs="+",
         help="JSON or JSON Lines, plain or gzipped; - reads standard input",
     )
-    split.add_argument("--output-dir", metavar="DIR", required=True, help="where the files go")
+    split.add_argument(
+        "--output-dir",
+        metavar="DIR",
+        default=SUPPRESS,
+        help="where the files go (default: the settings file's manifest folder)",
+    )
 
     run = command("run", "Convert every article of a manifest, and write a report.")
     _add_run_options(run)
@@ -111,14 +131,15 @@ def _add_report_dir(parser: ArgumentParser) -> None:
         "report_dir",
         metavar="REPORT_DIR",
         nargs="?",
-        default=RunParameters.report_dir,
-        help="a folder or s3:// address (default: %(default)s)",
+        default=SUPPRESS,
+        help=f"a folder or s3:// address (default: {RunParameters.report_dir})",
     )
 
 
 def _add_run_options(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s MANIFEST [options]"
-    parser.add_argument("manifest", metavar="MANIFEST", help=_DECLARED["manifest"].about.help)
+    parser.usage = "%(prog)s [MANIFEST] [options]"
+    about = _DECLARED["manifest"].about.help
+    parser.add_argument("manifest", metavar="MANIFEST", nargs="?", default=SUPPRESS, help=about)
     _add_groups(parser, RUN_FLAGS)
 
 
@@ -130,9 +151,8 @@ def _add_groups(parser: ArgumentParser, groups: dict[str, tuple[str, ...]]) -> N
 
 
 def _add_flag(parser: Any, declared: Declaration) -> None:
-    name, kind, default, about = declared
-    if type(None) in get_args(kind):
-        kind = get_args(kind)[0]
+    """A flag that is left out sets nothing, so that the settings file can."""
+    name, kind, default, about = declared.name, declared.kind, declared.default, declared.about
     details: dict[str, Any] = {"metavar": about.metavar}
     if kind is bool:
         details = {"action": "store_true"}
@@ -141,29 +161,19 @@ def _add_flag(parser: Any, declared: Declaration) -> None:
     elif get_origin(kind) is Literal:
         details["choices"] = get_args(kind)
     elif about.minimum is not None:
-        details["type"] = _number(kind, about.minimum, about.maximum or math.inf)
+        details["type"] = _number(kind, about)
+    flag = name.replace("_", "-")
     summary = f"{about.help} Default: {default}." if default else about.help
-    parser.add_argument(f"--{name.replace('_', '-')}", default=default, help=summary, **details)
+    parser.add_argument(f"--{flag}", default=SUPPRESS, help=summary, **details)
+    if not default:
+        switch_off = {"action": "store_const", "const": default, "dest": name}
+        parser.add_argument(f"--no-{flag}", default=SUPPRESS, help=SUPPRESS, **switch_off)
 
 
-def run_parameters(arguments: Namespace) -> RunParameters:
-    """Checked here too, so that an address with a secret never reaches the Prefect server."""
-    parameters = RunParameters.from_form(values_for(RunParameters, arguments))
-    parameters.check()
-    return parameters
-
-
-def values_for(target: type, arguments: Namespace) -> dict[str, Any]:
-    """The arguments that are fields of this dataclass."""
-    return {f.name: getattr(arguments, f.name) for f in fields(target) if f.name in arguments}
-
-
-def _number(kind: type, low: float, high: float) -> Callable[[str], Any]:
+def _number(kind: type, about: About) -> Callable[[str], Any]:
     def number(text: str) -> Any:
-        value = kind(text)
-        if not (low <= value <= high and math.isfinite(value)):
-            bounds = f"at least {low}" if high == math.inf else f"from {low} to {high}"
-            raise ArgumentTypeError(f"must be {bounds}")
+        if not about.allows(value := kind(text)):
+            raise ArgumentTypeError(f"must be {about.bounds}")
         return value
 
     return number

@@ -13,11 +13,11 @@ from article_md.model.codes import DOUBTS, MEANINGS
 from article_md.model.document import Document
 from article_md.model.errors import ArticleError, RunError
 from article_md.model.metadata import Resolution
-from article_md.model.options import LoadedOptions, Options
+from article_md.model.options import LoadedOptions
 from article_md.model.text import printable
-from article_md.options import load_options
-from article_md_cli.arguments import values_for
+from article_md.run.parameters import RunParameters
 from article_md_cli.explain import explain_body, explain_fields
+from article_md_cli.settings import read_settings
 
 _STANDARD_STREAM = "-"
 
@@ -33,7 +33,7 @@ def main(arguments: Namespace) -> int:
         if source == _STANDARD_STREAM:
             raise RunError(f"{target} is a folder. Give -o the name of a file.")
         target = os.path.join(target, with_md(os.path.basename(source)))
-    options = load_options(Options(**values_for(Options, arguments)))
+    options = RunParameters.from_form(read_settings(arguments).values).options
     try:
         _convert(source, target, options, arguments.explain)
     except ArticleError as error:

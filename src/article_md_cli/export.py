@@ -16,15 +16,17 @@ from article_md.model.text import printable
 from article_md.storage.streaming import writing
 from article_md.views.export.formats import WRITERS, Batches
 from article_md.views.export.records import Export
+from article_md_cli.settings import read_settings
 
 
 def main(arguments: Namespace) -> int:
-    for address in (arguments.report_dir, arguments.to):
+    report_dir = read_settings(arguments).values["report_dir"]
+    for address in (report_dir, arguments.to):
         storage.check_address(address)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no temporary file stays
     target = storage.place(arguments.to)
     [write] = [write for ending, write in WRITERS.items() if target.lower().endswith(ending)]
-    history = History(ReportStore(storage.place(arguments.report_dir)), _warn)
+    history = History(ReportStore(storage.place(report_dir)), _warn)
     history.find(None)  # it raises if there is no report
     if arguments.since == "":  # as from a script's unset variable
         raise RunError("--since is empty. Give a run's id, or leave it out to export everything.")

@@ -18,20 +18,22 @@ from article_md.archive.summary import RunSummary, kind_of, stored_only_changes,
 from article_md.model.errors import RunError
 from article_md.model.text import printable
 from article_md.views.spreadsheet import render_csv
+from article_md_cli.settings import read_settings
 from article_md_cli.terminal import describe
 
 _TREND_RUNS = 10
 
 
 def main(arguments: Namespace) -> int:
-    for address in filter(None, (arguments.report_dir, arguments.html, arguments.csv)):
+    report_dir = read_settings(arguments).values["report_dir"]
+    for address in filter(None, (report_dir, arguments.html, arguments.csv)):
         storage.check_address(address)
     if "-" in (arguments.html, arguments.csv):
         raise RunError("--html and --csv write files. Give each a name.")
     if arguments.html and arguments.csv and _is_one_file(arguments.html, arguments.csv):
         raise RunError(f"--html and --csv both name {arguments.csv}. Give each its own file.")
     warnings: list[str] = []
-    history = History(ReportStore(storage.place(arguments.report_dir)), warnings.append)
+    history = History(ReportStore(storage.place(report_dir)), warnings.append)
     try:
         return _show(history, arguments, warnings)
     finally:

@@ -12,7 +12,7 @@ from article_md.archive.summary import RunSummary
 from article_md.engine.stop import raise_signalled
 from article_md.model.errors import RunError
 from article_md.run.parameters import RunParameters
-from article_md_cli.arguments import run_parameters
+from article_md_cli.settings import read_settings
 from article_md_cli.terminal import Terminal
 
 _PREFECT_DEFAULTS = {
@@ -34,7 +34,7 @@ def main(arguments: Namespace) -> int:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:
-        run(run_parameters(arguments), terminal)
+        run(read_settings(arguments).parameters(), terminal)
     except KeyboardInterrupt:
         terminal.ended_without_report("Cancelled", "Stopped before it began a report.")
         raise

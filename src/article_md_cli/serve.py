@@ -2,10 +2,12 @@
 
 from argparse import Namespace
 
-from article_md_cli.arguments import run_parameters
+from article_md_cli.settings import read_settings
 from article_md_flows.launch import serve_flow
 
 
 def main(arguments: Namespace) -> int:
-    serve_flow(run_parameters(arguments), arguments.name, arguments.cron, arguments.timezone)
+    serve_flow(
+        read_settings(arguments).parameters(), arguments.name, arguments.cron, arguments.timezone
+    )
     return 0

@@ -18,16 +18,19 @@ from article_md.inputs.split.dating import date_of_batch
 from article_md.inputs.split.output import Output
 from article_md.inputs.split.records import Fault, read_records
 from article_md.inputs.split.source import Source
+from article_md.model.errors import RunError
 from article_md.model.text import printable
+from article_md_cli.settings import read_settings
 
 _STANDARD_INPUT = "-"
 
 
 def main(arguments: Namespace) -> int:
-    for address in (*arguments.batches, arguments.output_dir):
+    folder = arguments.output_dir if "output_dir" in arguments else _manifest_folder(arguments)
+    for address in (*arguments.batches, folder):
         storage.check_address(address)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no temporary file stays
-    output = Output(storage.place(arguments.output_dir))
+    output = Output(storage.place(folder))
     faults = 0
     for batch in arguments.batches:
         name = "standard input" if batch == _STANDARD_INPUT else batch
@@ -36,8 +39,19 @@ def main(arguments: Namespace) -> int:
             faults += 1
     output.flush()
     counts = f"{output.written:,} written, {output.present:,} already there, {faults:,} bad"
-    print(f"Articles in {printable(arguments.output_dir)}: {counts}")
+    print(f"Articles in {printable(folder)}: {counts}")
     return 1 if faults else 0
+
+
+def _manifest_folder(arguments: Namespace) -> str:
+    """Where a run with the same settings looks for articles. Their output_dir is for Markdown."""
+    manifest: str | None = read_settings(arguments).values.get("manifest")
+    if manifest:
+        files = storage.at(manifest)
+        may_be_a_list = os.path.splitext(manifest)[1] or files.is_readable_file(manifest)
+        if not may_be_a_list or files.is_folder(manifest):
+            return manifest
+    raise RunError(f"{arguments.config} names no manifest that is a folder. Give --output-dir.")
 
 
 def _split(batch: str, output: Output) -> Iterator[str]:

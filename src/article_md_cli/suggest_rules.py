@@ -14,15 +14,17 @@ from article_md.views.suggest.index import open_index
 from article_md.views.suggest.recurring import MIN_STORIES
 from article_md.views.suggest.rules_file import rules_file
 from article_md.views.suggest.sites import SiteSuggestions, suggest
+from article_md_cli.settings import read_settings
 
 
 def main(arguments: Namespace) -> int:
-    for address in (arguments.report_dir, arguments.to or ""):
+    report_dir = read_settings(arguments).values["report_dir"]
+    for address in (report_dir, arguments.to or ""):
         storage.check_address(address)
     target = storage.place(arguments.to) if arguments.to not in (None, "-") else None
     if target and storage.at(target).is_readable_file(target):
         raise _exists(target)  # before the long part
-    history = History(ReportStore(storage.place(arguments.report_dir)), _warn)
+    history = History(ReportStore(storage.place(report_dir)), _warn)
     history.find(None)  # it raises if there is no report
     with (
         open_index(history) as index,

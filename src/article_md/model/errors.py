@@ -98,7 +98,7 @@ class RunError(Exception):
 
 
 class BadFileError(RunError, ValueError):
-    """A template or a file of site rules cannot be used."""
+    """A template, a file of site rules or a settings file cannot be used."""
 
 
 @contextmanager

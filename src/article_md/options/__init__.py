@@ -30,7 +30,7 @@ def load_options(options: Options | LoadedOptions) -> LoadedOptions:
 def _load_template(path: str | os.PathLike[str]) -> OptionFile:
     from article_md.document.jinja import compile_template
 
-    file = _read(path, f"Give {', '.join(TEMPLATES)} or a Jinja file.")
+    file = read_option_file(path, f"Give {', '.join(TEMPLATES)} or a Jinja file.")
     compile_template(file)
     return file
 
@@ -38,10 +38,10 @@ def _load_template(path: str | os.PathLike[str]) -> OptionFile:
 def _load_rules(path: str | os.PathLike[str]) -> SiteRules:
     from article_md.options.site_rules import parse_site_rules
 
-    return parse_site_rules(_read(path, "Check the path."))
+    return parse_site_rules(read_option_file(path, "Check the path."))
 
 
-def _read(path: str | os.PathLike[str], remedy: str) -> OptionFile:
+def read_option_file(path: str | os.PathLike[str], remedy: str) -> OptionFile:
     name = os.fspath(path)
     storage.check_address(name)
     address = storage.place(name)

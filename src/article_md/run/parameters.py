@@ -1,5 +1,6 @@
 """A run's parameters. The flags and the manual's table come from here, and the flow matches."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -21,6 +22,16 @@ class About(NamedTuple):
     metavar: str | None = None
     minimum: float | None = None
     maximum: float | None = None
+
+    def allows(self, number: Any) -> bool:
+        is_high_enough = (self.minimum or 0) <= number < math.inf
+        return is_high_enough and (self.maximum is None or number <= self.maximum)
+
+    @property
+    def bounds(self) -> str:
+        if self.maximum is None:
+            return f"at least {self.minimum}"
+        return f"from {self.minimum} to {self.maximum}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,6 +177,11 @@ class Declaration(NamedTuple):
     type: Any
     default: Any
     about: About
+
+    @property
+    def kind(self) -> Any:
+        """The type of a value that is given."""
+        return get_args(self.type)[0] if type(None) in get_args(self.type) else self.type
 
 
 def declarations() -> list[Declaration]:
