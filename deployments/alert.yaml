@@ -8,6 +8,7 @@ automations:
       expect: [article-md.run.finished]
       match:
         article-md.alert: "true" # not for old failures or dry runs
+        article-md.state: "!Crashed" # the next one tells of those, and of a run that is killed
     actions:
       - &notify
         type: send-notification
@@ -58,10 +59,11 @@ automations:
       expect: [article-md.run.finished]
       match:
         article-md.scope: whole
+        article-md.state: [Completed, CompletedWithFailures, Failed] # not one that was stopped
       within: 93600 # 26 hours, for a daily schedule
     actions:
       - <<: *notify
         subject: "article-md: the schedule has gone silent"
         body: |-
-          No run of a whole manifest has ended in the time expected.
+          No run of a whole manifest has reached its end in the time expected.
           Check that `article-md serve` or the worker is running, and that the deployment is not paused.

@@ -1,19 +1,42 @@
-"""What only a deployment's run needs."""
+"""The steps of deployments/prefect.yaml, and the checks that a work pool's run needs."""
 
 import logging
 import os
 from pathlib import Path
 from tempfile import gettempdir
+from typing import Any
+from uuid import UUID
 
+from prefect import get_client
+from prefect.client.schemas.objects import FlowRun
 from prefect.deployments.steps.pull import set_working_directory
 from prefect.exceptions import CancelledRun, FailedRun
-from prefect.runtime import deployment
+from prefect.runtime import flow_run
 
 from article_md import storage
 from article_md.model.errors import RunError
+from article_md.model.text import printable
+from article_md.run.config import DEFAULT_FILE, DEFAULTS, is_same, read_config
 from article_md.run.parameters import RunParameters
 
 _DATA_FOLDER = "ARTICLE_MD_DATA"
+_DEFAULTS = DEFAULTS | {"manifest": "articles", "keep_field": []}
+# Where a process worker, and a container's `prefect flow-run execute`, put a run.
+_SCRATCH_FOLDERS = ("tmp*prefect", "prefect-flow-run-*")
+
+
+def read_settings() -> dict[str, Any]:
+    """A build step, which gives a deployment the parameters in the settings file."""
+    path = os.path.join(os.environ.get(_DATA_FOLDER, ""), DEFAULT_FILE)
+    if not os.path.lexists(path):
+        print(f"There is no {path} here. Each run will look for one in the worker's folder.")
+        return {"all": _DEFAULTS}
+    try:
+        settings = read_config(path)
+    except RunError as error:
+        raise SystemExit(f"article-md: {printable(str(error))}") from None
+    print(f"Read the settings in {path}")
+    return {"all": _DEFAULTS | settings}
 
 
 def enter_data_folder() -> dict[str, str]:
@@ -24,10 +47,31 @@ def enter_data_folder() -> dict[str, str]:
         return {"directory": os.getcwd()}
 
 
-def check_deployed_run(parameters: RunParameters) -> None:
-    if deployment.id:
+def follow_settings(deployed: dict[str, Any]) -> dict[str, Any]:
+    """A pull step, which gives the run what has changed in the settings file since `deployed`.
+
+    A parameter that was given another value, for this run or its deployment, keeps it.
+    """
+    try:
+        now = _DEFAULTS | read_config(DEFAULT_FILE)
+    except RunError:  # there is none, or the flow will complain of it
+        return {}
+    then = _DEFAULTS | deployed
+    with get_client(sync_client=True) as client:
+        run = client.read_flow_run(UUID(flow_run.id))
+        asked = then | run.parameters
+        edits = {name: now[name] for name in now if is_same(asked[name], then[name])}
+        client.update_flow_run(run.id, parameters=asked | edits)
+    return {}
+
+
+def check_deployed_run(parameters: RunParameters, run: FlowRun) -> None:
+    """Raises RunError if a worker's run is in no fit place."""
+    if run.deployment_id:
         logging.getLogger("prefect.flow_runs").addFilter(_is_news)
         _check_relative_paths(parameters)
+    if run.work_pool_id and os.path.lexists(DEFAULT_FILE):
+        read_config(DEFAULT_FILE)
 
 
 def _is_news(record: logging.LogRecord) -> bool:
@@ -36,12 +80,15 @@ def _is_news(record: logging.LogRecord) -> bool:
 
 
 def _check_relative_paths(parameters: RunParameters) -> None:
-    """With no working directory set, a process worker uses one that it deletes after the run."""
+    """With no working directory set, a worker uses one that it deletes after the run."""
     places = (parameters.manifest, parameters.output_dir, parameters.report_dir)
     if all(storage.absolute(place) == storage.absolute(place, "/") for place in places if place):
         return
     here, wanted = Path.cwd(), os.environ.get(_DATA_FOLDER, "")
-    is_scratch = here.parent == Path(gettempdir()).resolve() and here.match("tmp*prefect")
+    is_scratch = any(
+        folder.parent == Path(gettempdir()).resolve() and any(map(folder.match, _SCRATCH_FOLDERS))
+        for folder in (here, *here.parents)  # a pull step may have cloned into it
+    )
     if wanted and (is_scratch or (os.path.isabs(wanted) and not os.path.isdir(wanted))):
         raise RunError(
             f"{_DATA_FOLDER} is {wanted}, which is not a folder that the worker can enter. "

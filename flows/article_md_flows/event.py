@@ -62,10 +62,10 @@ def announce(
 
 
 def _is_alert(flow_run: FlowRun, state: str, summary: RunSummary | None) -> bool:
-    """A crash is left to the automation for Prefect's own event, which also covers a kill."""
-    if summary:
+    """Whether someone should look. Old failures and dry runs are no news."""
+    if summary and state != "Crashed":
         return summary.run["alert"]
-    return state == "Failed" and not flow_run.parameters.get("dry_run")
+    return state in ("Failed", "Crashed") and not flow_run.parameters.get("dry_run")
 
 
 def announce_abrupt_end(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:

@@ -76,7 +76,7 @@ class RunDisplay(Watcher):
         """Around the whole run. SIGTERM and a pause go on to Prefect, which sets the state."""
         thread = _in_background(self._follow)
         try:
-            check_deployed_run(self._parameters)
+            check_deployed_run(self._parameters, self._flow_run)
             yield
         except RunError as error:
             self._refuse(error)
@@ -128,6 +128,8 @@ class RunDisplay(Watcher):
         self._log.log(level, "%s", headline[:_LOG_CHARACTERS])
         if isinstance(self._stop.interruption, TerminationSignal) and not self._is_cancelled:
             state = "Crashed"  # as Prefect is about to call it
+        elif isinstance(self._stop.interruption, Pause):
+            state = "Paused"
         announce(self._flow_run, state, headline, summary)
 
     def final_state(self) -> State[Any]:

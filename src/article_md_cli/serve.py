@@ -2,12 +2,13 @@
 
 from argparse import Namespace
 
-from article_md_cli.settings import read_settings
-from article_md_flows.launch import serve_flow
+from article_md_cli.settings import current_settings, read_settings
+from article_md_flows.serving import serve_flow
 
 
 def main(arguments: Namespace) -> int:
+    read_settings(arguments).parameters()  # its faults come before the server's
     serve_flow(
-        read_settings(arguments).parameters(), arguments.name, arguments.cron, arguments.timezone
+        arguments.name, arguments.cron, arguments.timezone, lambda: current_settings(arguments)
     )
     return 0

@@ -3,35 +3,24 @@
 import os
 import sys
 from argparse import Namespace
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import fields
 
 from article_md import storage
 from article_md.model.errors import RunError
 from article_md.model.text import printable
-from article_md.run.config import FOLDERS, placed, read_config
+from article_md.run.config import FOLDERS, Settings, placed, read_config
 from article_md.run.parameters import RunParameters
 
 
-@dataclass(frozen=True)
-class Settings:
-    """`given` is what the flags and the file set. `folders` are the default ones."""
-
-    given: dict[str, Any]
-    folders: dict[str, Any]
-
-    @property
-    def values(self) -> dict[str, Any]:
-        return self.folders | self.given
-
-    def parameters(self) -> RunParameters:
-        """Checked here too, so that an address with a secret never reaches the Prefect server."""
-        parameters = RunParameters.from_form(self.values)
-        parameters.check()
-        return parameters
-
-
 def read_settings(arguments: Namespace) -> Settings:
+    """It says which file it has read."""
+    settings = current_settings(arguments)
+    if arguments.config:
+        print(f"Read the settings in {printable(arguments.config)}", file=sys.stderr)
+    return settings
+
+
+def current_settings(arguments: Namespace) -> Settings:
     names = [field.name for field in fields(RunParameters)]
     flags = {name: getattr(arguments, name) for name in names if name in arguments}
     if arguments.config is None:
@@ -39,6 +28,5 @@ def read_settings(arguments: Namespace) -> Settings:
     if not arguments.config:  # as from a script's unset variable
         raise RunError("--config is empty. Give a file, or --no-config.")
     from_file = read_config(arguments.config)
-    print(f"Read the settings in {printable(arguments.config)}", file=sys.stderr)
     folder = os.path.dirname(storage.place(arguments.config))
     return Settings(placed(from_file, folder) | flags, placed(FOLDERS, folder))

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from difflib import get_close_matches
 from typing import Any, Literal, get_args, get_origin
 
@@ -12,8 +13,27 @@ from article_md.options import read_option_file
 from article_md.run.parameters import Declaration, RunParameters, declarations
 
 DEFAULT_FILE = "article-md.toml"
+DEFAULTS = asdict(RunParameters())
 FOLDERS = {"output_dir": RunParameters.output_dir, "report_dir": RunParameters.report_dir}
 _PLACES = ("manifest", *FOLDERS, "input_root", "site_rules", "template")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`given` is what the flags and the file set. `folders` are the default ones."""
+
+    given: dict[str, Any]
+    folders: dict[str, Any]
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return self.folders | self.given
+
+    def parameters(self) -> RunParameters:
+        """Checked here too, so that an address with a secret never reaches the Prefect server."""
+        parameters = RunParameters.from_form(self.values)
+        parameters.check()
+        return parameters
 
 
 def read_config(path: str) -> dict[str, Any]:
@@ -40,6 +60,12 @@ def placed(settings: Mapping[str, Any], folder: str | None = None) -> dict[str, 
         for key, value in settings.items()
         if key in _PLACES and value and not (key == "template" and built_in_template(value))
     }
+
+
+def is_same(one: object, other: object) -> bool:
+    """Whether two values of a parameter are one. A form has several ways to leave it empty."""
+    empty: tuple[object, ...] = (None, "", [], ())
+    return one == other or (one in empty and other in empty)
 
 
 def _hint(key: str, value: object, known: list[str]) -> str:

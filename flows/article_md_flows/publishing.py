@@ -1,0 +1,113 @@
+"""Creating or updating a served deployment, without losing what was saved in the UI.
+
+A Prefect variable records what `serve` last set. Whatever differs from it was saved in the UI,
+and stays unless the flags or the settings file have a value of their own.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from hashlib import sha256
+from typing import Any, cast
+
+from prefect import get_client
+from prefect.client.schemas.actions import DeploymentScheduleCreate
+from prefect.client.schemas.objects import DeploymentSchedule
+from prefect.client.schemas.responses import DeploymentResponse
+from prefect.deployments.runner import RunnerDeployment
+from prefect.exceptions import ObjectNotFound
+from prefect.schedules import Schedule
+from prefect.types.entrypoint import EntrypointType
+from prefect.variables import Variable
+
+from article_md.gfm.escape import paragraph
+from article_md.run.config import DEFAULTS, Settings, is_same, placed
+from article_md_flows.convert import convert_articles
+
+OUR_SLUG = "article-md-serve"  # marks the schedule that --cron made
+Say = Callable[[str], None]
+
+
+def publish(name: str, schedule: Schedule | None, settings: Settings, say: Say) -> RunnerDeployment:
+    """It says what it replaces, and what it keeps."""
+    ours = json.loads(json.dumps(placed(asdict(settings.parameters()))))  # as the server has them
+    variable = f"article-md-served-{sha256(name.encode()).hexdigest()[:12]}"
+    parameters, schedules = ours, list[Any](filter(None, [schedule]))
+    if stored := _stored(name):
+        last = cast(dict[str, Any], Variable.get(variable)) or {"parameters": stored.parameters}
+        parameters = _parameters(stored.parameters, last["parameters"], ours, settings, say)
+        schedules = _schedules(stored.schedules, last, schedule, say)
+        if stored.global_concurrency_limit:
+            say("Removed the deployment's concurrency limit: runs wait for each other without it.")
+    deployment = convert_articles.to_deployment(
+        name,
+        description=paragraph(f"Converts {parameters['manifest']} to {parameters['output_dir']}."),
+        parameters=parameters,
+        schedules=schedules,
+        tags=stored.tags if stored else None,
+        # The server's limit is a lease, which a restart strands. None also clears an earlier one.
+        concurrency_limit=None,
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )
+    cast(RunnerDeployment, deployment).apply()
+    record = {"parameters": ours, "schedule": _spelt(schedule)}
+    Variable.set(variable, record, tags=["article-md"], overwrite=True)
+    return cast(RunnerDeployment, deployment)
+
+
+def _stored(name: str) -> DeploymentResponse | None:
+    with get_client(sync_client=True) as client:
+        try:
+            return client.read_deployment_by_name(f"{convert_articles.name}/{name}")
+        except ObjectNotFound:
+            return None
+
+
+def _parameters(
+    stored: dict[str, Any], last: dict[str, Any], ours: dict[str, Any], settings: Settings, say: Say
+) -> dict[str, Any]:
+    stored, last, merged = DEFAULTS | stored, DEFAULTS | last, dict(ours)
+    for name, value in ours.items():
+        if is_same(stored[name], value):
+            continue
+        old, new = (json.dumps(one, ensure_ascii=False) for one in (stored[name], value))
+        if is_same(stored[name], last[name]):
+            say(f"Changed {name} from {old} to {new}.")
+        elif name in settings.given:
+            say(f"Replaced {name} = {old}, which was saved in the UI, with {new}.")
+        else:
+            say(f"Kept {name} = {old}, which was saved in the UI.")
+            merged[name] = stored[name]
+    return merged
+
+
+def _schedules(
+    stored: list[DeploymentSchedule], last: dict[str, Any], ours: Schedule | None, say: Say
+) -> list[Any]:
+    kept: list[Any] = []
+    for one in stored:
+        spelt = _spelt(one.schedule)
+        was_ours = one.slug == OUR_SLUG or "schedule" not in last
+        is_from_ui = not was_ours or spelt != last.get("schedule", spelt)
+        if ours and spelt == _spelt(ours) and (was_ours or not one.parameters):
+            kept.append(_copy(one, OUR_SLUG))  # which may have been switched off
+            ours = None
+        elif was_ours and (ours or not is_from_ui):
+            say(f"Removed the schedule {spelt}{', which was saved in the UI' * is_from_ui}.")
+        else:
+            say(f"Kept the schedule {spelt}, which was saved in the UI.")
+            kept.append(_copy(one, one.slug))
+    return [*kept, ours] if ours else kept
+
+
+def _copy(one: DeploymentSchedule, slug: str | None) -> DeploymentScheduleCreate:
+    return DeploymentScheduleCreate(
+        schedule=one.schedule, active=one.active, parameters=one.parameters, slug=slug
+    )
+
+
+def _spelt(schedule: Any) -> str | None:
+    if schedule is None:
+        return None
+    rule = getattr(schedule, "cron", None) or getattr(schedule, "rrule", None)
+    return f"'{rule or f'every {schedule.interval}'}' ({schedule.timezone or 'UTC'})"
