@@ -32,7 +32,7 @@ def main(arguments: Namespace) -> int:
     ):
         sites = list(suggest(index, lambda done: bar.update(done - bar.n)))
     if index.unreadable:
-        _warn(f"Documents that are missing or edited, and were not read: {len(index.unreadable):,}")
+        _warn(f"Documents that are missing or cannot be read: {len(index.unreadable):,}")
     data = rules_file(sites).encode()
     if target:
         _create(target, data)

@@ -321,6 +321,8 @@ def test_a_claim_is_cheap_and_never_stale(bucket, connect, monkeypatch):
     now += 1000
     assert not claim.is_held()
     is_cut_off = False
+    assert not claim.is_held() and len(requests) == 1  # no thread waits for the outage again
+    now += 400
     assert claim.is_held()
     lease.release()
     assert not claim.is_held()

@@ -61,7 +61,7 @@ def test_the_file_works_as_it_is(archive, tmp_path, capsys):
     capsys.readouterr()
     assert main(["suggest-rules", f"{tmp_path}/reports"]) == 0
     printed, said = capsys.readouterr()
-    assert tomllib.loads(printed) == {"diario.example": {"drop": []}} and "not read: 1" in said
+    assert tomllib.loads(printed) == {"diario.example": {"drop": []}} and "be read: 1" in said
 
 
 def test_no_file_is_overwritten(archive, tmp_path, capsys):

@@ -27,12 +27,11 @@ class _State(NamedTuple):
 
 
 class _Check(NamedTuple):
-    was_held: bool
-    asked_at: float
+    """The last answer, when it was asked for, and when the last request ended, answered or not."""
 
-    def is_within(self, seconds: float) -> bool:
-        # The wall clock, since the monotonic one stands still while a machine sleeps.
-        return 0 <= time.time() - self.asked_at < seconds
+    was_held: bool = False
+    asked_at: float = 0
+    tried_at: float = 0
 
 
 _last_checks: dict["LeaseClaim", _Check] = {}
@@ -47,13 +46,18 @@ class LeaseClaim:
 
     def is_held(self) -> bool:
         with _checking:
-            check = _last_checks.get(self, _Check(False, 0))
-            if not check.is_within(self.grace_seconds / _CHECKS_PER_GRACE):
+            check = _last_checks.get(self, _Check())
+            if not _is_within(check.tried_at, self.grace_seconds / _CHECKS_PER_GRACE):
                 asked_at = time.time()
                 with suppress(OSError):  # then the last answer counts, while it is recent
-                    was_held = _read(self.address).holder == self.holder
-                    check = _last_checks[self] = _Check(was_held, asked_at)
-        return check.was_held and check.is_within(self.grace_seconds)
+                    check = _Check(_read(self.address).holder == self.holder, asked_at)
+                check = _last_checks[self] = check._replace(tried_at=time.time())
+        return check.was_held and _is_within(check.asked_at, self.grace_seconds)
+
+
+def _is_within(moment: float, seconds: float) -> bool:
+    """By the wall clock, since the monotonic one stands still while a machine sleeps."""
+    return 0 <= time.time() - moment < seconds
 
 
 class Lease:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from article_md import storage
+from article_md.archive.entry import IS_LIVE
 from article_md.archive.history import History
 from article_md.archive.replay import current_catalogs
 from article_md.model.addresses import address_id, host_key
@@ -20,8 +21,8 @@ from article_md.model.errors import RunError
 from article_md.views.export.documents import BODY_COLUMNS, Documents, UnusableError
 from article_md.views.suggest.articles import Article, read_article
 
-_COLUMNS = ["host", "original_url", "title", "output_path", *BODY_COLUMNS]
-_IS_LIVE = pc.field("output_sha256").is_valid() & pc.field("host").is_valid()
+_COLUMNS = ["host", "article_id", "original_url", "title", "output_path", *BODY_COLUMNS]
+_IS_WANTED = IS_LIVE & pc.field("host").is_valid()
 _READS_AT_ONCE = 24
 
 
@@ -45,8 +46,8 @@ class Index:
         database.execute("CREATE TABLE documents (site, host, article, archive, row)")
         for catalog in current_catalogs(history):
             self._is_remote |= storage.is_remote(catalog.head.output_dir)
-            for shard in catalog.shards(_COLUMNS):
-                rows = shard.filter(_IS_LIVE).to_pylist()
+            for shard in catalog.shards([*_COLUMNS, "withdrawn"]):
+                rows = shard.filter(_IS_WANTED).to_pylist()
                 records = (_record(row, len(self._archives)) for row in rows)
                 database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", records)
                 self.size += len(rows)
@@ -90,7 +91,7 @@ class Index:
 def _record(row: dict[str, str], archive: int) -> tuple[str, str, str, int, bytes]:
     host = host_key(row["host"])
     site = ".".join(reversed(host.removeprefix("www.").split("."))) + "."
-    article_id = row.get("article_id") or address_id(row["original_url"])  # none before format 3
+    article_id = row["article_id"] or address_id(row["original_url"])  # none before format 3
     return site, host, article_id, archive, pickle.dumps(row)
 
 
