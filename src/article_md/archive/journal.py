@@ -32,7 +32,9 @@ class Journal(NamedTuple):
     def write(self, part: Part) -> str:
         """Returns the part's address."""
         address = f"{self.folder}/{self.sequence}-{os.urandom(8).hex()}"
-        storage.at(address).write(address, msgspec.msgpack.encode(part))
+        # Reading checks each column's type, which has no room for None.
+        rows = [{name: v for name, v in row.items() if v is not None} for row in part.rows]
+        storage.at(address).write(address, msgspec.msgpack.encode((part.output_dir, rows)))
         return address
 
 
