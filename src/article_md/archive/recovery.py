@@ -64,18 +64,20 @@ class Recovery:
         yield from filter(None, [self._written(rows)])
 
     def _written(self, rows: list[Row]) -> list[Row]:
-        """The rows whose documents stand, and are not the ones that the catalog has."""
+        """The rows whose documents stand, and are news to the catalog or to an export."""
         known = self._archive.catalog.get(row["input_name"] for row in rows)
         ours = {name: entry["output_sha256"] for name, entry in known.items()}
-        return [
+        news = (
             row
             for row in rows
-            if ours.get(row["input_name"]) != row["output_sha256"] and _stands(row)
-        ]
+            if ours.get(row["input_name"]) != row["output_sha256"]
+            or row.get("change") == "restored"
+        )
+        return list(filter(_stands, news))
 
 
 def _stands(row: Row) -> bool:
-    """Where there was no file before, one that differs is this document, edited."""
+    """Where there was no file before, one with its title or address is this document, edited."""
     address = from_storable(row["output_path"])
     try:
         content = storage.at(address).read(address)
@@ -83,4 +85,7 @@ def _stands(row: Row) -> bool:
         if storage.is_transient(error) or storage.has_bad_credentials(error):
             raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
         return False
-    return sha256(content).hexdigest() == row["output_sha256"] or bool(row.get("added") and content)
+    if sha256(content).hexdigest() == row["output_sha256"]:
+        return True
+    signs = (row[name].encode() for name in ("title", "original_url"))
+    return bool(row.get("added")) and any(sign in content for sign in signs)

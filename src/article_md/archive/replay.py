@@ -1,6 +1,6 @@
 """Opening a catalog, a checkpoint over the reports: read it, then replay the runs it lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from posixpath import basename
 
@@ -104,6 +104,8 @@ class StoredCatalog:
                 apply_rows(catalog, rows_of(_news_in(catalog, _named(part, run))), run)
         if run["moved_from"]:
             catalog.move_inputs(run["moved_from"], run["input_root"])
+        for part in self._history.rows(run, "withdrawals"):
+            apply_removals(catalog, rows_of(part), run, entry.after_withdrawal)
         for part in self._history.rows(run, "removals"):
             apply_removals(catalog, rows_of(part), run)
 
@@ -142,10 +144,15 @@ def apply_rows(catalog: Catalog, rows: list[Row], run: RunRow) -> None:
     catalog.put(entries.values())
 
 
-def apply_removals(catalog: Catalog, removals: list[Row], run: RunRow) -> None:
+def apply_removals(
+    catalog: Catalog,
+    removals: list[Row],
+    run: RunRow,
+    after: Callable[[Row, Row, RunRow], Row] = entry.after_removal,
+) -> None:
     known = catalog.get(removal["input_name"] for removal in removals)
     catalog.put(
-        entry.after_removal(known[removal["input_name"]], removal, run)
+        after(known[removal["input_name"]], removal, run)
         for removal in removals
         if removal["input_name"] in known
     )

@@ -91,7 +91,7 @@ class FileRow(TypedDict, total=False):
     text_signature: Annotated[str, "With --newest-per-url, a sample of the body's phrases, hashed"]
     edited_sha256: Annotated[str, "Digest of the Markdown file, if somebody has edited it"]
     previous_status: Annotated[str, "The catalog's status before the run; null for a new input"]
-    change: Annotated[str, "new, changed, same, or restored for a document that was missing"]
+    change: Annotated[str, "new, changed, same, or restored for a document that was put back"]
     added: Annotated[bool, "True when the archive gained a document by it"]
 
 

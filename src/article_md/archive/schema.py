@@ -98,3 +98,5 @@ SCHEMAS = {
 }
 # The rows of documents that an earlier run wrote and never reported.
 SCHEMAS["recovered"] = SCHEMAS["files"]
+# The removals that were not made, because the document was edited.
+SCHEMAS["withdrawals"] = SCHEMAS["removals"]

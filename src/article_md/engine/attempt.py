@@ -96,6 +96,8 @@ def prepare_write(
         return row | {"status": "unchanged", "edited_sha256": sha256(content).hexdigest()}, None
     if state_of(content, None) == "absent":
         row |= {"change": "restored"} if job.document else {"added": True}
+    elif job.document and job.document.output_sha256 == row["output_sha256"] and content != data:
+        row["change"] = "restored"  # an export may have sent the edit that this overwrites
     return row, None if content == data else data
 
 

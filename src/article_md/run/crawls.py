@@ -23,7 +23,7 @@ SHARED_ADDRESS = "shared_address"
 _LIVENESS = ["output_sha256", "withdrawn"]
 _COMPARED = [
     *("input_name", "input_path", "output_path", "article_id", "title", "warnings", "word_count"),
-    *("text_signature", "crawled_at", "modified_at"),
+    *("text_signature", "crawled_at", "modified_at", "output_fingerprint"),
     *("first_seen_at", "first_seen_sequence", "first_seen_line"),
 ]
 _ROWS_AT_ONCE = 5_000
@@ -54,13 +54,26 @@ def compare_crawls(catalog: Catalog, dry_run: bool) -> Crawls:
 
 
 def _on_disk(contested: pa.Table, dry_run: bool) -> Iterator[Row]:
-    """No document gives way to one that is not there. A dry run has written none."""
+    """No document gives way to one that is missing or empty. A dry run has written none."""
     for start in range(0, len(contested), _ROWS_AT_ONCE):
         crawls = rows_of(contested.slice(start, _ROWS_AT_ONCE))
         found = storage.fingerprints([from_storable(crawl["output_path"]) for crawl in crawls])
         for crawl, fingerprint in zip(crawls, found, strict=True):
-            if dry_run or fingerprint != storage.ABSENT:
+            if dry_run or _has_text(crawl, fingerprint):
                 yield crawl
+
+
+def _has_text(crawl: Row, fingerprint: int) -> bool:
+    """Only a file that has changed since the catalog saw it is read."""
+    if fingerprint == storage.ABSENT:
+        return False
+    if fingerprint == crawl["output_fingerprint"] != storage.UNKNOWN:
+        return True
+    address = from_storable(crawl["output_path"])
+    try:
+        return state_of(storage.at(address).read(address), None) != "absent"
+    except OSError:
+        return False
 
 
 def _sign_older_documents(catalog: Catalog, is_contested: pc.Expression) -> None:

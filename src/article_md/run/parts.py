@@ -1,7 +1,7 @@
 """A run's rows: counted, stored in parts as the run goes, and then passed on to the catalog."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, cast
@@ -48,7 +48,7 @@ class Parts:
         self._run = summary.run
         self._shared: Row = dict(shared)
         self._waiting: list[Row] = []
-        self._names: dict[str, list[str]] = {"files": [], "removals": [], "recovered": []}
+        self._names = defaultdict[str, list[str]](list)
         self._started = self._flushed = time.monotonic()
 
     def __len__(self) -> int:
@@ -106,6 +106,13 @@ class Parts:
         self._save("removals", table)
         self._summary.count_removals(table)
         apply_removals(self.catalog, removals, self._run)
+
+    def add_withdrawals(self, removals: list[Row]) -> None:
+        """Removals of documents that stay on disk for their edits."""
+        assert self.catalog is not None
+        if not self._run["dry_run"]:
+            self._save("withdrawals", table_of(removals, SCHEMAS["withdrawals"]))
+        apply_removals(self.catalog, removals, self._run, entry.after_withdrawal)
 
     def add_recovered(self, rows: list[Row]) -> None:
         """Rows of documents that were written and never reported."""

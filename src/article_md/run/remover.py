@@ -44,7 +44,7 @@ class Remover:
         """`winners` has the path of the input that each superseded one gives way to."""
         for batch in self._with_own_documents(names):
             lifted = self._overwritable(batch)
-            removals = []
+            removals, withdrawals = [], []
             for entry in self._report.stop.until_requested(batch):
                 removal = self._row_of(entry, reason, (winners or {}).get(entry["input_name"]))
                 look = self._look_at(entry)
@@ -52,10 +52,12 @@ class Remover:
                     removals.append(removal)
                 else:
                     self.kept.append(entry["output_path"])
-                    withdrawn = entries.after_withdrawal(
-                        entry | look.columns, removal, self._report.row
-                    )
-                    self._catalog.put([withdrawn])
+                    entry = entries.changed(entry, look.columns, self._report.row)
+                    self._catalog.put([entry])
+                    if entries.after_withdrawal(entry, removal, self._report.row) != entry:
+                        withdrawals.append(removal)
+            if withdrawals:
+                self._report.parts.add_withdrawals(withdrawals)
             self._delete_and_record(removals)
 
     def remove_renamed(self, before: list[Row]) -> None:

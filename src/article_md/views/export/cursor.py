@@ -6,17 +6,15 @@ archive's runs take its lock one after another, so no earlier one can still brin
 
 import pyarrow.compute as pc
 
-from article_md.archive.catalog import Catalog
 from article_md.archive.history import History, real_runs_of
 from article_md.archive.shards import BEFORE_ANY_RUN
 
 
-def cursor_of(history: History, catalogs: list[Catalog]) -> str | None:
+def cursor_of(history: History, sequences: dict[str, int]) -> str | None:
+    """`sequences` says, by archive id, how far the export has got."""
     runs = (
-        history.runs(
-            real_runs_of(each.archive_id) & (pc.field("sequence") <= each.head.sequence), 1
-        )
-        for each in catalogs
+        history.runs(real_runs_of(archive_id) & (pc.field("sequence") <= sequence), 1)
+        for archive_id, sequence in sequences.items()
     )
     return ",".join(run["run_id"] for last in runs for run in last) or None
 

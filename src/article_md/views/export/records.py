@@ -12,9 +12,11 @@ from article_md import storage
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE, METADATA, with_warning
 from article_md.archive.history import History, real_runs_of
+from article_md.archive.identity import has_files
 from article_md.archive.replay import current_catalogs
-from article_md.archive.rows import Row, RunRow
+from article_md.archive.rows import Row, RunRow, from_storable
 from article_md.archive.schema import SCHEMAS, rows_of
+from article_md.archive.shards import BEFORE_ANY_RUN
 from article_md.gfm.render import render, text_of
 from article_md.model.errors import RunError
 from article_md.views.export.cursor import cursor_of, sequence_at
@@ -40,10 +42,12 @@ class Export:
     """The records of every archive in a report. With `since`, only what changed after it."""
 
     def __init__(self, history: History, since: str | None, ready_only: bool) -> None:
-        catalogs = list(current_catalogs(history))
-        self.cursor = cursor_of(history, catalogs) or since
+        catalogs = current_catalogs(history)
+        archives = {c.archive_id: _Archive(c, history, since, ready_only) for c in catalogs}
+        reached = {archive_id: each.last_sequence() for archive_id, each in archives.items()}
+        self.cursor = cursor_of(history, reached) or since
         self.left_out = 0
-        self._archives = [_Archive(each, history, since, ready_only) for each in catalogs]
+        self._archives = list(archives.values())
 
     def count(self) -> int:
         return sum(len(part) for archive in self._archives for part in archive.wanted([]))
@@ -82,6 +86,14 @@ class _Archive:
         is_first = history.archive_ids()[:1] in ([], [catalog.archive_id])
         self._id_prefix = "" if is_first else catalog.archive_id
         self.is_remote = storage.is_remote(catalog.head.output_dir)
+
+    def last_sequence(self) -> int:
+        """Of the runs that this export covers. While the folder is away, its changes wait."""
+        head = self._catalog.head
+        folder = from_storable(self._documents.path_now(f"{head.output_dir}/"))
+        if has_files(folder) or not any(map(len, self.wanted([]))):
+            return head.sequence
+        return BEFORE_ANY_RUN if self._since is None else self._since
 
     def wanted(self, columns: list[str]) -> Iterator[pa.Table]:
         is_wanted = self._is_exported
