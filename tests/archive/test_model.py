@@ -1,0 +1,81 @@
+"""The archive against its model: random nights, and the stories that once told them apart."""
+
+import signal
+
+import pytest
+
+from support.forked import Launcher
+from support.machine import play
+from support.nights import Nights
+
+
+@pytest.fixture(scope="module")
+def launchers():
+    both = Launcher(), Launcher()
+    yield both
+    for launcher in both:
+        launcher.close()
+
+
+@pytest.fixture
+def nights(tmp_path, launchers):
+    """Two documents, which the consumer has not yet fetched."""
+    nights = Nights(tmp_path, launchers, max_prune_rate=1.0)
+    nights.crawl("a", "bridge")
+    nights.crawl("b", "harbour")
+    nights.run(["a", "b"])
+    return nights
+
+
+def test_random_nights_end_as_the_model_says(launchers):
+    play(launchers, archives=4, steps=12)
+
+
+def test_a_withdrawn_document_stays_so_when_the_catalog_is_rebuilt(nights):
+    nights.edit("a")
+    nights.delete_input("a")
+    nights.run(prune=True)
+    nights.lose_catalog()
+    nights.run()
+
+
+def test_the_feed_has_a_document_that_a_killed_run_restored(nights):
+    nights.write_file("a", None)
+    nights.export()
+    nights.interrupted_run("/a.md", ending=signal.SIGKILL)
+    assert "a" in nights.files()
+    nights.run()
+
+
+def test_the_feed_takes_back_an_edit_that_was_overwritten(nights):
+    nights.edit("a")
+    nights.export()
+    nights.run(overwrite=True)
+
+
+def test_an_export_while_the_documents_are_away_loses_none(nights):
+    nights.export()
+    nights.crawl("a", "bridge", revision=1)
+    nights.run(["a"])
+    nights.move("output")
+    nights.export()
+    nights.run()
+
+
+def test_no_document_gives_way_to_an_empty_file(nights):
+    nights.crawl("c", "bridge", day=1)
+    nights.write_file("a", None)
+    nights.run(["c"], newest_per_url=True)
+    nights.write_file("c", b"")
+    nights.delete_input("c")
+    nights.run(newest_per_url=True)
+    assert nights.files()["a"]
+
+
+def test_a_file_where_a_killed_run_was_about_to_write_is_not_the_archives(nights):
+    nights.crawl("c", "school")
+    nights.interrupted_run("/.journal/", ending=signal.SIGKILL)
+    nights.put_own_file("c")
+    nights.set_rule("school", exclude=True)
+    nights.run()
+    assert nights.files()["c"]
