@@ -1,42 +1,28 @@
 """How close each single extractor, --tidy and --curate come to right answers of your own.
 
-The answers are one JSON object, keyed by each article's file name without ".json". Give any of:
-
-  body        the article's true text
-  standfirst  text that a body may have or lack; so may the title
-  with        phrases that the body must have
-  without     phrases that it must not have
-  title, authors (a list), published (ISO 8601)
-
 The figures:
 
   body      F1 of four-word sequences, with precision and recall averaged over the articles
   sound     the share of bodies whose own F1 is at least 0.9
   ruined    the share under 0.6; a rejected article counts as empty
-  alarms    the share of sound bodies with a doubtful_body or short_body warning
+  caught    the share of unsound bodies that are rejected, or marked doubtful_body or short_body
+  flagged   that share of the ruined ones, and `alarms` of the sound ones
+  sure      the mean confidence, to set beside `sound`
   phrases   F1 over the phrases
   title, authors, day   the share that is right, with case, spacing and punctuation aside
   pictures  the share of bodies that keep one
   time      CPU time from the file's bytes to the document, against no option
 """
 
-import argparse
-import json
-import re
 import time
-import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import UTC, date, datetime
-from hashlib import sha256
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from answers import RUINED, SOUND, Example, harmonic, parser_for, read_sets, squeezed
 from article_md import ArticleError, Document, Options, convert_article
-from article_md.model.addresses import host_of
 from article_md.model.options import EXTRACTORS
-
-Answer = dict[str, Any]
 
 BASE = "selected extractor"
 MODES = {
@@ -45,27 +31,10 @@ MODES = {
     "--tidy": Options(tidy=True),
     "--curate": Options(curate=True),
 }
-COLUMNS = ("body", "sound", "ruined", "alarms", "phrases", "title", "authors", "day", "pictures")
-SOUND, RUINED = 0.9, 0.6
-UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # each sign counts as a word
-
-
-def words(text: str) -> list[str]:
-    return re.findall(r"\w+", UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", text)))
-
-
-def squeezed(text: str) -> str:
-    return "".join(words(text)).casefold()
-
-
-def fours(text: str) -> Counter[str]:
-    found = words(text)
-    starts = range(max(len(found) - 3, 1)) if found else ()
-    return Counter(" ".join(found[start : start + 4]) for start in starts)
-
-
-def harmonic(precision: float, recall: float) -> float:
-    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+COLUMNS = (
+    *("body", "sound", "ruined", "caught", "flagged", "alarms", "sure"),
+    *("phrases", "title", "authors", "day", "pictures"),
+)
 
 
 def days(moment: str) -> set[date]:
@@ -81,32 +50,33 @@ class Scores:
         self.marks: defaultdict[str, list[float]] = defaultdict(list)
         self.seconds = 0.0
 
-    def add(self, document: Document | None, answer: Answer) -> None:
+    def add(self, document: Document | None, example: Example) -> None:
+        answer = example.answer
         text = document.body.converted.text if document else ""
         self.marks["pictures"].append(bool(document and document.body.converted.images_kept))
         if "body" in answer:
-            self._add_body(text, set(document.warnings if document else ()), answer)
+            self._add_body(document, text, example)
         letters = squeezed(text)
         for side in ("with", "without"):
             self.marks[side] += [squeezed(phrase) in letters for phrase in answer.get(side, ())]
         self._add_metadata(document, answer)
 
-    def _add_body(self, text: str, warnings: set[str], answer: Answer) -> None:
-        shown, true = fours(text), fours(answer["body"])
-        optional = fours(" ".join(answer.get(key, "") for key in ("title", "standfirst", "body")))
-        right = (shown & true).total()
-        counted = right + (shown - (true | optional)).total()
-        precision, recall = right / max(counted, 1), right / max(true.total(), 1)
-        if counted:
+    def _add_body(self, document: Document | None, text: str, example: Example) -> None:
+        precision, recall = example.precision_and_recall(text)
+        if precision is not None:
             self.marks["precision"].append(precision)
         self.marks["recall"].append(recall)
-        score = harmonic(precision, recall)
+        score = example.score(text)
         self.marks["sound"].append(score >= SOUND)
         self.marks["ruined"].append(score < RUINED)
-        if score >= SOUND:
-            self.marks["alarms"].append(bool(warnings & {"doubtful_body", "short_body"}))
+        is_marked = not document or bool({"doubtful_body", "short_body"} & set(document.warnings))
+        self.marks["alarms" if score >= SOUND else "caught"].append(is_marked)
+        if score < RUINED:
+            self.marks["flagged"].append(is_marked)
+        if document and document.body.confidence is not None:
+            self.marks["sure"].append(document.body.confidence)
 
-    def _add_metadata(self, document: Document | None, answer: Answer) -> None:
+    def _add_metadata(self, document: Document | None, answer: dict[str, Any]) -> None:
         found = document.metadata if document else None
         if "title" in answer:
             title = found.title if found else ""
@@ -138,42 +108,16 @@ def converted(raw: bytes, options: Options) -> tuple[Document | None, float]:
     return document, time.process_time() - started
 
 
-def is_held_back(path: Path) -> bool:
-    address = json.loads(path.read_bytes()).get("crawled_url") or ""
-    site = (host_of(address) or path.stem).removeprefix("www.")
-    return sha256(site.encode()).digest()[0] % 3 == 0
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("articles", type=Path, help="a folder of article JSON files")
-    parser.add_argument("answers", type=Path, help="a JSON file of right answers")
-    parser.add_argument(
-        "--sites",
-        choices=("tuning", "held-back"),
-        help="score only a part: a third of the sites is held back, by a hash of the host",
-    )
-    given = parser.parse_args()
-    answers = json.loads(given.answers.read_bytes())
-    paths = {name: given.articles / f"{name}.json" for name in answers}
-    if missing := [path for path in paths.values() if not path.is_file()]:
-        parser.error(f"there is an answer for {missing[0]}, but no such file")
-    if given.sites:
-        wanted = given.sites == "held-back"
-        paths = {name: path for name, path in paths.items() if is_held_back(path) == wanted}
-
+def print_table(examples: list[Example]) -> None:
     scores = {mode: Scores() for mode in MODES}
-    for name, path in paths.items():
-        raw = path.read_bytes()
+    for example in examples:
+        raw = example.raw
         for mode, options in MODES.items():
             # The quicker of two tries leaves out imports and other work that is done only once.
             (document, first), (_, second) = converted(raw, options), converted(raw, options)
-            scores[mode].add(document, answers[name])
+            scores[mode].add(document, example)
             scores[mode].seconds += min(first, second)
 
-    print(f"Articles: {len(paths)}\n")
     print(f"| | {' | '.join(COLUMNS)} | time |\n|{'---|' * (len(COLUMNS) + 2)}")
     for mode, score in scores.items():
         figures = score.figures()
@@ -183,4 +127,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for folder, found in read_sets(parser_for(__doc__)).items():
+        print(f"Articles: {len(found)} in {folder}\n")
+        print_table(found)

@@ -177,7 +177,7 @@ def convert(
 
 def _document(article: Article, resolution: Resolution, loaded_options: LoadedOptions) -> Document:
     options, metadata = loaded_options.options, resolution.metadata
-    body = _body(article, _page(resolution, options), options)
+    body = _body(article, page_of(resolution, options), options)
     if article.rules.drop:
         from article_md.editing.drop import drop_by_rule
 
@@ -213,7 +213,7 @@ def _resolver(article: Article, options: Options) -> Resolver:
     return EditingResolver(article, options.curate)
 
 
-def _page(resolution: Resolution, options: Options) -> Page:
+def page_of(resolution: Resolution, options: Options) -> Page:
     metadata, tidier = resolution.metadata, None
     if options.tidies:
         from article_md.editing.tidy import Tidier
@@ -225,11 +225,15 @@ def _page(resolution: Resolution, options: Options) -> Page:
 
 
 def _body(article: Article, page: Page, options: Options) -> Body:
-    if not options.curate:
-        return choose_body(article, page, options)
-    from article_md.editing.curate.body import curate_body
+    if options.curate:
+        from article_md.editing.curate.body import curate_body
 
-    return curate_body(article, page, options)
+        return curate_body(article, page, options)
+    if options.tidy:
+        from article_md.editing.tidy.lines import tidy_body
+
+        return tidy_body(choose_body(article, page, options), page)
+    return choose_body(article, page, options)
 
 
 def _subtitle_repeats(metadata: Metadata, body: Body) -> bool:

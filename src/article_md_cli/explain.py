@@ -1,5 +1,7 @@
 """`convert --explain`: where each field and the body came from."""
 
+from collections.abc import Iterator
+
 from article_md.metadata.priority import RULES
 from article_md.model.article import Article
 from article_md.model.body import BlockChange
@@ -45,7 +47,7 @@ def explain_body(article: Article, document: Document) -> str:
             *lines,
             f"  won   {body.extractor}.{body.field}",
             *map(_explain_change, body.changes),
-            *([f"  doubt {body.doubt}"] if body.doubt else []),
+            *_explain_curation(article, document),
             f"  {converted.word_count} words, {converted.text_retention:.1%} of the source's; "
             f"images: {converted.images_kept} kept, {converted.images_dropped} dropped",
             f"warnings: {', '.join(document.warnings) or 'none'}",
@@ -53,8 +55,18 @@ def explain_body(article: Article, document: Document) -> str:
     )
 
 
-def _explain_change(change: BlockChange) -> str:
-    verb = "added" if change.added else "dropped"
+def _explain_curation(article: Article, document: Document) -> Iterator[str]:
+    if document.body.confidence is None:
+        return
+    from article_md.editing.curate.left_out import left_out
+
+    yield from (_explain_change(change, "left out") for change in left_out(article, document))
+    yield f"  confidence {document.body.confidence:.2f}"
+    yield from (f"  doubt {doubt}" for doubt in document.body.doubts)
+
+
+def _explain_change(change: BlockChange, verb: str = "dropped") -> str:
+    verb = "added" if change.added else verb
     text = printable(_shortened(one_line(change.text)))
     return f"  {verb} from {change.extractor}, {change.reason}:\n        {text}"
 

@@ -11,8 +11,8 @@ def test_the_report_and_the_catalog_count_blocks(tmp_path):
     shutil.copytree(EXAMPLES / "curation", archive.inputs)
     for curate, status, expected in [
         (False, "converted", ["newspaper4k", 0, 0]),
-        (True, "converted", ["readability", 2, 2]),
-        (True, "unchanged", ["readability", 2, 2]),
+        (True, "converted", ["readability", 3, 2]),
+        (True, "unchanged", ["readability", 3, 2]),
     ]:
         archive.run(curate=curate)
         _, [row] = last_run(archive.reports)

@@ -1,80 +1,32 @@
 import json
 import random
 import re
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from article_md import ArticleError, Options, convert_article
-from article_md.body.rules import Page
-from article_md.editing.curate.assemble import assemble
-from article_md.editing.curate.blocks import split_blocks
-from article_md.editing.curate.excerpt import excerpt
-from article_md.editing.curate.extraction import Extraction
+from article_md.editing.blocks import split_blocks, with_blocks
 from article_md.editing.curate.witness import PROBE, Witness, fingerprint
-from article_md.model.article import Article
-from support.articles import EXAMPLES, ROOT, URL, article, save
+from article_md.model.body import Converted
+from support.articles import EXAMPLES, article, save
 from support.bodies import body_of
 from support.cli import article_md
+from support.curating import (
+    CONSENT,
+    FIGURE,
+    OTHER_STORY,
+    PICTURE,
+    STORY,
+    amid,
+    as_html,
+    blocks_of,
+    curated,
+)
 from support.reading import page, render
 
-TITLE = "Ponte velha reabre depois de oito meses de obras"
-STORY = [
-    "A ponte velha reabriu nesta manhã, depois de oito meses de obras no tabuleiro e nos pilares.",
-    "Os moradores dos dois bairros já não precisam de dar a volta pela estrada da serra.",
-    "Segundo a engenheira responsável, a estrutura aguenta agora veículos de quarenta toneladas.",
-    "Os autocarros retomam os horários antigos na próxima semana, informou a transportadora.",
-    "A câmara promete pintar os gradeamentos e trocar os candeeiros antes do fim do verão.",
-]
-OTHER_STORY = [
-    "O clube da terra venceu no domingo por três golos, num jogo marcado pela chuva intensa.",
-    "O treinador elogiou a defesa e pediu mais público para a final, marcada para sábado.",
-]
-CONSENT = (
-    "Usamos cookies para melhorar a navegação. Ao continuar, aceita a política de privacidade "
-    "e dá o seu consentimento para todos os cookies."
-)
-PICTURE = "https://example.org/fotos/tabuleiro.jpg"
-FIGURE = f'<figure><img src="{PICTURE}"><figcaption>O tabuleiro visto do rio</figcaption></figure>'
-BENCHMARK = ROOT / "benchmarks" / "editorial.py"
 LIGHTHOUSE = EXAMPLES / "curation" / "lighthouse.json"
-
-
-def as_html(blocks):
-    return "".join(block if block.startswith("<") else f"<p>{block}</p>" for block in blocks)
-
-
-def as_text(blocks):
-    return "\n".join(re.sub(r"<[^>]*>|!\[.*\)|\(http[^)]*\)", "", block) for block in blocks)
-
-
-def curated(
-    trafilatura=STORY, newspaper4k=STORY, readability=STORY, top_image=None, author=None, **options
-):
-    data = {"selected_extractor": "newspaper4k", "crawled_url": URL, "page_title": TITLE}
-    if trafilatura is not None:
-        data["trafilatura"] = {"markdown": "\n\n".join(trafilatura), "text": as_text(trafilatura)}
-    if newspaper4k is not None:
-        fields = {"article_html": as_html(newspaper4k), "text": as_text(newspaper4k)}
-        data["newspaper4k"] = fields | {
-            "top_image": top_image,
-            "authors": [author] if author else [],
-        }
-    if readability is not None:
-        fields = {"cleaned_html": as_html(readability), "cleaned_text": as_text(readability)}
-        data["readability"] = fields
-    return convert_article(data, Options(curate=True, **options))
-
-
-def blocks_of(document):
-    return body_of(document).split("\n\n")
-
-
-def amid(*blocks):
-    return [*STORY[:2], *blocks, *STORY[2:]]
 
 
 def test_extractions_that_agree_are_left_alone():
@@ -241,10 +193,12 @@ def test_lists_that_come_to_touch_stay_two_lists():
 
 
 def test_blocks_that_would_change_each_other_are_refused():
-    extraction = Extraction(Article("trafilatura", {}), "trafilatura", Page())
-    item, code = (split_blocks(source, "trafilatura")[0] for source in ("- um", "    dois"))
-    assert assemble([code, item], extraction, []) is not None
-    assert assemble([item, code], extraction, []) is None
+    item, code = (split_blocks(source)[0] for source in ("- um", "    dois"))
+    body = Converted("", "", 0, 1.0)
+    assert [with_blocks(body, blocks)[1] for blocks in ([code, item], [item, code])] == [
+        True,
+        False,
+    ]
 
 
 def test_a_long_article_gains_its_missing_paragraph_and_no_copies():
@@ -275,20 +229,30 @@ def test_a_long_text_is_searched_in_any_order():
         ([CONSENT], "notice"),
         (OTHER_STORY, "headline"),
         ([*STORY[:2], "Segundo a engenheira responsável, a estrutura…"], "breaks off"),
-        ([*STORY[:3], "Exclusivo para assinantes"], "subscription"),
+        ([*STORY[:3], "Artigo exclusivo para assinantes. Faça login."], "subscribers"),
     ],
 )
 def test_doubt(blocks, doubt):
     document = curated(blocks, blocks, blocks)
     assert "doubtful_body" in document.warnings
-    assert doubt in document.body.doubt
+    assert doubt in " ".join(document.body.doubts)
+    assert document.body.confidence < 0.5
 
 
-def test_an_excerpt_keeps_code_whole_and_leaves_shared_text_out():
-    code = f"```\ncarga = 40\n\n{STORY[4]}\n```"
-    markdown = "\n\n".join([*STORY[:2], code, *STORY[2:4], "## Custos"])
-    found = excerpt(markdown, lambda key: key == b"Custos", lambda _: False)
-    assert found.split("\n\n---\n\n") == [f"{STORY[1]}\n\n{code}", f"{STORY[3]}\n\n## Custos"]
+@pytest.mark.parametrize("paragraphs", [2, 5])
+@pytest.mark.parametrize(
+    "missing", [{}, {"newspaper4k": None}, {"trafilatura": None, "newspaper4k": None}]
+)
+def test_a_short_article_that_is_whole_is_not_doubtful(paragraphs, missing):
+    whole = dict.fromkeys(("trafilatura", "newspaper4k", "readability"), STORY[:paragraphs])
+    document = curated(**whole | missing)
+    assert not {"doubtful_body", "short_body"} & set(document.warnings)
+
+
+def test_disagreement_lowers_the_confidence():
+    body = curated(STORY, OTHER_STORY, STORY[:2]).body
+    assert body.confidence < curated().body.confidence - 0.1
+    assert "an extractor found another text on the page" in body.doubts
 
 
 PIECES = [
@@ -314,12 +278,23 @@ def test_any_mixture_gives_safe_markdown_with_true_counts(one, two, three):
     assert not shown.css("script,figure")
     assert len(shown.css("img")) == body.converted.images_kept <= 1
     assert "".join(shown.text().split()) == "".join(body.converted.text.split())
+    blocks = split_blocks(body.converted.markdown)
+    assert all(blocks[one.position].label == one.text for one in body.changes if one.added)
+    assert all(one.position <= len(blocks) for one in body.changes)
+    assert 0 <= body.confidence <= 1 and (body.doubts or "doubtful_body" not in document.warnings)
     assert body.blocks_added + body.blocks_dropped == len(body.changes)
 
 
-def test_explain_shows_each_change(tmp_path):
+def test_explain_shows_each_block_that_is_not_in_the_result(tmp_path):
     done = article_md("convert", LIGHTHOUSE, "--curate", "--explain", "-o", "a.md", cwd=tmp_path)
-    assert "dropped from readability, it is only links to other pages:\n        Pier" in done.stdout
+    assert "dropped from readability, it is only links to other pages:\n        Read" in done.stdout
+    assert (
+        "left out from trafilatura, a notice or an appeal to the reader:\n        Sign"
+        in done.stdout
+    )
+    assert "left out from newspaper4k, the other extractions lack it:\n        Seal" in done.stdout
+    assert re.search(r"\n  confidence 0\.\d\d\n", done.stdout)
+    assert "left out from trafilatura, the other" not in done.stdout
     assert (
         "added from trafilatura, both other extractions have it:\n        The tower" in done.stdout
     )
@@ -333,29 +308,7 @@ def test_explain_shows_a_dropped_subtitle_as_lost(tmp_path):
     assert "lost  newspaper4k.meta_description: repeats the body's opening" in about_subtitle
 
 
-def test_the_benchmark_finds_only_the_curated_example_sound():
-    answers = EXAMPLES / "curation-answers.json"
-    command = [sys.executable, BENCHMARK, LIGHTHOUSE.parent, answers]
-    table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    rows = [line.split(" | ") for line in table.splitlines()[4:]]
-    assert [row[0] for row in rows if row[2] == "1.000"] == ["| --curate"]
-    assert rows[-1][1] == "1.000"
-
-
-def test_the_benchmark_holds_back_whole_sites(tmp_path):
-    for number in range(12):
-        save(
-            tmp_path / f"{number}.json",
-            article() | {"crawled_url": f"https://{number // 2}.example/{number}"},
-        )
-    answers = save(tmp_path / "answers.json", {number: {"title": "Ponte"} for number in range(12)})
-    counts = []
-    for part in ("tuning", "held-back"):
-        command = [sys.executable, BENCHMARK, tmp_path, answers, "--sites", part]
-        counts.append(int(subprocess.check_output(command, text=True).split()[1]))
-    assert sum(counts) == 12 and all(count and count % 2 == 0 for count in counts)
-
-
 def test_without_curating_nothing_is_counted():
     body = convert_article(json.loads(LIGHTHOUSE.read_bytes()), Options(tidy=True)).body
     assert (body.blocks_dropped, body.blocks_added, body.changes) == (0, 0, ())
+    assert (body.confidence, body.doubts) == (None, ())

@@ -51,6 +51,7 @@ def titles(shared, cut, page, markdown="", url=URL):
         (("Ponte volta a…", None, "Ponte volta a abrir"), "Ponte volta a abrir"),
         (("Ponte fica", None, 'Ponte fica "como nova"'), 'Ponte fica "como nova"'),
         ((None, None, "Ponte volta a abrir | Obras | Cidade"), "Ponte volta a abrir"),
+        ((None, None, "Ponte volta a abrir | Capítulo 3"), "Ponte volta a abrir | Capítulo 3"),
         ((None, "Ponte nova abre", "Ponte nova abre - Voz Serrana"), "Ponte nova abre"),
         ((None, "Ponte nova abre", "Ponte nova abre - o que muda"), "Ponte nova abre - o que muda"),
         (("Últimas", None, "Cidade ganha ponte", "# Últimas\n"), "Cidade ganha ponte"),
@@ -115,12 +116,64 @@ CROWD = [f"{name} Teste" for name in ("Eva", "Ivo", "Lia", "Noé", "Ugo")]
         ("Faro", ["Redação"], None, ["Redação"]),
         ("山田花子", [], None, ["山田花子"]),
         ("Admin", ["Follow us"], None, []),
+        ("Rui Modelo; Eva Teste", ["Rui Modelo", "Eva Teste", "Ivo Prova"], None, None),
+        ("Rui Modelo; lua nova", ["Rui Modelo", "lua nova"], None, None),
+        (None, ["Rui Modelo e Eva Teste"], "Rui Modelo e Eva Teste", ["Rui Modelo", "Eva Teste"]),
     ],
 )
 def test_authors_are_the_names_of_the_byline(byline, gathered, tag, authors):
     resolution = resolved({"author": byline}, {"authors": gathered}, {"author": tag})
+    authors = gathered if authors is None else authors
     assert resolution.metadata.authors == authors
     assert ("authors" in resolution.metadata.sources) == bool(authors)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Ana Rita de Jesus da Prova Modelo e Teste",
+        "Ana Rita Clara Prova Modelo Teste Exemplo",
+        "Luis Prueba y Modelo Ensayo",
+        "Jo Sample, Sr.",
+        "Rui Modelo, Filho",
+        "Jo Ann Sunday",
+        "Jo Getty",
+        "Jo Herald",
+        "jo sample",
+    ],
+)
+def test_a_name_that_the_sources_agree_on_stays_whole(name):
+    assert resolved({"author": name}, {"authors": [name]}).metadata.authors == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "count"),
+    [
+        (
+            f"Por Rui Modelo, Eva Teste e Ivo Teste\n{PORTUGUESE}",
+            ["Eva Teste", "Ivo Teste", "Lia Teste"],
+            3,
+        ),
+        (f"{PORTUGUESE}\nEva Teste disse:\nJá não era sem tempo.", ["Eva Teste"], 1),
+    ],
+)
+def test_the_text_tells_a_coauthor_from_a_reader(text, more, count):
+    gathered = ["Rui Modelo", *more]
+    metadata = resolved({"author": "Rui Modelo", "text": text}, {"authors": gathered}).metadata
+    assert metadata.authors == gathered[:count]
+
+
+@pytest.mark.parametrize(
+    ("line", "date"),
+    [
+        ("9 de maio de 2026, 10h00", "2026-05-09"),
+        ("Por Rui Modelo | 09/05/2026", "2026-05-09"),
+        ("Atualizado em 9 de maio de 2026", "2026-03-02"),
+    ],
+)
+def test_a_dateline_decides_between_two_dates(line, date):
+    guess = {"date": "2026-05-09", "text": f"{line}\n{PORTUGUESE}"}
+    assert resolved(guess, {"publish_date": "2026-03-02"}).metadata.publish_date == date
 
 
 @pytest.mark.parametrize(
@@ -131,6 +184,8 @@ def test_authors_are_the_names_of_the_byline(byline, gathered, tag, authors):
         ("2026-05-09", "2026-05-02", None, "", "2026-05-02", True),
         ("2026-05-09", "2026-05-02T08:00:00Z", "2026-05-09", "", "2026-05-09", True),
         ("2026-05-09", "2026-05-02", None, "/2026/05/09/a", "2026-05-09", True),
+        ("2026-05-09", "1602-03-01T08:00:00Z", "1602-03-01", "", "2026-05-09", True),
+        ("2026-05-09", "2081-03-01", None, "", "2026-05-09", True),
         ("2026-05-09", "0001-01-01", None, "/2026/13/45/a", "2026-05-09", False),
     ],
 )

@@ -113,6 +113,7 @@ def on_each_route(paragraphs, **block):
             f"Porto\n\n![]({CDN}/a.jpg)",
             "title_heading",
         ),
+        ("<ol><li>um</ol><p>Publicidade</p><ol><li>dois</ol>", "1. um\n\n1) dois", "label"),
         ('<p>um</p><p><b>Leia também:</b> <a href="/b">Barco novo</a></p>', "um", "related_link"),
         (
             "<p>um</p><h3>Compartilhe:</h3><ul><li>Facebook<li>X<li>WhatsApp</ul><p>dois</p>",
@@ -149,13 +150,14 @@ def test_html_is_tidied_and_only_that_change_is_named(html, markdown, warning):
         f"<h2>Publicidade</h2><p>{PROSE}</p>",
         "<p>O botão dizia:</p><p>Imprimir</p><p>“Compartilhe!”</p>",
         "<p>Redes</p><ul><li>Facebook<li>X<li>WhatsApp</ul>",
-        "<ol><li>um</ol><p>Publicidade</p><ol><li>dois</ol>",
         f"<pre>a\n\nPublicidade\n\n{PROSE}\n\n{PROSE}\n\n[a]({CDN}/?utm_term=a)</pre>",
         f"<p>{PROSE}<br>{OTHER}</p><p>Segunda estrofe</p><p>{PROSE}<br>{OTHER}</p>",
         f'<img src="{CDN}/a.jpg"><p>{PROSE}</p><img src="{CDN}/b.jpg"><p>{PROSE}</p>',
         '<p>um</p><p>Saiba mais: <a href="https://example.net/lei">a lei</a></p>',
         f'<p><a href="/b">{PROSE}</a></p><p>um</p><p><a href="/b">{PROSE}</a></p>',
         "<p>Publicidade</p>",
+        f"<h2>AD 410</h2><p>{PROSE}</p><p>ad 476</p><p>{OTHER}</p>",
+        f"<p>E o barco?</p><p>{PROSE}</p><p>E a ponte?</p><p>{PROSE}</p>",
     ],
 )
 def test_what_might_be_real_stays(html):

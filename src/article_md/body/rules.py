@@ -26,8 +26,6 @@ class Tidier(Protocol):
 
     def edit_html(self, body: LexborNode, tags: set[str | None]) -> None: ...
 
-    def edit_markdown(self, markdown: str, text: str) -> tuple[str, str]: ...
-
 
 @dataclass(frozen=True)
 class Page:
@@ -75,8 +73,6 @@ class Rules:
         return heading in titles or title_key(heading) in map(title_key, titles)
 
     def result(self, markdown: str, text: str, retention: float) -> Converted:
-        if self.tidier:
-            markdown, text = self.tidier.edit_markdown(markdown, text)
         warnings = (*self.warnings, "text_lost") if retention < 1 else tuple(self.warnings)
         images = len(self.images), self.images_dropped
         return Converted(markdown, text, count_words(text), retention, *images, warnings)

@@ -36,6 +36,7 @@ _BLOCK_TAG = re.compile(
 _POSITION = re.compile(r' data-sourcepos="[^"]*+"')
 _LINK = re.compile(r'<a href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 _PICTURE = re.compile(r'<img src="([^"]*)"')
+_MARKDOWN_PICTURE = re.compile(r"!\[(?:[^\[\]\\]++|\\.)*+\]\((?:[^()]++|\([^()]*+\))*+\)")
 _FIRST_MARKER = re.compile(r" {0,3}\d*([-+*.)])")
 _ITEM_MARKER = re.compile(r"(?m)^( ?\d{0,9})([-+*.)])(?=[ \t]|$)")
 _OTHER_MARKER = {"-": "*", "*": "-", "+": "-", ".": ")", ")": "."}
@@ -98,6 +99,13 @@ def _block(tag: str, markdown: str, page: str, text: str) -> Block:
         pictures = [html.unescape(address) for address in _PICTURE.findall(page)]
     kind = "picture" if pictures and not text else _KINDS.get(tag, "heading")
     return Block(tag, kind, markdown, page, text, links, pictures)
+
+
+def pictures_of(block: Block) -> list[Block]:
+    """What is left of a block whose text goes."""
+    if not block.pictures:
+        return []
+    return split_blocks(" ".join(_MARKDOWN_PICTURE.findall(block.markdown)))
 
 
 def with_blocks(converted: Converted, blocks: list[Block]) -> tuple[Converted, bool]:

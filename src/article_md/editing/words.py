@@ -101,13 +101,17 @@ _GOES_ON = phrase_set("""
 _CONTINUES_BELOW = re.compile(r"(?:article|story|content) continues(?: below)?")
 
 
-def furniture(words: str) -> str | None:
-    """What a line of these `plain_words` is, if nothing but an advertisement, share or control."""
-    if words in ADVERTISEMENT or _CONTINUES_BELOW.fullmatch(words):
+def furniture(words: list[str]) -> str | None:
+    """What a line of these words is, if nothing but an advertisement, share or control."""
+    line = " ".join(words)
+    phrase = line.rstrip("0123456789 ")  # a count may follow, but "AD 79" is a year
+    if (
+        phrase in ADVERTISEMENT and (len(phrase) > 3 or phrase == line)
+    ) or _CONTINUES_BELOW.fullmatch(phrase):
         return "advertisement"
-    if words in CONTROLS:
+    if phrase in CONTROLS:
         return "control"
-    each = set(words.split())
+    each = set(phrase.split())
     if each & _ADVERTISEMENT_WORDS and each - _ADVERTISEMENT_WORDS <= _GOES_ON:
         return "advertisement" if len(each) > 2 else None
     if each & SHARE and each - SHARE <= _SHARE_FILLERS:

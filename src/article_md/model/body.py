@@ -40,6 +40,6 @@ class Body:
     blocks_dropped: int = 0
     blocks_added: int = 0
     changes: tuple[BlockChange, ...] = ()
-    doubt: str | None = None  # why a curated body may not be the article
+    passed_over: tuple[BlockChange, ...] = ()  # other extractions' blocks that were not added
     confidence: float | None = None
     doubts: tuple[str, ...] = ()  # why the confidence is low, in words

@@ -1,12 +1,17 @@
-"""One extractor's version of the article, converted only if its blocks are wanted."""
+"""One extractor's version of the article, converted only as far as its blocks are wanted."""
 
 from functools import cached_property
 
 from article_md.body.choose import fields_of, try_convert
-from article_md.body.rules import Page
-from article_md.editing.curate.blocks import Block, split_blocks
+from article_md.body.front_matter import without_front_matter
+from article_md.body.markdown import convert_markdown
+from article_md.body.markdown.budget import TooCostlyError
+from article_md.body.markdown.indents import unindent_prose
+from article_md.body.markdown.source import Source
+from article_md.body.rules import Page, Rules
+from article_md.editing.blocks import Block, split_blocks
 from article_md.editing.curate.witness import Witness, fingerprint
-from article_md.model.article import Article, Value
+from article_md.model.article import Article
 from article_md.model.body import Converted
 
 _STUB = 200  # characters
@@ -23,9 +28,8 @@ class Extraction:
         self.source, self.text = (article.text(f"{name}.{field}") for field in fields_of(name))
         if len(self.text.strip()) < _STUB:  # it may be missing, or stand for a longer primary field
             self.text = self.converted.text
-        key = fingerprint(self.text)
-        self.witness = Witness(key)
-        self.size = len(key)
+        self.witness = Witness(fingerprint(self.text))
+        self.size = len(self.witness.key)
 
     @cached_property
     def _conversion(self) -> tuple[str, Converted]:
@@ -39,17 +43,25 @@ class Extraction:
     def converted(self) -> Converted:
         return self._conversion[1]
 
-    @property
-    def is_intact(self) -> bool:
-        """Whether the primary field was converted with none of its markup left out."""
-        is_primary = self.field == fields_of(self.name)[0]
-        return is_primary and "plain_conversion" not in self.converted.warnings
-
     @cached_property
     def blocks(self) -> list[Block]:
-        return split_blocks(self.converted.markdown, self.name)
+        return split_blocks(self.converted.markdown)
 
-    def with_source(self, source: str) -> "Extraction":
-        """The same extraction with only this much of its primary field."""
-        values: dict[str, Value] = {f"{self.name}.{fields_of(self.name)[0]}": source}
-        return Extraction(Article(self.name, values), self.name, self._page)
+    @property
+    def is_markdown(self) -> bool:
+        """Whether its blocks can be judged before they are converted."""
+        return self.name == "trafilatura" and bool(self.source.strip())
+
+    def unconverted_blocks(self) -> list[Block]:
+        """The blocks of its Markdown as it came. Those that are kept must go through `convert`."""
+        try:
+            return split_blocks(
+                unindent_prose(Source(without_front_matter(self.source).encode())).text
+            )
+        except TooCostlyError:
+            return []
+
+    def convert(self, blocks: list[Block], shown: set[str]) -> Converted:
+        """`shown` is the addresses of the body's pictures so far, and gains those of the blocks."""
+        markdown = "\n\n".join(block.markdown for block in blocks)
+        return convert_markdown(markdown, Rules(self._page, images=shown))

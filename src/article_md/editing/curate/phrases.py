@@ -1,6 +1,7 @@
 """Stock phrases and words that only curating looks for, language by language."""
 
 from article_md.editing.folding import phrase_set
+from article_md.editing.metadata.byline_words import ROLES
 from article_md.editing.words import READ_MORE
 
 # What introduces other articles.
@@ -34,17 +35,35 @@ CLOSERS = phrase_set("""
 # How a sentence starts when it asks something of the reader.
 CALLS = phrase_set("""
     ouça esta, escucha esta, assine, inscreva se, cadastre se, clique aqui, siga o, siga a
-    siga nos, receba as, receba nossa, receba a nossa, receba em, receba notícias, baixe o
-    participe do nosso, compartilhe, entre no canal, tempo de leitura, todos os direitos
-    suscríbete, suscríbase, suscribete, regístrate, haz clic, síguenos, sigue a, recibe las
-    recibe nuestro, únete, hazte, apúntate, descarga la, comparte, tiempo de lectura
+    siga nos, baixe o
+    participe do nosso, compartilhe, entre no canal, todos os direitos
+    suscríbete, suscríbase, suscribete, regístrate, haz clic, síguenos, sigue a
+    únete, hazte, apúntate, descarga la, comparte
     todos los derechos, subscribe, sign up, click here, follow us, follow our, join us, join our
     download the, download our, support us, share this, like this story, listen to this
-    get the latest, donate, reading time, all rights reserved, copyright, abonnieren sie, abonniere
-    folgen sie uns, folge uns, melden sie sich, klicken sie, jetzt anmelden, lesezeit, lesedauer
-    alle rechte, abonnez vous, inscrivez vous, suivez nous, cliquez ici, recevez, temps de lecture
-    tous droits, abbonati, iscriviti, seguici, clicca qui, tempo di lettura, riproduzione riservata
+    donate, all rights reserved, abonnieren sie, abonniere
+    folgen sie uns, folge uns, melden sie sich, klicken sie, jetzt anmelden
+    alle rechte, abonnez vous, inscrivez vous, suivez nous, cliquez ici, recevez
+    tous droits, abbonati, iscriviti, seguici, clicca qui, riproduzione riservata
+    get the, get our, never miss, become a, receba, recibe, quer receber, apoie, apoya
+    faça login, inicia sesión, inicie sesión, log in, sign in, connectez vous
     подписывайтесь, підписуйтесь
+""")
+
+# How a correction or an editor's note starts.
+NOTES = phrase_set("""
+    correção, erramos, errata, nota da redação, nota do editor, atualização, corrección
+    fe de errores, fe de erratas, nota del editor, nota de la redacción, rectificación, correction
+    corrections, clarification, editor's note, update, disclosure, an earlier version
+    a previous version, this article was amended, this story has been corrected, korrektur
+    anmerkung der redaktion, in einer früheren version, rectificatif, précision, ndlr
+    note de la rédaction, rettifica, correzione, nota della redazione, sprostowanie, поправка
+""")
+
+# What stands between the headline and the site's name in a feed's footer.
+FEED_FOOTERS = phrase_set("""
+    appeared first, first appeared, apareceu primeiro, publicó primero, apareció primero
+    aparece primero, erschien zuerst, apparu en premier, proviene da, verscheen eerst
 """)
 
 # Single words of paywalls and of consent notices. An article may use them too.
@@ -52,10 +71,24 @@ PAYWALL_WORDS = phrase_set("""
     assine, assinatura, assinante, assinantes, cadastre, suscríbete, suscriptor, suscriptores
     suscripción, subscribe, subscriber, subscribers, subscription, paywall, login, unlock
     abonnieren, abonnenten, abonnement, abo, einloggen, registrieren, abonnés, abonné, abonnez
-    abbonati, abbonamento, abonnees, abonnent, prenumerant, подписка, подписчиков
+    abbonati, abbonato, abbonamento, members, abonnees, abonnent, prenumerant, подписка, подписчиков
 """)
-# The same, in scripts that do not mark where a word ends.
-PAYWALL_SIGNS = ("会員限定", "有料会員", "会員登録", "付费阅读", "登录后", "유료회원")
+# How a page says that the rest is for subscribers.
+PAYWALL_LINES = phrase_set("""
+    para assinantes, já é assinante, para continuar a ler, para continuar lendo
+    para suscriptores, ya eres suscriptor, ya es suscriptor, para seguir leyendo
+    para continuar leyendo, for subscribers, to subscribers, subscribers only, subscriber only
+    members only, already a subscriber, to continue reading, to keep reading, to read the rest
+    to read the full, für abonnenten, bereits abonnent, um weiterzulesen, aux abonnés, déjà abonné
+    pour lire la suite, agli abbonati, già abbonato, per continuare a leggere, voor abonnees
+    dla prenumeratorów, для подписчиков, 会員限定, 有料会員, 会員登録, 付费阅读, 登录后, 유료회원
+""")
+THIS_ARTICLE = phrase_set("""
+    conteúdo, este artigo, esta matéria, esta reportagem, esta notícia, este texto, a ler, lendo
+    contenido, este artículo, leyendo, content, this article, this story, this post, this piece
+    the rest of, reading, artikel, inhalt, lesen, cet article, contenu, la suite, articolo, leggere
+    artykuł, статья, материал, 記事, 阅读, 全文, 기사
+""")
 CONSENT_WORDS = phrase_set("""
     cookie, cookies, javascript, adblock, adblocker, captcha, consentimento, privacidade
     consentimiento, privacidad, consent, privacy, einwilligung, datenschutzerklärung
@@ -77,9 +110,14 @@ APPEAL_WORDS = phrase_set("""
 """)
 READER_WORDS = phrase_set("""
     você, nosso, nossa, nossos, nossas, tu, tus, usted, nuestro, nuestra, nuestros, nuestras, aqui
-    you, your, our, here, dich, dein, deine, uns, unser, unsere, unseren, unserem, unserer, vous
+    you, your, we, our, here, dich, dein, deine, uns, unser, unsere, unseren, unserem, unserer, vous
     votre, notre, ici, tuo, tua, nostro, nostra, nostri
 """)
+
+# What a note on the author calls them, or says that they do.
+TRADES = ROLES | phrase_set(
+    "writes, covers, author, escreve, cobre, escribe, cubre, schreibt, écrit"
+)
 
 # What precedes the colon in a picture's credit.
 CREDITS = phrase_set("""

@@ -25,14 +25,11 @@ def picture_key(address: str) -> Identity:
     return Identity((), picture.name, ())
 
 
-def has_name_of(address: str, top_image: str) -> bool:
-    name = identity(address).name
-    return len(name) >= _SHORTEST_NAME and name == identity(top_image).name
-
-
-def is_crop_of(address: str, top_image: str) -> bool:
-    """For a picture that opens a body, which is usually the top image in another shape."""
+def is_crop_of(address: str, top_image: str, is_opening: bool) -> bool:
+    """A picture that opens a body is usually the top image in another shape, so less will do."""
     picture, top = identity(address), identity(top_image)
+    if not is_opening:
+        return len(picture.name) >= _SHORTEST_NAME and picture.name == top.name
     length = min(len(picture.name), len(top.name), _DISTINCTIVE)
     if length >= _SHORTEST_NAME and picture.name[:length] == top.name[:length]:
         return True

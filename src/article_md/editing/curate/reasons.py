@@ -3,30 +3,43 @@
 from enum import StrEnum
 
 
-class Drop(StrEnum):
+class Reason(StrEnum):
     CONTROL = "a button or an advertisement's label"
     POINTER = "it introduces other articles"
+    TEASER = "part of a teaser for another article"
     LINKS = "it is only links to other pages"
-    NOTICE = "a notice or an appeal to the reader"
-    MARKED = "the page marks it as something beside the article"
-    BOX = "part of a box of teasers or notices"
-    CLOSER = "it opens the comments, tags or author's box"
-    BEFORE = "it comes before the article starts"
-    AFTER = "it comes after the article ends"
+    APPEAL = "a notice or an appeal to the reader"
+    HEADER = "a headline, byline or date, which the header gives"
+    FEED_FOOTER = "a feed's footer, which repeats the headline"
     SIGNATURE = "a closing note about the author"
-    UNCONFIRMED = "no other extraction has it"
+    COMMENTS = "it opens the comments, tags or author's box"
+    NEXT_STORY = "the headline of another story"
+    PAST_END = "it follows the comments or another story's headline"
+    PULL_QUOTE = "it repeats a passage of the text"
     REPEAT = "a repeat"
-    PULL_QUOTE = "a pull quote, which repeats the text"
+    # The fitted model's verdicts.
+    BEFORE = "it comes before the article starts, and not every extraction has it"
+    AFTER = "it comes after the article ends, and not every extraction has it"
+    ASIDE = "it interrupts the text, and not every extraction has it"
+    # What stands or falls with its neighbours.
     ICON = "an icon, logo or portrait"
-    THUMBNAIL = "the picture of a teaser"
-    BANNER = "a banner after the article"
+    STRAY_PICTURE = "a picture of something that was dropped"
     CAPTION = "a caption whose picture is not there"
-    HEADING = "a heading with nothing under it"
+    HEADING = "a heading with nothing of the article under it"
     RULE = "a rule that parts nothing"
-
-
-class Add(StrEnum):
+    # Why a block was never a candidate.
+    TIDIED = "tidying removed or changed it"
+    UNCONFIRMED = "the other extractions lack it"
+    # Why a block is added.
     CONFIRMED = "both other extractions have it"
     CONTINUES = "it belongs to the text around it"
-    PICTURE = "a picture among the article's text"
-    CAPTION = "the caption of a picture"
+    PICTURE = "a picture among the article's text, or its caption"
+
+
+# Repeats are left to a rule, which can ask the other extractions.
+TIDY_REASONS: dict[str | None, Reason] = {
+    "tidy_title_heading": Reason.HEADER,
+    "tidy_byline": Reason.HEADER,
+    "tidy_related_link": Reason.LINKS,
+    "tidy_label": Reason.CONTROL,
+}

@@ -1,60 +1,60 @@
 """What the headline says the article is about, and texts that are about something else."""
 
+import re
 from collections.abc import Iterable
 
 from article_md.editing.curate import phrases
 from article_md.editing.folding import words
 
-_STEM = 5  # letters, so that a word's inflections count as the word
-_FEWEST_STEMS = 4
-_LONGEST_HEADING = 500  # characters, as are the next three
-_LEAD = 600
-_OPENING = 5000
-_LONGEST_NOTICE = 2000
+# A long word's first letters, so that its inflections count as the word.
+_STEM = re.compile(r"([^\W\d]{4,5})\w*")
+# In Chinese, Japanese and Korean, two signs make a word.
+_UNSPACED = re.compile(r"[\u3040-\ud7ff]")
+_STEM_OR_PAIR = re.compile(r"([a-z]{4,5})[a-z]*|(?=([\u3040-\ud7ff]{2}))")
+_FEWEST_STEMS = 3
+_LONGEST_HEADING = 300  # characters, as are the next two
+_OPENING = 3000
+_LONGEST_NOTICE = 1500
 _NOTICE_WORDS = phrases.PAYWALL_WORDS | phrases.CONSENT_WORDS
 
 
 class Topic:
     def __init__(self, titles: Iterable[str], summary: str) -> None:
-        self._titles = " ".join(sorted(titles))[:_LONGEST_HEADING]
-        self._summary = summary[:_LONGEST_HEADING]
-        self._stems = _stems(self._titles)
-        self.words = frozenset(words(self._titles))
+        self._titles = sorted(titles)
+        headline = " ".join(self._titles)[:_LONGEST_HEADING]
+        self.words = frozenset(words(headline))
+        both = (stems(headline), stems(summary[:_LONGEST_HEADING]))
+        self._stems = [one for one in both if len(one) >= _FEWEST_STEMS]
 
-    def is_missing_from(self, text: str) -> bool:
-        """Whether the text has next to nothing of the headline, and little of the summary."""
-        if len(self._stems) < _FEWEST_STEMS:
-            return False
-        for size in (_LEAD, _OPENING):  # the lead settles most
-            opening = text[:size].lower()
-            if _share_in(opening, self._stems) >= 0.2:
-                return False
-        return _share_in(opening, _stems(self._summary)) < 0.4
+    def share_in(self, text: str) -> float:
+        """How much of the headline and the summary a text opens with. Half, if they say nothing."""
+        opening = text[:_OPENING].lower()
+        shares = [share_in(opening, one) for one in self._stems]
+        return sum(shares) / len(shares) if shares else 0.5
+
+    def share_beside_headline(self, text: str) -> float:
+        """An extraction of another story may still open with the page's headline."""
+        text = text[:_OPENING]
+        for title in self._titles:
+            text = text.replace(title, "", 1)
+        return self.share_in(text)
 
     def is_notice(self, text: str) -> bool:
         """Whether a text is about subscribing or consenting, though the headline is not."""
         if len(text) > _LONGEST_NOTICE or not _NOTICE_WORDS.isdisjoint(self.words):
             return False
-        all_words = [word.strip(".,:;!?") for word in text.lower().split()]
-        return sum(map(_NOTICE_WORDS.__contains__, all_words)) > 0.025 * len(all_words)
+        all_words = words(text)
+        is_dense = sum(map(_NOTICE_WORDS.__contains__, all_words)) > 0.025 * len(all_words)
+        return is_dense and self.share_in(text) <= 0.5
 
 
-def shares_words(text: str, article: str) -> bool:
-    """Whether a good part of the text's longer words are in the article, given in lower case."""
-    stems = _stems(text)
-    return len(stems) < _FEWEST_STEMS or _share_in(article, stems) >= 0.3
+def stems(text: str) -> set[str]:
+    text = text.lower()
+    if text.isascii() or not _UNSPACED.search(text):
+        return set(_STEM.findall(text))
+    return {word or pair for word, pair in _STEM_OR_PAIR.findall(text)}
 
 
-def _stems(text: str) -> set[str]:
-    stems: set[str] = set()
-    for word in text.lower().split():
-        word = word.strip("\"'“”‘’«»„([¿¡")
-        if word[:1] >= "\u3040":  # Chinese, Japanese and Korean, where two signs make a word
-            stems.update(word[at : at + 2] for at in range(len(word) - 1))
-        elif len(word) >= _STEM and word[:_STEM].isalpha():
-            stems.add(word[:_STEM])
-    return stems
-
-
-def _share_in(text: str, stems: set[str]) -> float:
-    return sum(stem in text for stem in stems) / max(len(stems), 1)
+def share_in(text: str, wanted: set[str]) -> float:
+    """The share of the stems that stand in a text, which is given in lower case."""
+    return sum(map(text.__contains__, wanted)) / max(len(wanted), 1)

@@ -45,16 +45,19 @@ class Witness:
     def has(self, passage: bytes) -> bool:
         return self.share_of(passage) >= 0.5
 
+    def repeats(self, passage: bytes) -> bool:
+        return self.key.count(passage[: 2 * PROBE], 0, _SHORT_TEXT) > 1
+
     def share_of(self, passage: bytes, probes: int = 6) -> float:
         """How much of the passage this text has, judged by evenly spaced samples."""
-        if self._is_next(passage) or self._finds(passage):
+        if self._is_next(passage) or self.finds(passage):
             return 1.0
         count = min(probes, len(passage) // PROBE)
         if count < 2:
             return 0.0
         last = len(passage) - PROBE
         starts = (last * number // (count - 1) for number in range(count))
-        return sum(self._finds(passage[at : at + PROBE]) for at in starts) / count
+        return sum(self.finds(passage[at : at + PROBE]) for at in starts) / count
 
     def _is_next(self, passage: bytes) -> bool:
         """Most passages stand right after the last one, and need no search."""
@@ -64,7 +67,7 @@ class Witness:
         self.last_end += len(passage)
         return True
 
-    def _finds(self, passage: bytes) -> bool:
+    def finds(self, passage: bytes) -> bool:
         reach = self._cursor + len(passage) + _REACH
         at = self.key.find(passage, self._cursor, reach)
         if at < 0 and reach >= len(self.key) and len(self.key) <= _SHORT_TEXT:

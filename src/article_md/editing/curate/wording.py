@@ -3,16 +3,19 @@
 import re
 from itertools import accumulate, filterfalse
 
+from article_md.editing.blocks import Block
 from article_md.editing.curate import phrases
 from article_md.editing.folding import words
+from article_md.editing.metadata.byline_words import DATE_LABELS
 
 _LABEL = re.compile(r"\W*+([^:：|»>►]{2,45}+)[:：|»>►]")
-_SENTENCE_END = re.compile(r"[.!?…。！？؟।][\"'”’»“«)\]」\s]*$")
-_SPEECH = re.compile(r'["“„«»][^"“”«»]{40}')
+_CLOSING_MARKS = "\"'”’»“«)]」 \n"
+_STOPS = tuple(".!?…。！？؟।")
+_SENTENCE_START = re.compile(r"(?:^|[.!?] )\W*+(?=([^.!?]{4,30}))")
+_SPEECH = re.compile(r'["“„«»][^"“”«»]{30}')
 _DATE = re.compile(r"\b20\d\d\b|\d[:.h]\d\d\b|\d[年月]")
-_COPYRIGHT = re.compile(r"[©ⓒ](?<!\w.) ?\w")
-_BEFORE_COLON = re.compile(r"(?:^|[.(\[|/\xa0\n])\s*+(\w++(?: \w++)?) ?:")
-_QUOTES = ('"', "'", "“", "‘", "„", "«", "»", "—", "–")
+_BYLINE = re.compile(r"(?i:by|por|von|par|di|door):? [^\W\d_a-z](?![^:]*: )")
+_CREDIT = re.compile(r"(?:^|[.(\[|/\xa0\n])\s*+(?:[©ⓒ] ?\w|(\w++(?: \w++)?) ?:)")
 _OPENING = 30  # characters
 _LONGEST_CREDIT = 100  # characters
 _LONGEST_PHRASE = 5  # words
@@ -24,14 +27,46 @@ def is_phrase(all_words: list[str], stock: frozenset[str]) -> bool:
     return " ".join(filterfalse(str.isdigit, all_words)) in stock
 
 
-def opens_with(all_words: list[str], stock: frozenset[str], fewest: int = 1) -> bool:
+def _opens_with(all_words: list[str], stock: frozenset[str], fewest: int = 1) -> bool:
     openings = list(accumulate(all_words[:_LONGEST_PHRASE], "{} {}".format))
     return not stock.isdisjoint(openings[fewest - 1 :])
 
 
+def is_pointer(all_words: list[str], is_title: bool) -> bool:
+    """A title may go on, as in "More from the coast"."""
+    if is_phrase(all_words, phrases.POINTERS):
+        return True
+    return is_title and _opens_with(all_words, phrases.POINTERS, 2)
+
+
 def is_call(text: str) -> bool:
-    """Whether the text starts by asking something of the reader, and not in quotation marks."""
-    return not text.startswith(_QUOTES) and opens_with(words(text[:_OPENING]), phrases.CALLS)
+    """Whether the text starts by asking something of the reader."""
+    return _opens_with(words(text[:_OPENING]), phrases.CALLS)
+
+
+def asks(text: str) -> bool:
+    """Whether any of its sentences starts so."""
+    return any(map(is_call, _SENTENCE_START.findall(text)))
+
+
+def has_speech(text: str) -> bool:
+    return _SPEECH.search(text) is not None
+
+
+def has_phrase(block: Block, stock: frozenset[str]) -> bool:
+    return any(map(" ".join(block.words).__contains__, stock))
+
+
+def is_paywall_line(block: Block) -> bool:
+    """Whether it says that this very article is for subscribers, or asks for a login to read it."""
+    if "".join(block.words[:3]).isascii() and phrases.PAYWALL_WORDS.isdisjoint(block.words):
+        return False  # as nearly all are, which spares the search for each phrase
+    is_limited = has_phrase(block, phrases.PAYWALL_LINES)
+    return is_limited and (has_phrase(block, phrases.THIS_ARTICLE) or asks(block.text))
+
+
+def opens_note(block: Block) -> bool:
+    return _opens_with(block.words, phrases.NOTES)
 
 
 def label_of(text: str) -> list[str]:
@@ -43,12 +78,27 @@ def label_of(text: str) -> list[str]:
 def has_credit(text: str) -> bool:
     """Whether the text is a picture's credit, or ends in one."""
     ending = text[-_LONGEST_CREDIT:]
-    if not ending.isascii() and _COPYRIGHT.search(ending):
-        return True
-    if ":" not in ending:
+    if ":" not in ending and "©" not in ending and "ⓒ" not in ending:
         return False
-    labels = (label for label in _BEFORE_COLON.findall(ending) if label[0].isupper())
-    return any(is_phrase(words(label), phrases.CREDITS) for label in labels)
+    return any(
+        not name or is_phrase(words(name), phrases.CREDITS) for name in _CREDIT.findall(ending)
+    )
+
+
+def credits_someone(block: Block) -> bool:
+    """Whether a short line is "By" and a name."""
+    return _is_bare_line(block) and _BYLINE.match(block.text) is not None
+
+
+def gives_date(block: Block, is_disputed: bool) -> bool:
+    """Whether a short line is a date. If everyone has it, it must be labelled as the article's."""
+    if not (_is_bare_line(block) and _DATE.search(block.text)):
+        return False
+    return not DATE_LABELS.isdisjoint(block.words[:2]) or (is_disputed and ": " not in block.text)
+
+
+def _is_bare_line(block: Block) -> bool:
+    return block.kind == "paragraph" and not (block.text.endswith(":") or ends_sentence(block.text))
 
 
 def cues(all_words: list[str]) -> frozenset[str]:
@@ -56,24 +106,5 @@ def cues(all_words: list[str]) -> frozenset[str]:
     return _CUES.intersection(all_words)
 
 
-def mentions_paywall(text: str) -> bool:
-    return not phrases.PAYWALL_WORDS.isdisjoint(words(text)) or has_paywall_sign(text)
-
-
-def has_paywall_sign(text: str) -> bool:
-    return not text.isascii() and any(sign in text for sign in phrases.PAYWALL_SIGNS)
-
-
-def appeal_strength(text: str, all_words: list[str]) -> int:
-    """How plainly the page speaks to the reader about itself. Quoted speech never does."""
-    if phrases.READER_WORDS.isdisjoint(all_words) or _SPEECH.search(text):
-        return 0
-    return 2 * len(cues(all_words)) + len(phrases.APPEAL_WORDS.intersection(all_words))
-
-
 def ends_sentence(text: str) -> bool:
-    return _SENTENCE_END.search(text[-8:]) is not None
-
-
-def has_date(text: str) -> bool:
-    return _DATE.search(text) is not None
+    return text.rstrip(_CLOSING_MARKS).endswith(_STOPS)

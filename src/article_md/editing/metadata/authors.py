@@ -1,32 +1,40 @@
 """Choosing the authors."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from article_md.editing.folding import letters, words
 from article_md.editing.metadata.byline_words import (
     CALENDAR,
     DESKS,
+    GIVEN_NAMES,
     NAME_PARTICLES,
     NOBODY,
     PAGE_FURNITURE,
     ROLE_QUALIFIERS,
     ROLES,
+    SUFFIX,
 )
 from article_md.editing.metadata.bylines import LONGEST_BYLINE, POSSIBLE_BYLINE, tidy_authors
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
+from article_md.editing.metadata.headings import BODIES, PLAIN_TEXTS
 from article_md.editing.metadata.site import Site
 from article_md.editing.words import WEEKDAYS
+from article_md.model.article import Article
 
 # trafilatura reads the byline but respells it. newspaper4k keeps the spelling, but gathers every
 # name on the page. readability has the page's author tag.
 _BYLINE, _GATHERED, _TAG = "trafilatura.author", "newspaper4k.authors", "readability.author"
 _BRACKETS = re.compile(r" ?\([^()]*\)")
-_BETWEEN_PARTS = re.compile(r", ?(?!(?:Jr|Sr|I{2,3})\b)| [-–—/|•·] |(?<=[a-z]{3})\. ")
+_BETWEEN_PARTS = re.compile(rf", ?+(?!{SUFFIX})| [-–—/|•·] |(?<=[a-z]{{3}})\. ")
 _CONJUNCTION = re.compile(r" (?:[Aa]nd|AND|e|y|[Uu]nd|et|og|och|&) ")
 _AFFILIATION = re.compile(r" (?:for|para|für|pour|in|em|is|ist|é) ", re.IGNORECASE)
 _STRAY_MARKS = " '\"•·|–—-,:/"
-_MOST_NAME_WORDS = 6
+_LINE_END = re.compile(r"\n|</?(?:p|div|li|h\d)\b[^>]*>")
+_BYLINE_REACH = 120  # characters
+_MOST_NAME_WORDS = 6  # besides particles
+_MOST_COAUTHORS = 10
 _MOST_UNCONFIRMED = 4
 
 # Names by their letters, in the order of the source.
@@ -36,9 +44,10 @@ Names = dict[str, str]
 def choose_authors(candidates: list[Candidate], evidence: Evidence) -> Choice:
     """The people of the byline or, with none, its desk or agency."""
     site = evidence.site
-    names = {candidate.source: _names(candidate.value, site) for candidate in candidates}
+    agreed = _agreed_names(candidates)
+    names = {candidate.source: _names(candidate.value, site, agreed) for candidate in candidates}
     people = {source: _people(found, site) for source, found in names.items()}
-    wanted = _credited_people(people, names) or _credited_body(names, site)
+    wanted = _credited_people(people, names, evidence.article) or _credited_body(names, site)
     if wanted:
         wanted |= _own_credits(candidates, site) & names.get(_BYLINE, {}).keys()
     offers = [
@@ -50,14 +59,21 @@ def choose_authors(candidates: list[Candidate], evidence: Evidence) -> Choice:
     return Choice(max(offers, key=_spelling, default=None), why)
 
 
+def _agreed_names(candidates: list[Candidate]) -> set[str]:
+    """What several sources give as one name stays whole, though a word of it is in some list."""
+    counts = Counter(key for one in candidates for key in set(map(letters, one.value)))
+    return {key for key, count in counts.items() if count > 1}
+
+
 def _own_credits(candidates: list[Candidate], site: Site) -> set[str]:
-    """Desks and agencies with a credit of their own, as against one that follows a name."""
+    """Desks, agencies and pen names with a credit of their own, not one that follows a name."""
     gathered = [candidate.value for candidate in candidates if candidate.source == _GATHERED]
     return {
         letters(name)
         for names in gathered
         for name in names
-        if _is_desk(name) and not (site.is_called(name) or site.is_mentioned_in(name))
+        if (_is_desk(name) or name.islower())
+        and not (site.is_called(name) or site.is_mentioned_in(name))
     }
 
 
@@ -66,7 +82,9 @@ def _spelling(candidate: Candidate) -> tuple[bool, bool]:
     return is_mixed_case, candidate.source != _BYLINE
 
 
-def _credited_people(people: dict[str, list[str]], names: dict[str, Names]) -> set[str]:
+def _credited_people(
+    people: dict[str, list[str]], names: dict[str, Names], article: Article
+) -> set[str]:
     byline, gathered, tag = (people.get(source, []) for source in (_BYLINE, _GATHERED, _TAG))
     if not byline:
         is_crowd = len(gathered) > _MOST_UNCONFIRMED and bool(tag or names.get(_BYLINE))
@@ -74,10 +92,32 @@ def _credited_people(people: dict[str, list[str]], names: dict[str, Names]) -> s
     # An author tag that trails the page's other names holds the publisher.
     if len(byline) > 1 and tag == byline[:1] == gathered[-1:] and byline[1] == gathered[0]:
         return set(byline[1:])
-    # trafilatura reads only one of several author tags. A longer list is of other articles.
-    if len(gathered) == 2 and set(byline) < set(gathered):
-        return set(gathered)
-    return set(byline)
+    if not set(byline) < set(gathered):
+        return set(byline)
+    # trafilatura may miss one of several author tags. A longer list is of other articles.
+    spelled = names[_GATHERED]
+    more = [key for key in gathered[:_MOST_COAUTHORS] if key not in byline]
+    is_one_more = len(more) == 1
+    return set(byline) | {
+        key for key in more if _is_coauthor(spelled[key], spelled[byline[0]], article, is_one_more)
+    }
+
+
+def _is_coauthor(name: str, author: str, article: Article, if_unnamed: bool) -> bool:
+    """The text tells: a co-author shares the byline, and a reader's name heads a comment."""
+    lines = []
+    for source in (*PLAIN_TEXTS, *BODIES):
+        text = article.text(source)
+        if (at := text.find(name)) >= 0:
+            before = _LINE_END.split(text[max(at - _BYLINE_REACH, 0) : at])[-1]
+            line = before + _LINE_END.split(text[at : at + _BYLINE_REACH])[0]
+            lines.append((line, at > len(text) / 2))
+    if any(author in line and not is_late for line, is_late in lines):
+        return True
+    is_reader = any(
+        is_late and len(line) < len(name) + 40 and author not in line for line, is_late in lines
+    )
+    return if_unnamed and not is_reader
 
 
 def _credited_body(names: dict[str, Names], site: Site) -> set[str]:
@@ -94,23 +134,25 @@ def _credited_body(names: dict[str, Names], site: Site) -> set[str]:
     return {max(offered, key=rank)[0]} if offered else set()
 
 
-def _names(authors: list[str], site: Site) -> Names:
+def _names(authors: list[str], site: Site, agreed: set[str]) -> Names:
     """Each name of a source on its own, without roles, dates and what is no name at all."""
     parts = [
-        _without_role(name.strip(_STRAY_MARKS), site)
+        _without_role(name.strip(_STRAY_MARKS), site, letters(name) in agreed)
         for author in authors
         if len(author) <= LONGEST_BYLINE
-        for name in _split(author, site)
+        for name in _split(author, site, letters(author) in agreed)
     ]
     if all(map(POSSIBLE_BYLINE.match, parts)):
         parts = list(map(_without_lower_case_byline, parts))
     names: Names = {}
-    for name in tidy_authors([part for part in parts if _may_be_name(part)], site):
+    for name in tidy_authors(
+        [part for part in parts if _may_be_name(part, letters(part) in agreed)], site
+    ):
         names.setdefault(letters(name), name)
     return names
 
 
-def _split(author: str, site: Site) -> list[str]:
+def _split(author: str, site: Site, is_agreed: bool) -> list[str]:
     if site.is_called(author):
         return [author]
     parts = _BETWEEN_PARTS.split(_BRACKETS.sub("", author))
@@ -124,9 +166,14 @@ def _split(author: str, site: Site) -> list[str]:
     names = []
     for part in parts:
         joined = _CONJUNCTION.split(part)
-        # "Ortega y Gasset" is one surname.
-        names += joined if all(" " in name for name in joined) else [part]
+        # "Ortega y Gasset" is one surname, and so may "Costa e Silva Lobo" be.
+        is_surname = is_agreed and len(joined) == 2 and _joins_surnames(part, joined[1])
+        names += joined if all(" " in name for name in joined) and not is_surname else [part]
     return list(map(_without_affiliation, names))
+
+
+def _joins_surnames(name: str, rest: str) -> bool:
+    return name.endswith((f" e {rest}", f" y {rest}")) and GIVEN_NAMES.isdisjoint(words(rest)[:1])
 
 
 def _is_given_name(text: str, site: Site) -> bool:
@@ -142,13 +189,14 @@ def _without_lower_case_byline(name: str) -> str:
     return name.partition(" ")[2] if name[0].islower() else name
 
 
-def _without_role(name: str, site: Site) -> str:
+def _without_role(name: str, site: Site, is_agreed: bool) -> str:
     """Cut a job title, outlet or day from the end. With under two words left, it was all title."""
     parts = name.split()
     keys = list(map(letters, parts))
     for end in range(2, len(parts)):
         outlet = [key for key in keys[end:] if key not in ROLES and key not in ROLE_QUALIFIERS]
-        is_day = keys[end] in WEEKDAYS and keys[end].endswith("day")  # "Domingo" is a surname
+        # "Domingo" is a common surname, and "Friday" a rare one.
+        is_day = keys[end] in WEEKDAYS and keys[end].endswith("day") and not is_agreed
         person = " ".join(parts[:end])
         if (is_day or site.is_called(" ".join(outlet))) and _is_person(person, site):
             return name if letters(parts[end - 1]) in NAME_PARTICLES else person
@@ -162,14 +210,17 @@ def _without_role(name: str, site: Site) -> str:
     return " ".join(parts[:end]) if end > 1 and DESKS.isdisjoint(keys[:end]) else ""
 
 
-def _may_be_name(text: str) -> bool:
+def _may_be_name(text: str, is_agreed: bool) -> bool:
     parts = words(text)
-    if not any(map(str.isalpha, text)) or len(text.split()) > _MOST_NAME_WORDS:
+    names = [word for word in text.split() if word not in NAME_PARTICLES]
+    is_plain_name = is_agreed and len(names) > 1 and all(word[0].isupper() for word in names)
+    if not any(map(str.isalpha, text)) or len(names) > _MOST_NAME_WORDS + 3 * is_plain_name:
         return False
     is_label = " ".join(parts) in NOBODY or ROLE_QUALIFIERS.issuperset(parts)
     is_month = len(parts) == 1 and parts[0] in CALENDAR and len(parts[0]) > 6
     is_address = "@" in text or "www" in parts or "https" in parts
-    return not (is_label or is_month or is_address) and PAGE_FURNITURE.isdisjoint(parts)
+    is_furniture = not PAGE_FURNITURE.isdisjoint(parts[:-1] if is_plain_name else parts)
+    return not (is_label or is_month or is_address or is_furniture)
 
 
 def _people(names: Names, site: Site) -> list[str]:

@@ -3,10 +3,12 @@
 from article_md.editing.folding import word_set
 from article_md.editing.words import MONTHS, SHARE, WEEKDAYS
 
-DATE_LABELS = word_set(
-    """atualizado atualizada atualização publicado publicada postado actualizado actualizada
-    actualización updated published posted modified aktualisiert veröffentlicht publié modifié
-    aggiornato pubblicato"""
+UPDATE_LABELS = word_set(
+    """atualizado atualizada atualização actualizado actualizada actualización updated modified
+    aktualisiert modifié aggiornato"""
+)
+DATE_LABELS = UPDATE_LABELS | word_set(
+    "publicado publicada postado published posted veröffentlicht publié pubblicato"
 )
 # Many of these are also names, so they count only beside a number.
 CALENDAR = WEEKDAYS.union(
@@ -45,4 +47,15 @@ NOBODY = word_set(
 )
 NAME_PARTICLES = word_set(
     "da das de del della den der di do dos du e el al bin ben i la las le los ten ter van von y zu"
+)
+SUFFIX = r"(?:Jn?r|Sn?r|I{2,3}|IV|J[uú]nior|Filho|Neto|Sobrinho)\b"
+# After "e" or "y", one of these starts a second person, and not a second surname.
+GIVEN_NAMES = word_set(
+    """adriana alberto alejandro alexandre alice amanda ana andré andrea andrés antonio beatriz
+    bruna bruno camila carla carlos carmen carolina catarina clara claudia cristina daniel daniela
+    david diego diogo eduardo elena eva fabio felipe fernanda fernando filipe francisco gabriel
+    gabriela guilherme gustavo helena hugo inês isabel javier joana joão jorge josé juan julia
+    juliana laura leonardo leticia lucas lucia luis luisa luiz manuel marcelo marcos maria mariana
+    marina marta miguel natalia nuno pablo patricia paula paulo pedro rafael raquel renata ricardo
+    rita roberto rodrigo rui sara sergio silvia sofia teresa thiago tiago victor vitor"""
 )

@@ -10,6 +10,7 @@ from article_md.editing.metadata.byline_words import (
     DESKS,
     ROLE_QUALIFIERS,
     ROLES,
+    SUFFIX,
 )
 from article_md.editing.metadata.site import Site
 from article_md.metadata.cleaners import unique
@@ -28,7 +29,7 @@ _BYLINE = re.compile(
 # These also begin real names, so they count only before a name that is listed anyway.
 POSSIBLE_BYLINE = re.compile(r"(?:von|par|di|de|av|door) +", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(r"\b\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b|\b\d\d?[:h]\d\d\b|(?i:il y a) \d")
-_BEFORE_A_REMARK = re.compile(r"(?<=\w\w)\. |, (?!Jr|Sr|II)| ?[(|] ?| [-–—/•·] ")
+_BEFORE_A_REMARK = re.compile(rf"(?<=\w\w)\. |, (?!{SUFFIX})| ?[(|] ?| [-–—/•·] ")
 _LINKS = {"da", "do", "de", "para", "em", "en", "for", "of", "the", "fur", "pour"}
 LONGEST_BYLINE = 300
 

@@ -2,24 +2,42 @@
 
 import re
 from datetime import date
+from itertools import takewhile
 
+from article_md.editing.folding import words
+from article_md.editing.metadata.byline_words import UPDATE_LABELS
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
+from article_md.editing.metadata.headings import PLAIN_TEXTS
+from article_md.editing.words import MONTHS
+from article_md.model.article import Article
 
 _DAY_IN_ADDRESS = re.compile(r"(?<!\d)((?:19|20)\d\d)([-/]?)(\d\d)\2(\d\d)(?!\d)")
 # trafilatura's date may be a guess from the page's text, or the day of an update.
 _GUESSER = "trafilatura.date"
+# Fixed, since the same input must give the same document on any day.
+_POSSIBLE_YEARS = range(1850, 2041)
+_FIRST_YEAR_OF_WEB = 1991
+_OPENING, _LONGEST_DATELINE = 600, 100  # characters
 
 
 def choose_date(candidates: list[Candidate], evidence: Evidence) -> Choice:
-    """The day that most witnesses give, the address among them, with a time if there is one."""
+    """The day that most witnesses give, the address and a dateline among them, with its time."""
     days = [_day(candidate) for candidate in candidates]
-    witnesses = days + _day_in(evidence.address)
-
-    def rank(candidate: Candidate) -> tuple[int, bool, bool]:
-        support = sum(_are_close(_day(candidate), day) for day in witnesses)
-        return support, "T" in candidate.value, candidate.source != _GUESSER
-
     is_doubtful = bool(days) and not _are_close(min(days), max(days))
+    witnesses = days + _day_in(evidence.address)
+    if is_doubtful:
+        witnesses += _days_in_dateline(set(days), evidence.article)
+
+    def rank(candidate: Candidate) -> tuple[int, ...]:
+        day = _day(candidate)
+        return (
+            day.year in _POSSIBLE_YEARS,
+            sum(_are_close(day, other) for other in witnesses),
+            day.year >= _FIRST_YEAR_OF_WEB,
+            "T" in candidate.value,
+            candidate.source != _GUESSER,
+        )
+
     return Choice(
         max(candidates, key=rank, default=None),
         "has less support, or is less exact",
@@ -42,3 +60,25 @@ def _day_in(address: str) -> list[date]:
         return [date(int(match[1]), int(match[3]), int(match[4]))] if match else []
     except ValueError:
         return []
+
+
+def _days_in_dateline(days: set[date], article: Article) -> list[date]:
+    """Those that a short line at the top of an extraction gives, other than as an update's."""
+    openings = (article.text(source)[:_OPENING].split("\n") for source in PLAIN_TEXTS)
+    lines = {line for opening in openings for line in opening if len(line) < _LONGEST_DATELINE}
+    datelines = [
+        {
+            word.lstrip("0")
+            for word in takewhile(lambda word: word not in UPDATE_LABELS, words(line))
+        }
+        for line in lines
+    ]
+    return [
+        day
+        for day in days
+        if any(
+            {str(day.year), str(day.day)} <= line
+            and line & {str(day.month), *MONTHS[day.month - 1]}
+            for line in datelines
+        )
+    ]

@@ -10,6 +10,7 @@ from article_md.model.article import Article
 from article_md.model.text import one_line
 
 BODIES = ("trafilatura.markdown", "newspaper4k.article_html", "readability.cleaned_html")
+PLAIN_TEXTS = ("trafilatura.text", "newspaper4k.text", "readability.cleaned_text")
 _OPENING = 2000
 _MARKDOWN_HEADING = re.compile(r"^#{1,2} .*\n", re.MULTILINE)
 _HTML_HEADING = re.compile(r"<h[12][\s>]")

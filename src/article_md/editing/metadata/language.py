@@ -9,10 +9,9 @@ from langdetect_rs import DetectorFactory, LangDetectException
 from langdetect_rs.detector_factory import PROFILES_DIRECTORY
 
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
-from article_md.editing.metadata.headings import BODIES
+from article_md.editing.metadata.headings import BODIES, PLAIN_TEXTS
 from article_md.model.article import Article
 
-_PLAIN_TEXTS = ("trafilatura.text", "newspaper4k.text", "readability.cleaned_text")
 _MARKUP = re.compile(r"<[^<>]*>|&#?\w+;|\]\([^()\s]*\)")
 _FIRST_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,4}\b")
 _NO_LANGUAGE = {"und", "mul", "mis", "zxx"}
@@ -69,7 +68,7 @@ def _most_exact(candidates: list[Candidate]) -> Candidate:
 
 def _prose(article: Article) -> tuple[str, str]:
     """The longest plain text, else a body without its markup, and the source's name."""
-    source = max(_PLAIN_TEXTS, key=lambda name: len(article.text(name)))
+    source = max(PLAIN_TEXTS, key=lambda name: len(article.text(name)))
     if len(article.text(source)) >= _SHORTEST_TO_DETECT:
         return source, article.text(source)
     source = max(BODIES, key=lambda name: len(article.text(name)))

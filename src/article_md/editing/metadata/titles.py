@@ -1,5 +1,6 @@
 """Choosing the title."""
 
+import re
 from collections.abc import Set
 from dataclasses import replace
 from urllib.parse import unquote
@@ -16,6 +17,9 @@ _PREFERENCE = ("trafilatura.title", "input_meta.titulo", "newspaper4k.title", "p
 _CUTTERS = ("newspaper4k.title", "readability.title")
 _DESCRIPTIONS = ("trafilatura.description", "newspaper4k.meta_description")
 _MOST_LABEL_WORDS = 6
+_NUMBERED = re.compile(
+    r"\d|\b[IVX]+\b|(?i:\b(?:parte?|partie|teil|cap[ií]tulo|chapter|epis[oó]d\w+)\b)"
+)
 _WHY = "another title has better support"
 
 
@@ -109,7 +113,9 @@ def _without_labels(
             return head
         if len(label.split()) > _MOST_LABEL_WORDS or len(label) >= len(head):
             continue
-        if "|" in separator[0] and (letters(head) in whole or len(label.split()) <= 2):
+        # With no source that lacks it, a label may be the headline's own, as "Part 2" is.
+        is_section = len(label.split()) <= 2 and not _NUMBERED.search(label)
+        if "|" in separator[0] and (letters(head) in whole or is_section):
             return head
         # A dash also joins the halves of a headline, so what follows must look like a name.
         is_name = label.istitle() or label.isupper()

@@ -1,19 +1,18 @@
 """What `--tidy` does to a body, judging by one extraction and the metadata alone.
 
-The edits come before a route converts or after it has checked itself, never in between,
+These edits come before a route converts, and those of `lines` after it has checked itself,
 so the self-check cannot take one for a fault.
 """
+
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
 from article_md.body.rules import Rules
-from article_md.body.selfcheck import shown_text
 from article_md.editing.tidy.code import drop_line_numbers
 from article_md.editing.tidy.glued import bracket_readings, part_credits
 from article_md.editing.tidy.hidden import drop_hidden
 from article_md.editing.tidy.html_pictures import tidy_pictures
-from article_md.editing.tidy.lines import strike_lines
-from article_md.editing.tidy.links import untrack_links
 from article_md.editing.tidy.pictures import Pictures
 from article_md.editing.tidy.styles import apply_styles
 
@@ -21,12 +20,15 @@ from article_md.editing.tidy.styles import apply_styles
 class Tidier:
     """The edits of one body. The routes call these at the points where each can be made."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, read: Callable[[LexborNode], None] | None = None) -> None:
+        self._read = read  # is shown the page before any edit
         self._rules = rules
         self.pictures = Pictures(rules)
 
     def edit_html(self, body: LexborNode, tags: set[str | None]) -> None:
         """Edit the parsed page, which has these `tags`, before it is converted."""
+        if self._read:
+            self._read(body)
         warnings = self._rules.warnings
         if drop_hidden(body):
             warnings.append("tidy_hidden_text")
@@ -40,11 +42,3 @@ class Tidier:
             warnings.append("tidy_styles")
         if tags & {"img", "amp-img"}:
             tidy_pictures(body, self._rules, self.pictures)
-
-    def edit_markdown(self, markdown: str, text: str) -> tuple[str, str]:
-        """Any route's finished Markdown and the text that it shows, both tidied."""
-        struck = strike_lines(markdown, self._rules)
-        untracked = untrack_links(struck)
-        if untracked != struck:
-            self._rules.warnings.append("tidy_link_tracking")
-        return untracked, text if untracked == markdown else shown_text(untracked)

@@ -1,15 +1,26 @@
 """Tracking parameters in the links of finished Markdown."""
 
 import re
+from dataclasses import replace
 
+from article_md.body.selfcheck import shown_text
 from article_md.gfm.edits import Edit, apply_edits, events
 from article_md.gfm.escape import destination
+from article_md.model.body import Body
 from article_md.model.tracking import without_tracking
 
 _QUERY = re.compile(r"\?[^\s)>]++")
 
 
-def untrack_links(markdown: str) -> str:
+def untrack_links(body: Body) -> Body:
+    markdown = _untracked(body.converted.markdown)
+    if markdown == body.converted.markdown:
+        return body
+    converted = replace(body.converted, markdown=markdown, text=shown_text(markdown))
+    return replace(body, converted=converted, warnings=(*body.warnings, "tidy_link_tracking"))
+
+
+def _untracked(markdown: str) -> str:
     """A label that spells the address changes with it. Code and plain text stay as written."""
     if all(without_tracking(query) == query for query in _QUERY.findall(markdown)):
         return markdown

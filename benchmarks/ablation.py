@@ -1,0 +1,83 @@
+"""What each rule of --curate is worth: the figures with that rule alone switched off.
+
+`changed` counts the articles whose blocks are then others. Each set's cell has the change in the
+mean F1 of its bodies, so a rule that helps has a minus. The answers cannot see pictures, and leave
+out captions, corrections and footnotes: the tests speak for the rules that keep those.
+"""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from statistics import fmean
+from typing import Any
+from unittest.mock import patch
+
+from answers import Example, parser_for, read_sets
+from article_md.editing.curate import decide, dependents, prepare, story
+from article_md.editing.curate.context import Context
+
+Switch = AbstractContextManager[Any]
+
+
+def switches() -> Iterator[tuple[str, Switch]]:
+    for rule in decide.RULES:
+        rest = [other for other in decide.RULES if other != rule]
+        yield rule[0].__name__, patch.object(decide, "RULES", rest)
+    yield "the fitted model, for a vote", patch.object(decide, "chance", _vote)
+    for step in dependents.STEPS:
+        steps = [other for other in dependents.STEPS if other != step]
+        yield step.__name__, patch.object(dependents, "STEPS", steps)
+
+
+def early_switches() -> Iterator[tuple[str, Switch]]:
+    """Those that change which blocks there are to judge."""
+    for name in ("_fits_better", "_is_headlines", "_is_garbled"):
+        yield name.lstrip("_"), patch.object(story, name, lambda *_: False)
+    yield "mark_captions", patch.object(prepare, "mark_captions", lambda *_: None)
+
+
+def _vote(features: dict[str, float], _: dict[str, float]) -> float:
+    return float(not features["others_length"])  # which only a lone block has
+
+
+def kept_blocks(context: Context | None) -> list[str]:
+    """The verdicts are taken back afterwards, so that the context serves again."""
+    if context is None:
+        return []
+    candidates = context.candidates
+    before = [one.dropped for one in candidates]
+    decide.decide(context)
+    kept = [one.block.text for one in context.candidates if not one.dropped]
+    context.candidates = candidates
+    for one, dropped in zip(candidates, before, strict=True):
+        one.dropped, one.chance, one.is_settled = dropped, 1.0, False
+    return kept
+
+
+def main() -> None:
+    found = read_sets(parser_for(__doc__, sites="tuning"))
+    sets = {folder: [one for one in found[folder] if "body" in one.answer] for folder in found}
+    contexts = {one: one.prepared() for examples in sets.values() for one in examples}
+
+    def bodies(switch: Switch, is_early: bool = False) -> dict[Example, list[str]]:
+        with switch:
+            return {
+                one: kept_blocks(one.prepared() if is_early else contexts[one]) for one in contexts
+            }
+
+    def means(blocks: dict[Example, list[str]]) -> list[float]:
+        scores = ([one.score("\n".join(blocks[one])) for one in each] for each in sets.values())
+        return [fmean(each or [0]) for each in scores]
+
+    usual = bodies(nullcontext())
+    print(f"| without | changed | {' | '.join(folder.name for folder in sets)} |")
+    print(f"|{'---|' * (len(sets) + 2)}")
+    for is_early, group in ((False, switches()), (True, early_switches())):
+        for name, switch in group:
+            blocks = bodies(switch, is_early)
+            changed = sum(blocks[one] != usual[one] for one in usual)
+            cells = [f"{a - b:+.4f}" for a, b in zip(means(blocks), means(usual), strict=True)]
+            print(f"| {name} | {changed} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

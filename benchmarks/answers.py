@@ -1,0 +1,119 @@
+"""Articles with right answers, and how a body is scored against one."""
+
+import argparse
+import json
+import re
+import unicodedata
+from collections import Counter
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from article_md import ArticleError, Options, stages
+from article_md.editing.curate.context import Context
+from article_md.editing.curate.prepare import prepare
+from article_md.model.addresses import host_of
+from article_md.model.article import parse_json
+
+SOUND, RUINED = 0.9, 0.6
+UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # each sign counts as a word
+FORMAT = """Each set is a folder of articles and a JSON object of answers, keyed by each article's
+file name without ".json". An answer gives any of:
+
+  body        the article's true text
+  standfirst  text that a body may have or lack; so may the title
+  with        phrases that the body must have
+  without     phrases that it must not have
+  title, authors (a list), published (ISO 8601)"""
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+", UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", text)))
+
+
+def squeezed(text: str) -> str:
+    return "".join(words(text)).casefold()
+
+
+def fours(text: str) -> Counter[str]:
+    found = words(text)
+    starts = range(max(len(found) - 3, 1)) if found else ()
+    return Counter(" ".join(found[start : start + 4]) for start in starts)
+
+
+def harmonic(precision: float, recall: float) -> float:
+    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+
+
+class Example:
+    """One article and its answer. A third of the sites is held back, by a hash of the host."""
+
+    def __init__(self, path: Path, answer: dict[str, Any]) -> None:
+        self.raw = path.read_bytes()
+        self.answer = answer
+        address = json.loads(self.raw).get("crawled_url") or ""
+        self.site = (host_of(address) or path.stem).removeprefix("www.")
+        self.is_held_back = sha256(self.site.encode()).digest()[0] % 3 == 0
+        self._scores: dict[str, tuple[float | None, float]] = {}
+
+    @cached_property
+    def true(self) -> Counter[str]:
+        return fours(self.answer["body"])
+
+    @cached_property
+    def optional(self) -> str:
+        return " ".join(self.answer.get(key, "") for key in ("title", "standfirst"))
+
+    def prepared(self) -> Context | None:
+        """Its blocks as --curate lays them out for judging, unless it is rejected."""
+        options = Options(curate=True)
+        try:
+            article = stages.validate(stages.Loaded(parse_json(self.raw), {}), options)
+            return prepare(article, stages.page_of(stages.resolve(article, options), options))
+        except ArticleError:
+            return None
+
+    def precision_and_recall(self, text: str) -> tuple[float | None, float]:
+        """Over four-word sequences. An empty body has no precision."""
+        if text not in self._scores:
+            shown, free = fours(text), fours(f"{self.optional} {self.answer['body'][:80]}")
+            right = (shown & self.true).total()
+            counted = right + (shown - self.true - free).total()
+            recall = right / max(self.true.total(), 1)
+            self._scores[text] = right / counted if counted else None, recall
+        return self._scores[text]
+
+    def score(self, text: str) -> float:
+        precision, recall = self.precision_and_recall(text)
+        return harmonic(precision or 0, recall)
+
+
+def parser_for(summary: str | None, sites: str | None = None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=summary, epilog=FORMAT, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("sets", type=Path, nargs="+", metavar="ARTICLES ANSWERS")
+    parser.add_argument(
+        "--sites",
+        choices=("tuning", "held-back", "all"),
+        default=sites or "all",
+        help="a third of the sites is held back, by a hash of the host (default: %(default)s)",
+    )
+    return parser
+
+
+def read_sets(parser: argparse.ArgumentParser) -> dict[Path, list[Example]]:
+    """The examples of each folder that the command line names."""
+    given, sets = parser.parse_args(), {}
+    if len(given.sets) % 2:
+        parser.error("give each folder of articles with its file of answers")
+    for folder, file in zip(given.sets[::2], given.sets[1::2], strict=True):
+        answers = json.loads(file.read_bytes())
+        paths = {name: folder / f"{name}.json" for name in answers}
+        if missing := [path for path in paths.values() if not path.is_file()]:
+            parser.error(f"there is an answer for {missing[0]}, but no such file")
+        examples = (Example(paths[name], answer) for name, answer in answers.items())
+        skipped = {"tuning": True, "held-back": False, "all": None}[given.sites]
+        sets[folder] = [example for example in examples if example.is_held_back is not skipped]
+    return sets

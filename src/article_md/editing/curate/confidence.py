@@ -1,0 +1,101 @@
+"""The chance that a body is the whole article and nothing else, and what speaks against it."""
+
+from collections.abc import Iterable, Iterator
+from math import log, sqrt
+from typing import NamedTuple
+
+from article_md.editing.curate import weights, wording
+from article_md.editing.curate.align import Candidate
+from article_md.editing.curate.context import Context
+from article_md.editing.curate.logistic import Features, chance
+
+_LOW = 0.7
+_ALARMING = 0.3  # the most that a body with a plain sign of a fault can have
+_NOTABLE = 0.5  # what a figure must take from the log-odds to be given as a reason
+_LEAD = 600  # characters
+_OFF_TOPIC = 0.15
+_TEASER = 1000  # bytes of letters, or about 200 words
+_STUB = 80
+
+# What each figure says when it is high.
+_DOUBTS = {
+    "unlike_any": "it differs much from each of the extractions",
+    "disputed": "the extractions disagree on much of it",
+    "disputed_ends": "the extractions disagree on where it starts or ends",
+    "close_calls": "much text was kept or dropped on weak evidence",
+    "rivals": "an extractor found another text on the page",
+    "alone": "no other extraction confirms it",
+    "short_lines": "much of it is short lines, not prose",
+    "tables": "much of it is tables or code, which extractors often garble",
+    "captions": "much of it is captions",
+    "repeats": "some of its lines come again",
+    "cues": "it speaks of subscriptions, newsletters or consent",
+    "off_topic": "its opening has few of the headline's words",
+}
+
+
+class Confidence(NamedTuple):
+    value: float
+    doubts: tuple[str, ...]
+
+    @property
+    def is_low(self) -> bool:
+        return self.value < _LOW
+
+
+def weigh(context: Context) -> Confidence:
+    features = body_features(context)
+    value, faults = chance(features, weights.BODY), list(_plain_faults(context))
+    costs = {name: -weights.BODY[name] * figure for name, figure in features.items()}
+    worst = sorted(costs, key=costs.__getitem__, reverse=True)[:3]
+    doubts = [_DOUBTS[name] for name in worst if costs[name] > _NOTABLE] if value < 0.85 else []
+    return Confidence(round(min(value, _ALARMING) if faults else value, 3), (*faults, *doubts))
+
+
+def body_features(context: Context) -> Features:
+    """Each is 0 for a flawless body. Roots make the first traces of a fault count most."""
+    story, texts = context.story, context.texts
+    kept = _kept(context)
+    size = sum(one.size for one in kept) + 1
+
+    def share(blocks: Iterable[Candidate]) -> float:
+        return sqrt(sum(one.size for one in blocks) / size)
+
+    ends = (*texts[: context.first], *texts[context.last + 1 :])
+    mistakes = (one.size * min(one.chance, 1 - one.chance) for one in texts)
+    lead = " ".join(one.block.text for one in kept[:20])[:_LEAD]
+    return {
+        "unlike_any": sqrt(min(abs(log((one.size + 50) / (size + 50))) for one in story.members)),
+        "disputed": share(one for one in kept if one.lacking),
+        "disputed_ends": share(one for one in ends if not one.dropped),
+        "close_calls": sqrt(min(sum(mistakes) / size, 1)),
+        "rivals": len(story.rivals),
+        "alone": not story.others,
+        "short_lines": share(one for one in kept if not one.is_prose),
+        "tables": share(one for one in kept if one.block.kind in ("table", "code")),
+        "captions": share(one for one in kept if one.is_caption),
+        "repeats": sqrt(1 - len({one.key for one in kept}) / len(kept)) if kept else 0,
+        "cues": share(one for one in kept[-3:] if wording.cues(one.block.words)),
+        "off_topic": 1 - sqrt(context.topic.share_in(lead)),
+    }
+
+
+def _kept(context: Context) -> list[Candidate]:
+    return [one for one in context.candidates if one.key and not one.dropped]
+
+
+def _plain_faults(context: Context) -> Iterator[str]:
+    """Signs of an error page or a teaser. The answers have too few of them for a fit."""
+    kept = _kept(context)
+    text, size = "\n".join(one.block.text for one in kept), sum(one.size for one in kept)
+    if context.topic.is_notice(text):
+        yield "it reads like a paywall or consent notice"
+    elif context.topic.share_in(text) < _OFF_TOPIC:
+        yield "it has almost none of the headline's words"
+    if size < _STUB:
+        yield "it is hardly a sentence"
+    elif size < _TEASER and text.rstrip("])").endswith(("…", "...")):
+        yield "it is short, and breaks off"
+    ending = context.texts[context.last :]
+    if size < 2 * _TEASER and any(wording.is_paywall_line(one.block) for one in ending):
+        yield "it is short, and the page says that the rest is for subscribers"

@@ -1,0 +1,70 @@
+"""The verdict on each block: by a rule if one holds, and otherwise by the fitted model."""
+
+from collections.abc import Callable
+
+from article_md.editing.curate import dependents, dropping, keeping, weights
+from article_md.editing.curate.align import Candidate
+from article_md.editing.curate.context import Context
+from article_md.editing.curate.features import block_features
+from article_md.editing.curate.logistic import chance
+from article_md.editing.curate.reasons import Reason
+
+# The first that holds decides. With no reason, the block stays.
+RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
+    (keeping.is_running_text, None),
+    (dropping.is_past_end, Reason.PAST_END),
+    (keeping.is_note, None),
+    (keeping.is_footnote, None),
+    (keeping.is_in_series, None),
+    (dropping.opens_comments, Reason.COMMENTS),
+    (dropping.opens_next_story, Reason.NEXT_STORY),
+    (dropping.is_pointer, Reason.POINTER),
+    (dropping.is_teaser, Reason.TEASER),
+    (dropping.is_links, Reason.LINKS),
+    (dropping.is_appeal, Reason.APPEAL),
+    (dropping.is_control, Reason.CONTROL),
+    (dropping.is_header, Reason.HEADER),
+    (dropping.is_feed_footer, Reason.FEED_FOOTER),
+    (dropping.is_signature, Reason.SIGNATURE),
+    (dropping.is_pull_quote, Reason.PULL_QUOTE),
+    (dropping.is_repeat, Reason.REPEAT),
+    (dropping.is_foreign_list, Reason.TEASER),
+    (keeping.is_agreed, None),
+    (keeping.is_linked_sentence, None),
+    (keeping.is_structure, None),
+    (keeping.carries_on, None),
+    (keeping.outlasts_others, None),
+]
+# Under a half, since losing a sentence is worse than keeping a line of junk.
+_LEAST_CHANCE = 0.45
+
+
+def decide(context: Context) -> None:
+    undecided = apply_rules(context)
+    for one, features in block_features(undecided, context):
+        one.chance = chance(features, weights.BLOCK)
+    for one in undecided:
+        if one.chance < _LEAST_CHANCE and not dependents.is_heading(one):
+            one.dropped = _by_position(one, context)
+    for settle in dependents.STEPS:
+        settle(context)
+
+
+def apply_rules(context: Context) -> list[Candidate]:
+    """Returns the blocks that no rule settles."""
+    undecided = []
+    for one in context.texts:
+        for holds, reason in RULES:
+            if holds(one, context):
+                one.dropped, one.is_settled = reason, True
+                one.rule = holds.__name__
+                break
+        else:
+            undecided.append(one)
+    return undecided
+
+
+def _by_position(one: Candidate, context: Context) -> Reason:
+    if one.place < context.first:
+        return Reason.BEFORE
+    return Reason.AFTER if one.place > context.last else Reason.ASIDE

@@ -1,0 +1,154 @@
+"""What stands or falls with its neighbours: headings, pictures, captions and rules."""
+
+from article_md.editing.blocks import pictures_of
+from article_md.editing.curate.align import Candidate
+from article_md.editing.curate.context import Context
+from article_md.editing.curate.markup import Markup
+from article_md.editing.curate.pictures import is_crop_of, is_file, is_icon, picture_key
+from article_md.editing.curate.reasons import Reason
+from article_md.editing.curate.wording import has_credit
+
+_LONGEST_CAPTION = 300  # of those that the page does not mark; in bytes of letters
+_LONGEST_HEADING = 150  # a longer one is a paragraph in large type
+_KICKER = 0.3  # the chance under which a heading above the text is no subheading
+_CAPTIONED = ("table", "code", "quote")  # these have captions too, above or below
+
+
+def mark_captions(candidates: list[Candidate], markup: Markup) -> None:
+    """By the page's markup, by a credit, or as the one lone line under a picture."""
+    for place, one in enumerate(candidates):
+        if not one.key or one.block.kind in ("table", "code"):
+            continue
+        one.is_caption = markup.is_caption(one.key)
+        if one.is_caption or one.block.kind != "paragraph" or one.size > _LONGEST_CAPTION:
+            continue
+        if one.lacking or not one.is_prose:
+            one.is_caption = has_credit(one.block.text)
+        if one.is_lone and place and candidates[place - 1].block.kind == "picture":
+            goes_on = any(b.is_prose and b.is_lone for b in candidates[place + 1 : place + 2])
+            one.is_caption |= not (goes_on or one.link_share > 0.6 or one.key.isdigit())
+    sizes = [one.size for one in candidates if one.is_caption]
+    if 2 * sum(sizes) > sum(one.size for one in candidates):  # a slide show, whose text they are
+        for one in candidates:
+            one.is_caption = False
+
+
+def is_heading(one: Candidate) -> bool:
+    return one.block.kind == "heading" and one.size < _LONGEST_HEADING
+
+
+def _kept(context: Context) -> list[Candidate]:
+    return [one for one in context.candidates if not one.dropped]
+
+
+def drop_headings(context: Context) -> None:
+    """One that some extraction lacks goes with the text under it, and so does a kicker."""
+    for one in reversed(context.texts):
+        below = context.below(one)
+        if not (is_heading(one) and one.lacking) or one.dropped:
+            continue
+        is_amid = context.first < one.place < context.last
+        if not below or (below.dropped and (one.chance < 0.6 or not is_amid)):
+            one.dropped = Reason.HEADING
+        elif one.place < context.first and one.chance < _KICKER:
+            one.dropped = Reason.BEFORE
+
+
+def spare_pictures(context: Context) -> None:
+    """A picture in one paragraph with a header or a stray line does not go with it."""
+    candidates = []
+    for one in context.candidates:
+        candidates.append(one)
+        if one.block.pictures and one.dropped in (Reason.HEADER, Reason.BEFORE, Reason.ASIDE):
+            blocks = pictures_of(one.block) if one.link_share < 0.6 else []
+            candidates += [
+                Candidate(block, one.source, b"", 0, 0, False, (), 0) for block in blocks
+            ]
+    context.candidates = candidates
+
+
+def drop_stray_pictures(context: Context) -> None:
+    """Icons, the thumbnails of teasers, and pictures amid what was dropped."""
+    candidates, texts = context.candidates, iter(context.texts)
+    above, below = None, next(texts, None)
+    for place, one in enumerate(candidates):
+        if one is below:
+            above, below = one, next(texts, None)
+        if one.block.kind != "picture":
+            continue
+        has_caption = any(other.is_caption for other in candidates[place + 1 : place + 2])
+        is_portrait = any(f'alt="{name}"' in one.block.page for name in context.page.authors)
+        is_banner = not all(is_file(address) for address, _ in one.block.links)
+        if above and above.dropped and above.place > context.first and (not below or below.dropped):
+            one.dropped = Reason.STRAY_PICTURE
+        elif has_caption:
+            continue
+        elif is_portrait or all(map(is_icon, one.block.pictures)):
+            one.dropped = Reason.ICON
+        elif (below.dropped == Reason.LINKS and below.is_lone) if below else is_banner:
+            one.dropped = Reason.STRAY_PICTURE
+
+
+def drop_repeated_pictures(context: Context) -> None:
+    """Also a text that came again with its picture. The first is often the top image recut."""
+    kept, top_image = _kept(context), context.page.top_image or ""
+    shown, is_opening = {picture_key(top_image)}, True
+    illustrated = {one.key for one in kept if one.block.pictures and one.key}
+    for one in kept:
+        pictures = one.block.pictures
+        keys = set(map(picture_key, pictures))
+        if one.block.kind == "picture":
+            is_top = len(shown) == 1 and all(is_crop_of(p, top_image, is_opening) for p in pictures)
+            if is_top or keys <= shown:
+                one.dropped = Reason.REPEAT
+        elif not pictures and one.key in illustrated:
+            one.dropped = Reason.REPEAT
+        is_opening = is_opening and not (one.is_prose and one.size > 200 and not one.is_caption)
+        shown |= keys
+
+
+def drop_stray_captions(context: Context) -> None:
+    kept = _kept(context)
+    shown: set[bytes] | None = None  # the captions of the picture above, if there is one
+    for place, one in enumerate(kept):
+        if one.block.pictures or not one.is_caption:
+            shown = set() if one.block.pictures else None
+        elif shown is not None:
+            one.dropped = Reason.REPEAT if one.key in shown else None
+            shown.add(one.key)
+        elif not any(b.block.kind in _CAPTIONED for b in kept[max(place - 1, 0) : place + 2]):
+            one.dropped = Reason.CAPTION
+
+
+def drop_bare_headings(context: Context) -> None:
+    below: str | None = "h1"  # the heading that comes next, or None if content does
+    for one in reversed(_kept(context)):
+        if not is_heading(one):
+            below = below if one.block.kind == "rule" else None
+        elif below and below <= one.block.tag and (one.lacking or below == "h1"):
+            one.dropped = Reason.HEADING
+        else:
+            below = one.block.tag
+
+
+def drop_idle_rules(context: Context) -> None:
+    """Horizontal rules that no longer stand between two things."""
+    kept = _kept(context)
+    last = max((place for place, one in enumerate(kept) if one.block.kind != "rule"), default=0)
+    for place, one in enumerate(kept):
+        if one.block.kind == "rule" and (
+            not 0 < place < last or kept[place - 1].block.kind == "rule"
+        ):
+            one.dropped = Reason.RULE
+
+
+# In this order, since each reads the drops before it.
+STEPS = [
+    drop_headings,
+    spare_pictures,
+    drop_stray_pictures,
+    drop_repeated_pictures,
+    drop_stray_captions,
+    drop_bare_headings,
+    drop_idle_rules,
+]

@@ -1,0 +1,203 @@
+"""Evidence that a block is not the article's. A word from a list is never enough."""
+
+from article_md.editing import words
+from article_md.editing.curate import phrases, wording
+from article_md.editing.curate.align import LINE, Candidate
+from article_md.editing.curate.context import Context
+from article_md.editing.curate.keeping import is_linked_sentence
+from article_md.editing.curate.pictures import is_file
+from article_md.editing.curate.reasons import Reason
+from article_md.editing.curate.topic import share_in, stems
+from article_md.editing.curate.witness import fingerprint
+from article_md.editing.folding import letters
+from article_md.editing.tidy.lines import is_meant_twice
+
+_NOTICE = 400  # sizes are in bytes of letters
+_REFRAIN = 200
+_COPY = 800  # so much text again, within a few blocks, is a second copy of the article
+_READ = 600  # characters
+_ENDINGS = (Reason.COMMENTS, Reason.NEXT_STORY, Reason.PAST_END)
+
+
+def is_past_end(one: Candidate, context: Context) -> bool:
+    """Nothing of the article follows its comments, or a story that was loaded under it."""
+    return one.place > 0 and context.texts[one.place - 1].dropped in _ENDINGS
+
+
+def opens_comments(one: Candidate, context: Context) -> bool:
+    """The title of the comments or tags, after the article. A link only leads there."""
+    if one.place <= context.last or one.size > LINE or one.block.links:
+        return False
+    below = context.below(one)
+    if below and not below.lacking and below.votes:  # a section that happens to be called so
+        return False
+    return wording.is_phrase(wording.label_of(one.block.text) or one.block.words, phrases.CLOSERS)
+
+
+def opens_next_story(one: Candidate, context: Context) -> bool:
+    """A headline after the article's text, with a byline of its own or with foreign words."""
+    is_after, is_h1 = one.place > context.last, one.block.tag == "h1"
+    if one.block.kind != "heading" or one.place <= context.first or not (is_after or is_h1):
+        return False
+    below = context.texts[one.place + 1 : one.place + 3]
+    if any(other.size < LINE and wording.credits_someone(other.block) for other in below):
+        return True
+    if not (is_after and is_h1) or one.size < LINE / 2 or "\n# " in context.core_markdown:
+        return False
+    return share_in(context.lower_text, stems(one.block.text)) < 0.4
+
+
+def is_pointer(one: Candidate, context: Context) -> bool:
+    """A label such as "Read also", alone or before a headline. One word may be a speaker."""
+    block = one.block
+    if one.size > _NOTICE:
+        return False
+    if (label := wording.label_of(block.text)) and wording.is_phrase(label, phrases.POINTERS):
+        signs = (len(label) > 1) + bool(one.lacking) + (not wording.ends_sentence(block.text))
+        return one.link_share > 0.5 or signs > 1
+    if one.size > LINE or not wording.is_pointer(block.words, is_title=block.kind == "heading"):
+        return False
+    below = context.below(one)
+    return not below or not below.is_prose or below.is_lone or below.block.kind == "list"
+
+
+def is_teaser(one: Candidate, context: Context) -> bool:
+    """Headlines under a pointer, or a bare line under a teaser. Sentences have a full stop."""
+    above, block = context.above(one), one.block
+    if not above or above.dropped not in (Reason.POINTER, Reason.LINKS):
+        return False
+    if block.kind not in ("paragraph", "list") or block.text.endswith((".", ":", "。", "”", '"')):
+        return False
+    if above.dropped == Reason.POINTER and above.size < LINE and not above.block.links:
+        return bool(one.lacking or block.links) or one.place >= context.last
+    is_bare = block.kind == "paragraph" and not block.markdown.startswith("**")
+    return bool(one.lacking) and one.size < LINE and is_bare
+
+
+def is_links(one: Candidate, context: Context) -> bool:
+    """Links to the site's other pages, unless others have them as a part of the text."""
+    block, above, below = one.block, context.above(one), context.below(one)
+    if one.link_share <= (0.6 if block.kind == "list" else 0.8) or block.kind == "table":
+        return False
+    if not one.is_lone:
+        is_subheading = block.kind == "heading" and above and below and below.is_prose
+        if is_subheading or context.is_introduced(one) or is_linked_sentence(one, context):
+            return False
+    own_page = f"{context.page.url}#"
+    is_own = any(is_file(address) or address.startswith(own_page) for address, _ in block.links)
+    return context.links_on_site(one) and not is_own
+
+
+def is_appeal(one: Candidate, context: Context) -> bool:
+    """The page speaks to the reader about itself. If everyone has it, that takes three signs."""
+    block = one.block
+    if one.size > _NOTICE * (1 + one.is_lone) or block.kind in ("quote", "table", "code"):
+        return False
+    cues = wording.cues(block.words) - context.topic.words
+    if not one.is_prose:
+        cues |= phrases.APPEAL_WORDS.intersection(block.words)
+    is_paywall = wording.is_paywall_line(block)
+    if not (cues or is_paywall) or wording.has_speech(block.text):
+        return False
+    addresses_reader = not phrases.READER_WORDS.isdisjoint(block.words)
+    if not one.lacking:
+        has_more = addresses_reader or len(cues) > 1 or block.links or context.names_site(one)
+        asks = bool(has_more) and block.kind != "heading" and wording.asks(block.text)
+        return asks or (is_paywall and context.is_at_edge(one))
+    if one.place < context.first and not phrases.CONSENT_WORDS.isdisjoint(cues):
+        return True
+    is_outside = not context.first <= one.place <= context.last
+    is_dense = len(cues) > one.size // 150 and addresses_reader and one.is_prose
+    return is_paywall or (is_dense and (is_outside or len(cues) > 2)) or wording.asks(block.text)
+
+
+def is_control(one: Candidate, context: Context) -> bool:
+    """A button, or a bare line under a notice, which some extraction saw through."""
+    block, above = one.block, context.above(one)
+    if not one.lacking or one.size > LINE or block.kind not in ("paragraph", "list"):
+        return False
+    if (
+        above
+        and above.dropped in (Reason.APPEAL, Reason.CONTROL)
+        and not wording.ends_sentence(block.text)
+    ):
+        return not block.markdown.startswith("**")
+    return not block.pictures and words.furniture(block.words) is not None
+
+
+def is_header(one: Candidate, context: Context) -> bool:
+    """The headline with a label, a byline or a date, above the text or under its standfirst."""
+    if one.place > context.first + 2 or one.is_prose:
+        return False
+    key = letters(one.block.text)
+    titles = map(letters, context.page.titles)
+    if one.place < context.first and any(len(t) > len(key) / 2 and t in key for t in titles):
+        return True
+    if one.size > LINE:
+        return False
+    return wording.credits_someone(one.block) or wording.gives_date(one.block, bool(one.lacking))
+
+
+def is_feed_footer(one: Candidate, context: Context) -> bool:
+    """A closing line that is the headline and a few words, with a link or the site's name."""
+    if one.place < max(context.last - 1, 1) or one.size > _NOTICE:
+        return False
+    rests = [one.size - len(key) for key in map(fingerprint, context.page.titles) if key in one.key]
+    if not rests or not 0 < min(rests) < min(LINE + 10, one.size - 10):
+        return False
+    is_linked = context.links_on_site(one) or context.names_site(one)
+    return is_linked or wording.has_phrase(one.block, phrases.FEED_FOOTERS)
+
+
+def is_signature(one: Candidate, context: Context) -> bool:
+    """A closing note that opens with an author's name and, if everyone has it, gives a trade."""
+    if one.place < max(context.last, 1) or one.size > 2 * _NOTICE:
+        return False
+    opening = one.block.text[: LINE - 10].partition(": ")[0]
+    names = [name for name in context.page.authors if " " in name and name in opening]
+    if not names or context.core_markdown.count(names[0]) > (not one.lacking):
+        return False
+    return bool(one.lacking) or not phrases.TRADES.isdisjoint(one.block.words[:20])
+
+
+def is_pull_quote(one: Candidate, context: Context) -> bool:
+    """A passage of the text, word for word, that only some extractions set apart for show."""
+    if one.block.kind != "quote" or one.size < LINE / 2 or context.is_introduced(one):
+        return False
+    others = [other for other in context.story.members if other is not one.source]
+    if all(other.witness.repeats(one.key[1:]) for other in others):
+        return False
+    near = context.texts[max(one.place - 20, 0) : one.place + 20]
+    return any(one.key[1:] in other.key for other in near if other.block.kind == "paragraph")
+
+
+def is_repeat(one: Candidate, context: Context) -> bool:
+    """Text again. What is short, and repeated by others too, is a refrain or an answer."""
+    if not context.is_repeat(one) or one.block.kind in ("code", "table"):
+        return False
+    above, following = context.texts[one.place - 1], context.texts[one.place : one.place + 6]
+    if (
+        above.dropped == Reason.REPEAT
+        or sum(b.size for b in following if context.is_repeat(b)) > _COPY
+    ):
+        return True
+    if one.block.kind != "paragraph" or is_meant_twice(one.block, above.block):
+        return False
+    if one.size > (LINE / 2 if above.key == one.key else _REFRAIN):
+        return True
+    others = [other for other in context.story.members if other is not one.source]
+    return one.size > LINE and not any(other.witness.repeats(one.key) for other in others)
+
+
+def is_foreign_list(one: Candidate, context: Context) -> bool:
+    """A disputed list beside the article that shares few of its words, as headlines do."""
+    block, above = one.block, context.above(one)
+    if block.kind != "list" or not one.lacking or context.is_introduced(one):
+        return False
+    cohesion = share_in(context.lower_text, stems(block.text[:_READ]))
+    if one.place == len(context.texts) - 1 and cohesion < 0.25 and ".\n" not in block.text:
+        return True
+    if not one.is_lone or context.confirmed[0] < one.place < context.confirmed[-1]:
+        return False
+    is_part = above and above.is_lone and (above.is_prose or above.block.kind == "heading")
+    return cohesion < 0.5 and not (above and is_part and not above.dropped)
