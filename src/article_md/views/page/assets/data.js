@@ -20,7 +20,9 @@ function tally(values) {
 
 // Each name is set apart, so that right-to-left ones keep their places.
 function pathParts(path) {
-  return path.split(/([/.])/).map((name) => (/[^ -~]/.test(name) ? element("bdi", {}, name) : name));
+  return path
+    .split(/([/.])/)
+    .map((name) => (/[^ -~]/.test(name) ? element("bdi", {}, name) : name));
 }
 
 // A page that is served over plain HTTP has no clipboard. There the text is shown and selected.
@@ -42,9 +44,9 @@ async function readRows(id) {
     stored = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   }
   const columns = Object.entries(await new Response(stored).json());
-  const rowAt = (index) => Object.fromEntries(columns.map(([name, values]) => [name, values[index]]));
+  const rowAt = (index) =>
+    Object.fromEntries(columns.map(([name, values]) => [name, values[index]]));
   return columns[0]?.[1].map((_, index) => rowAt(index)) ?? [];
 }
 
 const facts = JSON.parse(byId("facts").textContent);
-

@@ -39,4 +39,3 @@ function rulesFor(entries) {
   });
   return tables.join("");
 }
-

@@ -27,7 +27,8 @@ async function copyPaths() {
   const left = chosen.filter((row) => UNPASTEABLE.test(row.path)).length;
   let told = `Copied ${plural(paths.length, "path")}.`;
   byId("paths").value = paths.join("\n");
-  if (!(await copy(byId("paths")))) told = "The browser would not copy. The paths are selected below.";
+  if (!(await copy(byId("paths"))))
+    told = "The browser would not copy. The paths are selected below.";
   if (new Blob([JSON.stringify(paths)]).size > MAX_PARAMETER_BYTES) {
     told += " That is too much for the flow's form: save them in a file, and use it as a manifest.";
   }
@@ -54,4 +55,3 @@ function saveRows() {
 
 onClick("copy", copyPaths);
 onClick("save", saveRows);
-

@@ -3,7 +3,12 @@
 
 const ANY = "*any*"; // in a menu, where "" is the unknown site or extractor
 const MENUS = ["site", "code", "extractor", "archive"];
-const EVERY_FILE = { scope: "now", kind: "files", search: "", ...Object.fromEntries(MENUS.map((menu) => [menu, ANY])) };
+const EVERY_FILE = {
+  scope: "now",
+  kind: "files",
+  search: "",
+  ...Object.fromEntries(MENUS.map((menu) => [menu, ANY])),
+};
 const AT_FIRST = { ...EVERY_FILE, scope: facts.scope, kind: "failing" };
 
 // Besides the form's values, a link's filter has its `count`, and a `label` for what no menu says.
@@ -45,7 +50,8 @@ function apply(wanted) {
   byId("paths").hidden = true;
   byId("narrowed").hidden = !filter.label;
   byId("narrowed").textContent = `${filter.label} ✕`;
-  byId("reset").hidden = !filter.label && Object.keys(AT_FIRST).every((name) => filter[name] === AT_FIRST[name]);
+  byId("reset").hidden =
+    !filter.label && Object.keys(AT_FIRST).every((name) => filter[name] === AT_FIRST[name]);
   byId("found").textContent = plural(matching.length, "file");
   showShortfall();
   history.replaceState(filter, "");
@@ -60,7 +66,11 @@ function showShortfall() {
   } else if (!filter.count && whole > held) {
     text = `This page holds and searches ${number(held)} of ${plural(whole, "such file")}.`;
   }
-  const rest = element("a", { href: "#rest", onclick: () => (byId("rest").open = true) }, "How to get the rest");
+  const rest = element(
+    "a",
+    { href: "#rest", onclick: () => (byId("rest").open = true) },
+    "How to get the rest",
+  );
   byId("shortfall").replaceChildren(`${text} `, rest);
   byId("shortfall").hidden = !text;
 }
@@ -96,7 +106,8 @@ for (const link of document.querySelectorAll("[data-filter]")) {
     byId("files").scrollIntoView();
   });
 }
-addEventListener("popstate", ({ state }) => (state ? apply(state) : history.replaceState(filter, "")));
+addEventListener("popstate", ({ state }) =>
+  state ? apply(state) : history.replaceState(filter, ""),
+);
 apply(filter);
 byId("browser").hidden = false;
-

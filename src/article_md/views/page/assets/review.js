@@ -1,7 +1,15 @@
 // The queue of documents to review, and the reader that opens one at a time.
 
 const FIRST_ENTRIES = 8;
-const SHORTCUTS = { a: "approve", x: "exclude", e: "use", u: "undo", j: "next", k: "previous", o: "original" };
+const SHORTCUTS = {
+  a: "approve",
+  x: "exclude",
+  e: "use",
+  u: "undo",
+  j: "next",
+  k: "previous",
+  o: "original",
+};
 
 const entries = await readRows("review-data");
 const reader = byId("reader");
@@ -25,7 +33,8 @@ function queueItem(entry) {
   entry.button = element(
     "button",
     { onclick: () => openEntry(entry) },
-    entry.confidence !== null && element("span", { className: "confidence", title: "Confidence" }, percent(entry.confidence)),
+    entry.confidence !== null &&
+      element("span", { className: "confidence", title: "Confidence" }, percent(entry.confidence)),
     element(
       "span",
       { className: "about" },
@@ -40,7 +49,9 @@ function queueItem(entry) {
 function drawQueue() {
   const site = byId("queue-site").value;
   queue = entries.filter((entry) => !site || entry.site === site);
-  byId("entries").replaceChildren(...queue.slice(0, showsAll ? undefined : FIRST_ENTRIES).map(queueItem));
+  byId("entries").replaceChildren(
+    ...queue.slice(0, showsAll ? undefined : FIRST_ENTRIES).map(queueItem),
+  );
   byId("all-entries").hidden = queue.length <= FIRST_ENTRIES;
   byId("all-entries").textContent = showsAll ? "Show fewer" : `Show all ${number(queue.length)}`;
   const decided = entries.filter(decisionOn).length;
@@ -59,30 +70,54 @@ function openEntry(entry, justDecided = null) {
   byId("place").textContent = `${place + 1} of ${queue.length}`;
   byId("previous").disabled = place === 0;
   byId("next").disabled = place === queue.length - 1;
-  byId("confidence").textContent = entry.confidence === null ? "" : `${percent(entry.confidence)} likely to be the whole article, and nothing else.`;
+  byId("confidence").textContent =
+    entry.confidence === null
+      ? ""
+      : `${percent(entry.confidence)} likely to be the whole article, and nothing else.`;
   byId("reasons").replaceChildren(...entry.reasons.map((reason) => element("li", {}, reason)));
-  const shared = entry.crawls > 1 ? ` A decision holds for all ${number(entry.crawls)} documents of this address.` : "";
+  const shared =
+    entry.crawls > 1
+      ? ` A decision holds for all ${number(entry.crawls)} documents of this address.`
+      : "";
   byId("reader-note").textContent = (entry.note + shared).trim();
   byId("original").href = entry.url;
   byId("reader-path").replaceChildren(...pathParts(entry.path));
   undoable = decision ? entry : justDecided;
   byId("undo").hidden = !undoable;
   byId("decision").replaceChildren(
-    decision ? decisionBadge(decision) : justDecided ? `The last: ${inWords(decisionOn(justDecided))}` : "",
+    decision
+      ? decisionBadge(decision)
+      : justDecided
+        ? `The last: ${inWords(decisionOn(justDecided))}`
+        : "",
   );
   chosenDate = decision?.publish_date;
-  showVersion(entry.versions.find((one) => one.extractor === decision?.extractor) ?? entry.versions[0]);
+  showVersion(
+    entry.versions.find((one) => one.extractor === decision?.extractor) ?? entry.versions[0],
+  );
   if (!reader.open) reader.showModal();
   byId("sheet").scrollTop = 0;
 }
 
 function showDates() {
-  const dates = [...new Set([version.date, ...current.dates.map(([, date]) => date)])].filter(Boolean);
+  const dates = [...new Set([version.date, ...current.dates.map(([, date]) => date)])].filter(
+    Boolean,
+  );
   const choices = dates.map((value) => {
     const sources = current.dates.filter(([, date]) => date === value).map(([source]) => source);
-    const choice = element("input", { type: "radio", name: "date", onchange: () => (chosenDate = value) });
+    const choice = element("input", {
+      type: "radio",
+      name: "date",
+      onchange: () => (chosenDate = value),
+    });
     choice.checked = value === (chosenDate ?? version.date);
-    return element("label", {}, choice, value.slice(0, 16).replace("T", " "), element("small", {}, sources.join(", ")));
+    return element(
+      "label",
+      {},
+      choice,
+      value.slice(0, 16).replace("T", " "),
+      element("small", {}, sources.join(", ")),
+    );
   });
   byId("dates").lastChild.replaceChildren(...choices);
   byId("dates").hidden = dates.length < 2;
@@ -109,7 +144,10 @@ function showVersion(chosen) {
   const added = chosen.changes.filter((change) => change.added).length;
   const dropped = chosen.changes.length - added;
   const facts = [current.site, chosen.authors, chosen.date?.slice(0, 10)];
-  facts.push(dropped && `${plural(dropped, "block")} dropped`, added && `${plural(added, "block")} added`);
+  facts.push(
+    dropped && `${plural(dropped, "block")} dropped`,
+    added && `${plural(added, "block")} added`,
+  );
   byId("byline").replaceChildren(...facts.filter(Boolean).map((fact) => element("bdi", {}, fact)));
   showDates();
   byId("text").replaceChildren(...blocksOf(chosen));
@@ -138,14 +176,17 @@ function decide(decision) {
 function followShortcut(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
-  const button = key === "d" ? nextDate() : byId(SHORTCUTS[key]) ?? byId("versions").children[key - 1];
+  const button =
+    key === "d" ? nextDate() : (byId(SHORTCUTS[key]) ?? byId("versions").children[key - 1]);
   // A key that is held down must not decide on documents that nobody saw.
   if (button?.checkVisibility() && !event.repeat) button.click();
 }
 
 function setUpReview() {
   const counts = tally(entries.map((entry) => entry.site));
-  const sites = [...counts.keys()].sort().map((site) => new Option(`${site} (${counts.get(site)})`, site));
+  const sites = [...counts.keys()]
+    .sort()
+    .map((site) => new Option(`${site} (${counts.get(site)})`, site));
   byId("queue-site").append(new Option("All sites", ""), ...sites);
   byId("queue-site").hidden = sites.length < 2;
   byId("queue-site").addEventListener("change", drawQueue);
@@ -157,7 +198,9 @@ function setUpReview() {
   });
   onClick("copy-rules", async () => {
     const isCopied = await copy(byId("rules"));
-    byId("progress").textContent = isCopied ? "Copied the rules." : "The browser would not copy. The rules are selected below.";
+    byId("progress").textContent = isCopied
+      ? "Copied the rules."
+      : "The browser would not copy. The rules are selected below.";
   });
   onClick("forget", () => {
     if (!confirm("Forget every decision on this page?")) return;
@@ -188,4 +231,3 @@ function setUpReview() {
 }
 
 if (entries.length) setUpReview();
-

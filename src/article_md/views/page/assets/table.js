@@ -25,7 +25,9 @@ function list(found) {
 // A line must not break at the hyphens of a flag.
 function withWholeFlags(text) {
   const parts = text.split(/(--[\w-]+)/);
-  return parts.map((part, index) => (index % 2 ? element("span", { className: "flag" }, part) : part));
+  return parts.map((part, index) =>
+    index % 2 ? element("span", { className: "flag" }, part) : part,
+  );
 }
 
 for (const remedy of document.querySelectorAll(".codes small")) {
@@ -42,7 +44,9 @@ function causeCell(row) {
   const badge = (code) => element("code", { className: "code" }, `${code} `);
   const entry = row.scope === "now" && entries.find(({ position }) => position === row.position);
   return [
-    row.cause ? element("p", {}, ...codes.map(badge), row.cause) : element("p", { className: "soft" }, row.status),
+    row.cause
+      ? element("p", {}, ...codes.map(badge), row.cause)
+      : element("p", { className: "soft" }, row.status),
     note && element("p", { className: "plain" }, badge(asked), facts.meanings[asked]),
     element("small", {}, ...withWholeFlags(row.remedy)),
     entry && element("button", { onclick: () => openEntry(entry) }, "Review"),
@@ -53,9 +57,14 @@ function articleCell(row) {
   const isAddress = /^https?:\/\//i.test(row.url);
   const name = row.title ? [row.title] : pathParts(row.name);
   return [
-    element("b", { dir: "auto" }, element("a", isAddress ? { href: row.url, target: "_blank" } : {}, ...name)),
+    element(
+      "b",
+      { dir: "auto" },
+      element("a", isAddress ? { href: row.url, target: "_blank" } : {}, ...name),
+    ),
     element("code", { className: "path" }, ...pathParts(row.path)),
-    row.output && element("code", { className: "output", title: "The document" }, ...pathParts(row.output)),
+    row.output &&
+      element("code", { className: "output", title: "The document" }, ...pathParts(row.output)),
   ];
 }
 
@@ -74,9 +83,17 @@ function tableRow(row) {
     { className: row.kind.find((kind) => kind === "failing" || kind === "review") ?? "" },
     cell("tick", tick),
     cell("article", ...articleCell(row)),
-    cell("site", row.site || "unknown site", element("small", {}, row.extractor, row.donor && ` → ${row.donor}`)),
+    cell(
+      "site",
+      row.site || "unknown site",
+      element("small", {}, row.extractor, row.donor && ` → ${row.donor}`),
+    ),
     cell("cause", ...causeCell(row)),
-    cell("since", row.time || "before this run", news && element("span", { className: `badge ${change}` }, news)),
+    cell(
+      "since",
+      row.time || "before this run",
+      news && element("span", { className: `badge ${change}` }, news),
+    ),
   );
 }
 
@@ -129,4 +146,3 @@ for (const heading of byId("list").querySelectorAll("[data-sort]")) {
     draw();
   });
 }
-
