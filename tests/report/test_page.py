@@ -1,14 +1,18 @@
 """The report page, in a real browser."""
 
 import csv
+import gzip
 import random
 
+import duckdb
 import pytest
+from playwright.sync_api import expect
 
-from support.articles import article, save
+from support.articles import article, read_table, save
 from support.page import (
     MARKUP,
     copied,
+    followed_counts,
     listed,
     run,
     save_story,
@@ -55,6 +59,35 @@ def latest(nights):
     return write_page(nights, name="latest.html")
 
 
+def test_it_opens_on_the_verdict_and_the_newest_trouble(latest, visit):
+    page = visit(latest)
+    assert page.inner_text("h1") == "The run finished, with 4 new failures"
+    assert "5 of 16 files (31.2%) were rejected or failed, against 25.0%" in words(page, ".lead")
+    assert "Of the new failures, 3 are from beta.example." in words(page, ".lead")
+    assert "4 began to fail 1 fixed 2 added" in words(page, "#news")
+    assert "5 failing 1 to review 15 documents" in words(page, "#now")
+    assert listed(page) == ["a0", "b0", "b1", "b2", "old"]
+    assert "deleted.json" not in latest.read_text("utf-8")
+    row = words(page, "#list tbody tr:nth-child(2)")
+    assert all(part in row for part in ("Story b0", "beta.example", "no usable body"))
+    assert "Crawl the page again" in row and "--fallback-extractor" not in row
+
+
+def test_every_count_leads_to_its_rows(latest, visit):
+    page = visit(latest)
+    shown = followed_counts(page)
+    assert len(shown) > 30 and [link for link in shown if link[1] != link[2]] == []
+    page.click("#news >> text=fixed")
+    assert listed(page) == ["mended"]
+
+
+def test_the_query_on_the_page_gives_the_list(latest, visit):
+    page = visit(latest)
+    page.select_option("[name=kind]", "attention")
+    found = duckdb.sql(page.text_content("#rest-query")).select("input_path").fetchall()
+    assert sorted(path for (path,) in found) == sorted(copied(page).split("\n"))
+
+
 def test_searching_filtering_and_sorting(latest, visit):
     page = visit(latest)
     page.select_option("[name=kind]", "files")
@@ -71,6 +104,20 @@ def test_searching_filtering_and_sorting(latest, visit):
     assert listed(page) == ["b0", "b1", "b2", "old"]
 
 
+def test_back_and_a_reload_keep_the_list_with_its_filters(latest, visit):
+    page = visit(latest)
+    page.select_option("[name=site]", "alfa.example")
+    page.click("#news >> text=fixed")
+    page.click("nav >> text=Sites")
+    page.reload()
+    expect(page.locator("#narrowed")).to_contain_text("fixed in this run")
+    assert (listed(page), page.input_value("[name=scope]")) == (["mended"], "run")
+    page.go_back()
+    page.go_back()
+    expect(page.locator("[name=site]")).to_have_value("alfa.example")
+    assert (listed(page), page.input_value("[name=scope]")) == (["a0", "old"], "now")
+
+
 def test_sites_show_their_own_share(latest, visit):
     page = visit(latest)
     assert words(page, "#sites tbody tr").startswith("beta.example 6 files")
@@ -81,6 +128,55 @@ def test_sites_show_their_own_share(latest, visit):
     )
     page.click("#sites thead >> text=Ready")
     assert words(page, "#sites tbody tr").startswith("gama.example")
+
+
+def test_the_trend_gives_retries_and_partial_runs_no_failure_rate(latest, visit):
+    page = visit(latest)
+    assert page.locator("#rate g text").all_text_contents() == ["25.0%", "↻", "◐", "31.2%"]
+    assert page.locator("#size g text").all_text_contents() == ["12", "13", "13", "15"]
+
+
+def test_an_earlier_run_lists_its_own_files(nights, visit):
+    first, retry, *_ = read_table(nights / "reports", "runs")
+    page = visit(write_page(nights, "--run", first["run_id"]))
+    assert sorted(listed(page)) == ["deleted", "mended", "old", "retried"]
+    page.select_option("[name=scope]", "now")
+    assert len(listed(page)) == 5
+    page = visit(write_page(nights, "--run", retry["run_id"]))
+    assert page.inner_text("h1") == "The retry fixed 1 of 4 files"
+    assert "0 began to fail 1 fixed" in words(page, "#news")
+
+
+def test_paths_are_copied_by_keyboard_alone(latest, nights, visit):
+    page = visit(latest)
+
+    def tab_to(selector):
+        for _ in range(60):
+            page.keyboard.press("Tab")
+            if page.evaluate("(selector) => document.activeElement.matches(selector)", selector):
+                return
+        pytest.fail(f"Tab never reaches {selector}")
+
+    tab_to("#news a")
+    page.keyboard.press("Enter")
+    tab_to("#list tbody input")
+    page.keyboard.press("Space")
+    while page.evaluate("document.activeElement.id") not in ("copy", "files"):
+        page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("#done")).to_have_text("Copied 1 path.")
+    assert page.evaluate("navigator.clipboard.readText()") == str(nights / "in/a0.json")
+
+
+@pytest.mark.parametrize("script", [True, False])
+def test_a_phone_shows_every_figure_with_or_without_script(latest, visit, script):
+    page = visit(latest, width=390, script=script)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator("#files .path:visible").count() == (5 if script else 6)
+    assert page.locator("#files .path:visible").first.bounding_box()["width"] > 290
+    assert "16 5 (31.2%) 2 0 15" in words(page, "#runs tbody tr")
+    assert "3 of 6" in words(page, "#sites")
+    assert page.locator("#rate .value:visible").count() == 2
 
 
 def test_outside_text_stays_text_and_paths_stay_exact(tmp_path, visit):
@@ -152,6 +248,18 @@ def test_the_stored_report_has_a_page_for_any_run(kept, visit, run_id, headline)
     assert listed(page) == ["perdido", "cortado", "orquesta"]
 
 
+def test_a_gzipped_article_keeps_its_history(tmp_path, visit):
+    for name in ("old", "mended"):
+        save_story(tmp_path, name, body="")
+    run(tmp_path)
+    save_story(tmp_path, "mended")
+    for path in list(tmp_path.glob("in/*.json")):
+        path.with_suffix(".json.gz").write_bytes(gzip.compress(path.read_bytes()))
+        path.unlink()
+    run(tmp_path)
+    assert "0 began to fail 1 fixed 1 added" in words(visit(write_page(tmp_path)), "#news")
+
+
 def test_archives_that_share_a_report_can_be_told_apart(tmp_path, visit):
     for name in ("one", "two"):
         save(tmp_path / name / "same.json", article(""))
@@ -195,3 +303,22 @@ def test_right_to_left_names_keep_their_places_in_a_path(tmp_path, visit, script
         names,
     )
     assert places == sorted(places)
+
+
+def test_a_site_that_has_lately_got_worse_stands_out(tmp_path, visit):
+    is_bad_on = {
+        "redesigned.example": lambda day: day > 16,
+        "uneven.example": lambda day: day % 2,
+        "mended.example": lambda day: day < 12,
+        "unlucky.example": lambda day: day == 20,
+    }
+    for site, is_bad in is_bad_on.items():
+        for day in range(1, 21):
+            save_story(tmp_path, f"{site}-{day}", site, f"2026-03-{day:02d}", is_short=is_bad(day))
+    run(tmp_path)
+    page = visit(write_page(tmp_path))
+    assert page.locator("#declines a").all_inner_texts() == ["redesigned.example"]
+    assert words(page, "#sites tbody tr").startswith(
+        "redesigned.example 20 files Got worse 0 of its latest 4 files ready, since 2026-03-17. "
+        "Before, 100%. 16 of 20 80.0%"
+    )

@@ -1,15 +1,17 @@
 """Reviewing on the report page, in a real browser, and the rules that come of it."""
 
 import json
+import random
 import tomllib
 
 import pyarrow.dataset
 import pytest
 from playwright.sync_api import expect
 
+from article_md.model.text import printable
 from article_md.views import page as report_page
 from support.articles import EXAMPLES, save
-from support.page import MARKUP, copied, run, save_story, words, write_page
+from support.page import MARKUP, copied, run, save_story, story, words, write_page
 
 
 def lighthouse():
@@ -48,6 +50,47 @@ def three(tmp_path_factory):
     return write_page(folder)
 
 
+def test_decisions_by_keyboard_become_rules_that_the_next_run_follows(tmp_path, visit):
+    for name in "abcd":
+        save_story(tmp_path, name, is_short=True)
+    run_with(tmp_path, '["alfa.example"]\nsite_name = "Alfa"')
+    page = visit(write_page(tmp_path))
+    page.focus("#start")
+    press(page, "Enter a x 2 e Escape")
+    rules = copied_rules(page)
+    assert tomllib.loads(rules) == {
+        "https://alfa.example/a": {"approved": True},
+        "https://alfa.example/b": {"exclude": True},
+        "https://alfa.example/c": {"extractor": "readability"},
+    }
+    run_with(tmp_path, rules)
+    assert not (tmp_path / "markdown/b.md").exists()
+    assert "Many more words" in (tmp_path / "markdown/c.md").read_text("utf-8")
+    page.goto(write_page(tmp_path).as_uri())
+    expect(page.locator("#entries b")).to_have_text(["Story d"])
+    assert words(page, "#progress") == "0 of 1 decided"
+
+
+def test_an_article_that_has_rules_comes_back_undecided_and_takes_more(tmp_path, visit):
+    save(tmp_path / "in/light.json", lighthouse())
+    run_with(tmp_path, "", "--curate")
+    page = visit(write_page(tmp_path))
+    page.click("#start")
+    press(page, "2 e")
+    run_with(tmp_path, copied_rules(page), "--curate")
+    extractor = catalog(tmp_path)["light"]["body_extractor"]
+
+    page.goto(write_page(tmp_path).as_uri())
+    page.click("#start")
+    assert words(page, "#versions [aria-pressed=true]").startswith(extractor)
+    page.get_by_label("2026-01-05 09:30").click()
+    press(page, "a")
+    run_with(tmp_path, copied_rules(page), "--curate")
+    row = catalog(tmp_path)["light"]
+    assert (row["body_extractor"], str(row["published_date"])) == (extractor, "2026-01-05")
+    assert "No document needs review" in words(visit(write_page(tmp_path)), "#review")
+
+
 def test_the_reader_says_why_and_shows_each_change_in_its_place(tmp_path, visit):
     data = lighthouse()
     table = "| Work |"
@@ -66,6 +109,57 @@ def test_the_reader_says_why_and_shows_each_change_in_its_place(tmp_path, visit)
     before_table = page.locator("#text > :has(+ table)")
     assert before_table.locator("del").inner_text().startswith("The restoration came")
     assert "a site rule" in before_table.inner_text() and table not in words(page, "#text")
+
+
+def test_the_least_confident_come_first(tmp_path, visit):
+    save(tmp_path / "in/a.json", lighthouse())
+    save_story(tmp_path, "b", body="<p>Subscribe to continue reading this article.</p>")
+    run(tmp_path, "--curate")
+    rows = sorted(catalog(tmp_path).values(), key=lambda row: row["confidence"])
+    page = visit(write_page(tmp_path))
+    assert page.locator("#entries b").all_inner_texts() == ["Story b", rows[1]["title"]]
+    page.click("#start")
+    assert words(page, "#confidence").startswith(f"{rows[0]['confidence']:.0%}")
+    assert rows[0]["doubts"][0].lower() in words(page, "#reasons").lower()
+
+
+def test_any_address_and_title_give_one_valid_table_and_stay_text(tmp_path, visit):
+    draw = random.Random(1)
+    pieces = [
+        '"',
+        "'",
+        "\\",
+        "]",
+        "[",
+        "#",
+        "=",
+        ".",
+        "\n",
+        "\x7f",
+        "\u2028",
+        "é",
+        "😀",
+        "خبر",
+        " ",
+    ]
+    body = "<p>&lt;img src=x&gt; <a href='https://b.example/'>b</a><img src='https://b.example/i'>"
+    for number in range(12):
+        odd = "".join(draw.choices(pieces, k=12))
+        data = story(f"alfa.example/{number}/{odd}", f"{odd}{MARKUP}", body, is_short=True)
+        for crawl in ("monday", "tuesday"):
+            save(tmp_path / f"in/{crawl}/{number}.json", data)
+    run(tmp_path)
+    page = visit(write_page(tmp_path))
+    page.click("#start")
+    assert MARKUP in words(page, "#reader-title")
+    assert words(page, "#text") == "<img src=x> bPicture"
+    assert page.locator("img, #text a").count() == 0
+    assert "all 2 documents" in words(page, "#reader-note")
+    press(page, "a " * 12)
+    rules = copied_rules(page)
+    assert len(tomllib.loads(rules)) == 12, printable(rules)
+    run_with(tmp_path, rules)
+    assert [row["verdict"] for row in catalog(tmp_path).values()] == ["ready"] * 24
 
 
 def test_decisions_survive_a_reload_and_can_be_taken_back(three, visit):
