@@ -13,18 +13,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from article_md.archive.catalog import Catalog
 from article_md.archive.history import History, state_of
-from article_md.archive.rows import STATUSES, parameters_of
+from article_md.archive.rows import STATUSES, Row, parameters_of
 from article_md.archive.summary import RunSummary, stored_only_changes
 from article_md.model.codes import DOUBTS, FIELD_NAMES, MEANINGS
 from article_md.model.errors import REMEDIES
 from article_md.views.page import figures, wording
 from article_md.views.page.charts import MARKS, size_of
-from article_md.views.page.entries import Entries, Row, Scope
+from article_md.views.page.entries import Entries, Scope
 from article_md.views.page.fields import OPTIONAL_FIELDS
 from article_md.views.page.listing import listed_rows
 from article_md.views.page.packing import as_many_as_fit, packed
 from article_md.views.page.review import review_queue
-from article_md.views.page.trend import documents_after, trend_of
+from article_md.views.page.trend import trend_of
 from article_md.views.spreadsheet import FORMULA_STARTS
 
 MAX_BYTES = 4_900_000
@@ -106,7 +106,6 @@ def _environment() -> Environment:
         "quoted": shlex.quote,
         "cut": wording.cut,
         "path_html": wording.path_html,
-        "documents": documents_after,
         "size_of": size_of,
         "state": state_of,
         "kind": wording.kind_of,

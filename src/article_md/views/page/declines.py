@@ -1,6 +1,7 @@
 """Sites that have lately got worse, as after a redesign of their pages."""
 
-from article_md.views.page.entries import Entries, Row
+from article_md.archive.rows import Row
+from article_md.views.page.entries import Entries
 
 _LATELY_DAYS = 30
 _LEAST_BEFORE, _LEAST_BAD, _LEAST_FALL = 5, 3, 0.25

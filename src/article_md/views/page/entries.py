@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
-from typing import Any, Literal
+from typing import Literal
 
 import duckdb
 import pyarrow as pa
@@ -17,14 +17,13 @@ import pyarrow.compute as pc
 from article_md.archive.catalog import Catalog
 from article_md.archive.history import History
 from article_md.archive.omitted import omitted_failures
-from article_md.archive.rows import DONE, FAILING, RunRow
+from article_md.archive.rows import DONE, FAILING, Row, RunRow
 from article_md.archive.schema import SCHEMAS
 from article_md.model.codes import DOUBTS
 from article_md.views.page.fields import count_sources, missing_fields
 
 Scope = Literal["now", "run"]
 SCOPES: tuple[Scope, ...] = ("now", "run")
-Row = dict[str, Any]
 
 _BATCH_ROWS = 50_000
 _SHARED_COLUMNS = ["status", "error_code", "warnings", "verdict", "host", "selected_extractor"]
@@ -116,11 +115,8 @@ class Entries:
         return part.append_column("has_document", has_document)
 
     def _run_parts(self) -> Iterator[pa.Table]:
-        news = {"change": pa.string(), "previous_status": pa.string(), "added": pa.bool_()}
-        stored = [name for name in news if name in SCHEMAS["files"].names]
-        for part in self.parts("run", [*_SHARED_COLUMNS, "duration_ms", *stored]):
-            for name in news.keys() - stored:
-                part = part.append_column(name, pa.nulls(len(part), news[name]))
+        news = ["change", "previous_status", "added"]
+        for part in self.parts("run", [*_SHARED_COLUMNS, "duration_ms", *news]):
             yield part.append_column("has_document", pc.is_in(part["status"], pa.array(DONE)))
 
 

@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from article_md.archive.rows import Row
 from article_md.model.codes import FIELD_NAMES
 from article_md.views.page.declines import find_declines
-from article_md.views.page.entries import SCOPES, Entries, Row, Scope
+from article_md.views.page.entries import SCOPES, Entries, Scope
 from article_md.views.page.fields import OPTIONAL_FIELDS, bit_of
 
 MAX_SITES = 200

@@ -2,8 +2,9 @@
 
 import pyarrow.compute as pc
 
+from article_md.archive.rows import Row
 from article_md.model.errors import REMEDIES
-from article_md.views.page.entries import SCOPES, Entries, Row, Scope
+from article_md.views.page.entries import SCOPES, Entries, Scope
 from article_md.views.page.figures import KINDS, MEASURES, Figures
 from article_md.views.page.wording import MAX_TEXT, cut, reasons_of
 

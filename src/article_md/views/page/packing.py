@@ -5,7 +5,7 @@ import json
 from base64 import b64encode
 from collections.abc import Iterable
 
-from article_md.views.page.entries import Row
+from article_md.archive.rows import Row
 
 
 def packed(rows: list[Row], room: int, neighbours: str) -> str:

@@ -7,15 +7,25 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from article_md.archive.entry import HAS_DOCUMENT
+from article_md.archive.rows import Row
 from article_md.model.addresses import address_id
 from article_md.model.text import printable
 from article_md.views.export.documents import Documents
-from article_md.views.page.entries import Entries, Row
+from article_md.views.page.entries import Entries
 from article_md.views.page.texts import TEXT_COLUMNS, texts_of
 from article_md.views.page.wording import cut, reasons_of
 
 _MAX_DOCUMENTS = 250  # each costs up to three conversions
-_COLUMNS = ["archive_id", "article_id", "original_url", "site_rules", "doubts", *TEXT_COLUMNS]
+_COLUMNS = [
+    "archive_id",
+    "article_id",
+    "original_url",
+    "site_rules",
+    "warnings",
+    "doubts",
+    *TEXT_COLUMNS,
+]
 
 
 def review_queue(entries: Entries) -> Iterator[Row]:
@@ -52,7 +62,7 @@ def _table_heading(row: Row) -> str:
 def _documents_per_article(entries: Entries, rows: list[Row]) -> Counter[str]:
     """A rule holds for every document of an article, so the reader must know of the others."""
     ids = pa.array({row["article_id"] for row in rows} - {None}, pa.string())
-    is_wanted = pc.field("article_id").isin(ids) & pc.field("output_sha256").is_valid()
+    is_wanted = pc.field("article_id").isin(ids) & HAS_DOCUMENT
     found: Counter[str] = Counter()
     for part in entries.parts("now", ["article_id", "output_sha256"]) if len(ids) else ():
         found.update(part.filter(is_wanted)["article_id"].to_pylist())

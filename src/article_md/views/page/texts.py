@@ -5,21 +5,20 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from hashlib import sha256
 
-from article_md import stages, storage
-from article_md.archive.rows import from_storable
+from article_md import stages
+from article_md.archive.rows import Row, from_storable
 from article_md.gfm.render import render_as_github
 from article_md.metadata.dates import read_date
 from article_md.metadata.priority import RULES
 from article_md.model.document import Document
-from article_md.model.errors import ArticleError
+from article_md.model.errors import ArticleError, RunError
 from article_md.model.options import EXTRACTORS, LoadedOptions
-from article_md.views.export.documents import Documents
-from article_md.views.page.entries import Row
+from article_md.views.export.documents import BODY_COLUMNS, Documents, Text, UnusableError
 from article_md.views.page.wording import cut
 
 TEXT_COLUMNS = [
-    *("input_path", "input_bytes", "input_sha256", "output_path", "output_sha256"),
-    *("body_sha256", "body_start", "body_bytes", "body_extractor", "word_count", "warnings"),
+    *BODY_COLUMNS,
+    *("input_bytes", "input_sha256", "output_path", "body_extractor", "word_count"),
     *("title", "subtitle", "authors", "published_date"),
 ]
 # So that no one article takes the room or the time of all the others.
@@ -28,10 +27,12 @@ _MAX_CHARACTERS, _MAX_CHANGES, _MAX_INPUT_BYTES = 100_000, 200, 2 * 2**20
 
 def texts_of(row: Row, documents: Documents) -> Row:
     """The `versions` of a catalog row's text, its own first, and a `note` if that is from disk."""
-    stored = _read(from_storable(documents.path_now(row["output_path"])))
-    differs = stored is not None and sha256(stored).hexdigest() != row["output_sha256"]
-    if differs or "edited_output" in (row["warnings"] or ()):
-        return _from_disk(row, stored, "Somebody has edited it.", is_intact=False)
+    try:
+        stored = documents.text_of(row)
+    except (UnusableError, RunError):
+        stored = None
+    if stored and stored.is_edited:
+        return _from_disk(row, stored, "Somebody has edited it.")
     loaded = _load(from_storable(documents.path_now(row["input_path"])), row)
     if loaded is None:
         return _from_disk(row, stored, "Its input is gone, has changed or is very large.")
@@ -43,13 +44,6 @@ def texts_of(row: Row, documents: Documents) -> Row:
             dates = _dates(loaded, options) if "doubtful_date" in document.warnings else []
             return {"versions": list(map(_version, versions)), "dates": dates, "note": ""}
     return _from_disk(row, stored, "The rules or the converter have changed since its run.")
-
-
-def _read(address: str) -> bytes | None:
-    try:
-        return storage.at(address).read(address)
-    except OSError:
-        return None
 
 
 def _load(address: str, row: Row) -> stages.Loaded | None:
@@ -106,10 +100,10 @@ def _version(document: Document) -> Row:
     }
 
 
-def _from_disk(row: Row, stored: bytes | None, why: str, is_intact: bool = True) -> Row:
+def _from_disk(row: Row, stored: Text | None, why: str) -> Row:
     version = {
         "extractor": row["body_extractor"],
-        "title": cut(row["title"]),
+        "title": cut((stored and stored.title) or row["title"]),
         "subtitle": cut(row["subtitle"]),
         "authors": cut(", ".join(row["authors"] or ())),
         "date": row["published_date"] and row["published_date"].isoformat(),
@@ -118,11 +112,8 @@ def _from_disk(row: Row, stored: bytes | None, why: str, is_intact: bool = True)
     }
     if stored is None:
         return {"versions": [version], "dates": [], "note": f"{why} The document cannot be read."}
-    if is_intact and row["body_start"] is not None:
-        body = stored[row["body_start"] :][: row["body_bytes"]]
-        version["html"] = render_as_github(_shortened(body.decode(errors="replace")))
-    else:
-        version["source"] = _shortened(stored.decode(errors="replace"))
+    text = _shortened(stored.body)
+    version |= {"source": text} if stored.is_edited else {"html": render_as_github(text)}
     return {"versions": [version], "dates": [], "note": f"{why} This is the document on disk."}
 
 

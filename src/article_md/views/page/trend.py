@@ -46,10 +46,6 @@ def trend_of(history: History, chosen: RunRow, recent_runs: list[RunRow], now: d
     return Trend(steps, len(shown) < len(ours), rates, sizes)
 
 
-def documents_after(run: RunRow) -> int | None:
-    return dict(run).get("documents")  # type: ignore[return-value]
-
-
 def _rate(step: Step) -> Column:
     if not step.run or kind_of(step.run):
         return Column(step.started, None, kind_of(step.run) if step.run else NO_RUN)
@@ -60,7 +56,7 @@ def _rate(step: Step) -> Column:
 def _size(step: Step) -> Column:
     if not step.run:
         return Column(step.started, None, NO_RUN)
-    if (documents := documents_after(step.run)) is None:
+    if (documents := step.run.get("documents")) is None:
         return Column(step.started, None, kind_of(step.run) or "not recorded")
     return Column(step.started, documents, f"{documents:,}")
 

@@ -1,0 +1,103 @@
+"""The report page's counts, in a real browser, against what is on the disk."""
+
+import signal
+from collections import Counter
+
+from support.cli import start_run, wait_for_outputs, with_faults
+from support.page import followed_counts, run, save_story, words, write_page
+
+FLAGS = ("--site-rules", "rules.toml", "--max-prune-rate", 1)
+SHORT = "<p>Only a teaser.</p>"
+
+
+def numbers(page, selector):
+    return [int(text.split()[0]) for text in page.locator(selector).all_inner_texts()]
+
+
+class Nights:
+    """After each run, the page must say what the disk shows, of that night and all before."""
+
+    def __init__(self, folder, visit):
+        self.folder, self.visit = folder, visit
+        self.documents, self.sizes = {}, []
+        (folder / "rules.toml").write_text("")
+
+    def run(self, *flags, failing, **places):
+        run(self.folder, *FLAGS, *flags, **places)
+        return self.check(failing)
+
+    def check(self, failing):
+        before = self.documents.keys()
+        self.documents = {path.stem: path.read_text() for path in self.folder.glob("markdown/*.md")}
+        self.sizes.insert(0, len(self.documents))
+        teasers = sum("Only a teaser" in text for text in self.documents.values())
+        sites = Counter(name.partition("-")[0] for name in self.documents)
+
+        page = self.visit(write_page(self.folder))
+        assert numbers(page, "#now b") == [failing, teasers, len(self.documents)]
+        assert page.locator("#entries li").count() == teasers
+        added, deleted = len(self.documents.keys() - before), len(before - self.documents.keys())
+        assert numbers(page, "#news b")[2] == numbers(page, "[data-label=Added]")[0] == added
+        assert numbers(page, "[data-label=Deleted]")[0] == deleted
+        assert list(map(int, page.locator("#size .value").all_text_contents())) == self.sizes[::-1]
+        for site, count in sites.items():
+            ready = words(page, f"#sites tr:has-text('{site}.example') [data-label=Ready]")
+            assert f" of {count} " in ready
+        assert [link for link in followed_counts(page) if link[1] != link[2]] == []
+        return page
+
+
+def test_counts_agree_with_the_disk_night_after_night(tmp_path, visit):
+    nights = Nights(tmp_path, visit)
+    for site in ("alfa", "beta"):
+        for number in range(4):
+            save_story(tmp_path, f"{site}-{number}", f"{site}.example")
+        save_story(tmp_path, f"{site}-short", f"{site}.example", body=SHORT, is_short=True)
+        save_story(tmp_path, f"{site}-empty", f"{site}.example", body="")
+    nights.run(failing=2)
+
+    for name in ("alfa-0", "alfa-empty", "beta-short"):
+        (tmp_path / f"in/{name}.json").unlink()
+    (tmp_path / "in/alfa-1.json").write_text("{")
+    nights.run(failing=2)
+    nights.run("--prune", failing=2)
+
+    (tmp_path / "nothing").mkdir()
+    assert "found no files" in nights.run(manifest="nothing", failing=2).inner_text("h1")
+
+    (tmp_path / "rules.toml").write_text('["beta.example"]\nexclude = true')
+    nights.run(failing=1)
+    for flags in (
+        (),
+        (
+            "--run",
+            nights.visit(tmp_path / "page.html").inner_text("#runs tbody tr:last-child code"),
+        ),
+    ):
+        assert "Story beta" not in write_page(tmp_path, *flags).read_text("utf-8")
+
+    (tmp_path / "rules.toml").write_text("")
+    (tmp_path / "markdown/alfa-2.md").unlink()
+    nights.run(failing=2)
+
+
+def test_a_stopped_run_counts_what_it_added(tmp_path, visit):
+    nights = Nights(tmp_path, visit)
+    for number in range(40):
+        save_story(tmp_path, f"alfa-{number}-fault-convert-slow")
+    (tmp_path / "strikes").mkdir()
+    env = with_faults(delay=0.3) | {"FAULT_STAGES": str(tmp_path / "strikes")}
+    with start_run(tmp_path, env, "--no-prefect", "--workers", "1") as process:
+        wait_for_outputs(tmp_path, 1)
+        process.send_signal(signal.SIGINT)
+        process.wait()
+    assert "was stopped" in nights.check(failing=0).inner_text("h1")
+    assert 0 < len(nights.documents) < 40
+    nights.run(failing=0)
+
+
+def test_days_with_no_run_leave_a_mark(kept, visit):
+    page = visit(write_page(kept.parent))
+    assert page.locator("#rate .mark").all_text_contents().count("∅") == 2
+    assert "No run for 6 days" in page.locator("#runs .gap").last.text_content()
+    assert "had had no run for" in words(page, "#silence")
