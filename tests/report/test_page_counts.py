@@ -3,6 +3,7 @@
 import signal
 from collections import Counter
 
+from support.articles import read_table
 from support.cli import start_run, wait_for_outputs, with_faults
 from support.page import followed_counts, run, save_story, words, write_page
 
@@ -67,13 +68,8 @@ def test_counts_agree_with_the_disk_night_after_night(tmp_path, visit):
 
     (tmp_path / "rules.toml").write_text('["beta.example"]\nexclude = true')
     nights.run(failing=1)
-    for flags in (
-        (),
-        (
-            "--run",
-            nights.visit(tmp_path / "page.html").inner_text("#runs tbody tr:last-child code"),
-        ),
-    ):
+    first_run = read_table(tmp_path / "reports", "runs")[0]["run_id"]
+    for flags in ((), ("--run", first_run)):
         assert "Story beta" not in write_page(tmp_path, *flags).read_text("utf-8")
 
     (tmp_path / "rules.toml").write_text("")

@@ -23,7 +23,11 @@ from article_md.model.text import normalise_lines
 from article_md.options import load_options
 
 _RULE = b"\n\n---\n\n"
-_BODY_OPTIONS = {option.name for option in fields(Options)} - {"template", "front_matter"}
+_BODY_OPTIONS = {option.name for option in fields(Options)} - {
+    "template",
+    "front_matter",
+    "keep_field",
+}
 BODY_COLUMNS = ["input_path", "output_sha256", "body_sha256", "body_start", "body_bytes"]
 
 
