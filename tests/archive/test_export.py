@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import polars
 import pyarrow.parquet as pq
 import pytest
 
@@ -50,15 +51,33 @@ def test_the_printed_run_gives_what_changed_since(archive):
     assert "1 live, 1 deleted" in done.stdout and since not in done.stdout
 
 
-def test_a_missing_or_edited_document_is_named_and_left_out(tmp_path):
+def test_an_odd_document_does_not_block_the_export(tmp_path):
     save_many(tmp_path / "in", 3)
     run_here(tmp_path)
     (tmp_path / "markdown/0000.md").unlink()
     edited = tmp_path / "markdown/0001.md"
-    edited.write_text(edited.read_text().replace("obra", "ÔBRA"))
-    [record], done = export(tmp_path, status=1)
-    assert record["text"] == "Boletim 2 da obra."
-    assert "0000.md is missing" in done.stderr and "0001.md has been edited" in done.stderr
+    edited.write_text(edited.read_text().replace("obra", "ÔBRA").replace("Ponte", "Fonte"))
+    records, done = export(tmp_path, "--json")
+    found = {record["text"]: (record["title"], record["warnings"]) for record in records}
+    assert found == {
+        "Boletim 1 da ÔBRA.": ("Fonte reaberta", ["edited_output"]),
+        "Boletim 2 da obra.": ("Ponte reaberta", []),
+    }
+    printed = json.loads(done.stdout)
+    assert "0000.md is missing" in done.stderr and (printed["live"], printed["left_out"]) == (2, 1)
+    run_here(tmp_path)
+    later, _ = export(tmp_path, "--since", printed["cursor"])
+    assert "Boletim 0 da obra." in [record["text"] for record in later]
+
+
+def test_polars_reads_lines_whose_first_hundreds_have_no_values(tmp_path):
+    save_many(tmp_path / "in", 120)
+    full = article(authors=["Ana"], publish_date="2026-08-20T10:00:00Z", meta_description="Enfim")
+    save(tmp_path / "in/z.json", full | {"id": 7})
+    run_here(tmp_path, "--keep-field", "id")
+    export(tmp_path)
+    frame = polars.read_ndjson(tmp_path / "out.jsonl").filter(polars.col("subtitle") == "Enfim")
+    assert frame.select("authors", "fields").rows() == [(["Ana"], {"id": "7"})]
 
 
 def test_archives_that_share_a_report_have_ids_of_their_own(tmp_path):

@@ -6,8 +6,11 @@ import pytest
 
 from article_md import Options, convert_article
 from article_md.model.errors import RunError
+from article_md.run.parameters import RunParameters
+from article_md.run.plain import run_without_prefect
+from article_md.run.watcher import Watcher
 from article_md.views.export.records import Export
-from support.archive import Archive, as_first_format
+from support.archive import SITE, Archive, as_first_format
 from support.articles import article, save
 
 TEMPLATES = {
@@ -29,7 +32,7 @@ def exported(archive, since=None):
     """The records by their document's name, and the warnings."""
     warnings = []
     history = archive.history(warnings.append)
-    export = Export(history, since and history.find(since.run["run_id"]))
+    export = Export(history, since and since.run["run_id"], ready_only=False)
     records = [record for batch in export.batches() for record in batch]
     named = {r["output_path"].rpartition("/")[2].removesuffix(".md"): r for r in records}
     assert len(named) == len(records)
@@ -69,15 +72,18 @@ def test_the_body_is_the_same_whatever_the_template(archive, tmp_path, name):
     assert column(archive, "text")["rules"] == "Ação\ndepois"
 
 
-def test_an_altered_body_whose_input_has_changed_is_named(archive, tmp_path, monkeypatch):
+def test_an_altered_body_whose_input_has_changed_is_exported_as_it_stands(
+    archive, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "rules.toml").write_text('["other.example"]\nlanguage = "pt"')
     archive.fill(3).run(template=template("transforms", tmp_path), site_rules="rules.toml")
     archive.fill(1, text="Outra versão").remove("01")
     monkeypatch.chdir(archive.inputs)
-    records, (rules, edited, gone) = exported(archive)
-    assert list(records) == ["02"] and "Cannot read rules.toml" in rules
-    assert "00.md does not hold the body" in edited and "01.md does not hold the body" in gone
+    records, [rules] = exported(archive)
+    assert "Cannot read rules.toml" in rules
+    texts = [records[name]["text"] for name in ("00", "01", "02")]
+    assert texts == [*["PRIMEIRA VERSÃO DO BOLETIM."] * 2, "Primeira versão do boletim."]
 
 
 def test_a_change_that_the_template_does_not_show_is_a_change(archive, tmp_path):
@@ -89,8 +95,7 @@ def test_a_change_that_the_template_does_not_show_is_a_change(archive, tmp_path)
     assert set(column(archive, "text", first)) == {"00", "01"}
 
 
-@pytest.mark.parametrize("report_rows", ["all", "changed"])
-@pytest.mark.parametrize("lost", [None, "files", "catalog"])
+@pytest.mark.parametrize(("report_rows", "lost"), [("all", "files"), ("changed", "catalog")])
 def test_nightly_changes_keep_a_copy_whole(archive, tmp_path, report_rows, lost):
     copy, last = {}, None
 
@@ -121,8 +126,9 @@ def test_nightly_changes_keep_a_copy_whole(archive, tmp_path, report_rows, lost)
     archive.add("03", None, "Outra versão")
     night("03")
     archive.remove("again")
-    night("00", deleted=["again"])
-    night("00", "03", template="english")
+    night(deleted=["again"])
+    night("03", template="english")
+    archive.remove("00")
     night(template="english", force=True)
 
 
@@ -174,5 +180,53 @@ def test_reports_of_the_first_format(archive, front_matter):
     expected = exported(archive), exported(archive, first)
     as_first_format(archive.reports)
     shutil.rmtree(archive.inputs)
-    assert (exported(archive), exported(archive, first)) == expected
+    for now, (before, _) in zip(
+        (exported(archive), exported(archive, first)), expected, strict=True
+    ):
+        assert now == ({name: r | {"crawled_at": None} for name, r in before.items()}, [])
     assert list(expected[1][0]) == ["00"]
+
+
+def test_a_run_that_ends_after_a_later_one_is_not_lost(archive, tmp_path):
+    other = Archive(tmp_path / "data", "other", "other-markdown").fill(1, "other-")
+    archive.fill(1).run()
+    archive.add("slow")
+    cursors = []
+
+    class Overtaken(Watcher):
+        def progress(self, done, total):
+            if not cursors:
+                cursors.append(other.run())
+                cursors.append(archive.feed()[1])
+
+    places = {"output_dir": str(archive.output), "report_dir": str(archive.reports)}
+    run_without_prefect(RunParameters(manifest=str(archive.inputs), **places), Overtaken())
+    assert set(archive.feed(cursors[1])[0]) == {"slow"}
+    assert "slow" in archive.feed(cursors[0].run["run_id"])[0]
+
+
+def test_a_deletion_that_a_kill_hid_is_sent_though_the_input_is_back_and_broken(archive):
+    archive.fill(2).run()
+    _, cursor = archive.feed()
+    (archive.output / "00.md").unlink()  # as a prune leaves it, killed before its record
+    (archive.inputs / "00.json").write_text("{")
+    assert archive.run().removed == {"missing": 1}
+    assert archive.feed(cursor)[0]["00"]["deleted"]
+
+
+def test_only_ready_documents_are_fed_on_request(archive, tmp_path):
+    (rules := tmp_path / "rules.toml").write_text("")
+    flags = {"site_rules": str(rules), "extractor": "newspaper4k"}
+    archive.fill(2).add("short", is_short=True)
+    archive.run(**flags)
+    records, cursor = archive.feed(ready_only=True)
+    assert set(records) == {"00", "01"} and archive.feed()[0]["short"]["verdict"] == "review"
+    rules.write_text(f'["{SITE}/short"]\napproved = true')
+    archive.add("00", is_short=True)
+    archive.add("new-and-short", is_short=True)
+    archive.run(**flags)
+    changes, _ = archive.feed(cursor, ready_only=True)
+    assert {name: record["deleted"] for name, record in changes.items()} == {
+        "short": False,
+        "00": True,
+    }

@@ -1,4 +1,4 @@
-"""The catalog is built from reports of format version 1, which stay as they are."""
+"""The catalog is built from reports of format version 1."""
 
 import shutil
 from pathlib import Path
@@ -27,14 +27,12 @@ def test_the_history_goes_on(archive, tmp_path, monkeypatch, spellings, is_moved
     as_first_format(archive.reports)
     if is_moved:
         archive = Archive((tmp_path / "data").rename(tmp_path / "moved"))
-    before = outputs(archive.reports)
 
     assert counts(archive.run(only_failed=True)) == {"rejected": 1}
     archive.remove("deep/00")
     summary = archive.run(prune=True)
     assert (summary.run["removed"], message(summary)) == (1, "")
     assert archive.failing() == ["bad"] and len(archive.catalog()) == 12
-    assert before.items() < outputs(archive.reports).items()
 
 
 def test_an_input_that_the_last_whole_run_lacks_is_gone(archive):

@@ -1,153 +1,161 @@
+"""`--newest-per-url` keeps the right crawl of each article, and nothing that is another text."""
+
+import os
 import shutil
+from itertools import permutations
+from random import Random
 
 import pytest
 
-from article_md.model.addresses import address_id as page_key
-from support.archive import counts, message
+from article_md.archive.signature import is_same_text, signature_of
+from support.archive import SITE, counts, message
+from support.articles import prose
 
 NEWEST = {"newest_per_url": True}
-PAGE = "https://example.org/cidade/ponte?id=7"
+ANY_RATE = {"prune": True, "max_prune_rate": 1}
 
 
 @pytest.fixture
 def archive(archive):
     """The older crawl is listed last, so only its age can make it lose."""
-    archive.add("old", PAGE)
-    archive.fill(2).run(**NEWEST)
+    archive.story("old", "ponte")
+    archive.run(**NEWEST)
     return archive
 
 
-def crawls(archive):
-    return archive.documents() - {"00", "01"}
-
-
-@pytest.mark.parametrize(
-    ("address", "is_same"),
-    [
-        ("http://example.org/cidade/ponte?id=7", True),
-        ("https://WWW.Example.org/cidade/ponte/?id=7#fotos", True),
-        ("https://example.org/cidade/ponte?utm_source=x&id=7&fbclid=1", True),
-        ("https://example.org/cidade/ponte?id=8", False),
-        ("https://example.org/cidade/Ponte?id=7", False),
-        ("https://m.example.org/cidade/ponte?id=7", False),
-        ("https://example.org/cidade/ponte", False),
-    ],
-)
-def test_what_counts_as_one_address(address, is_same):
-    assert (page_key(address) == page_key(PAGE)) == is_same
-
-
-def test_the_latest_run_wins_and_within_it_the_later_entry(archive):
-    archive.add("a", PAGE)
-    archive.add("b", PAGE.replace("https://", "http://www."))
-    assert archive.run(**NEWEST).removed == {"superseded": 2}
-    assert crawls(archive) == {"b"}
-    for removal in archive.table("removals"):
-        assert removal["superseded_by"] == str(archive.inputs / "b.json")
+def test_the_others_are_deleted_on_record_and_then_superseded(archive):
+    archive.story("a", "ponte", ending="Corrigido.")
+    archive.story("b", "http://www.example.org:80/ponte/?utm_source=x", "ponte", ending="De novo.")
+    assert archive.run(**NEWEST).removed == {"superseded": 2} and archive.documents() == {"b"}
+    assert {row["superseded_by"] for row in archive.table("removals")} == {
+        f"{archive.inputs}/b.json"
+    }
     again = archive.run(**NEWEST)
-    assert counts(again) == {"unchanged": 3, "superseded": 2} and not again.removed
-    rows = [row for row in archive.table("files") if row["status"] == "superseded"]
-    assert [row["output_path"] for row in rows] == [None, None]
+    assert counts(again) == {"unchanged": 1, "superseded": 2} and not again.removed
+    assert [bool(row["output_path"]) for row in archive.rows(again).values()].count(True) == 1
 
 
-def test_an_edit_does_not_make_a_crawl_newer(archive):
-    archive.add("new", PAGE)
-    archive.run(**NEWEST)
-    archive.add("old", PAGE, "Corrigida")
-    archive.run(**NEWEST)
-    assert crawls(archive) == {"new"}
-    archive.add("old", "another-page")
-    archive.run(**NEWEST)
-    assert crawls(archive) == {"new", "old"}
-
-
-def test_a_short_or_rejected_crawl_does_not_replace_a_sound_one(archive):
-    archive.add("short", PAGE, is_short=True)
-    path = archive.add("empty", PAGE)
-    path.write_text(path.read_text().replace("Primeira vers\\u00e3o do boletim.", ""))
-    summary = archive.run(**NEWEST)
-    assert (summary.warnings["short_body"], summary.errors["empty_body"]) == (1, 1)
-    assert crawls(archive) == {"old"}
-    archive.add("short", PAGE)
-    archive.run(**NEWEST)
-    assert crawls(archive) == {"short"}
-
-
-@pytest.mark.parametrize("accident", ["none", "touched", "no catalog", "gone too", "broken"])
-def test_the_older_crawl_is_back_in_the_run_that_prunes_the_newer(archive, accident):
-    for name in ("between", "new"):
-        archive.add(name, PAGE)
+@pytest.mark.parametrize("order", permutations("123"), ids="".join)
+@pytest.mark.parametrize("by", ["key", "path"])
+def test_the_latest_crawl_wins_in_any_order(archive, order, by):
+    for day in order:
+        keys = {"crawled_at": f"2026-03-0{day}T08:00:00Z"} if by == "key" else {}
+        archive.story(f"{day}/f" if keys else f"2026/03/0{day}/f", "feira", ending=day, **keys)
         archive.run(**NEWEST)
-    archive.remove("new")
-    if accident == "touched":
-        (archive.inputs / "between.json").touch()
+    [kept] = archive.documents() - {"old"}
+    assert archive.text(kept).endswith(" 3\n")
+
+
+@pytest.mark.parametrize("accident", ["touched", "changed", "restored", "no catalog"])
+def test_nothing_makes_an_old_crawl_new(archive, accident):
+    archive.story("new", "ponte", ending="Corrigido.")
+    archive.run(**NEWEST)
+    if accident == "restored":
+        archive.remove("old")
+        archive.run(**NEWEST, **ANY_RATE)
     elif accident == "no catalog":
         shutil.rmtree(archive.reports / "catalog")
-    elif accident == "gone too":
-        archive.remove("between")
-    elif accident == "broken":
-        (archive.inputs / "between.json").write_text("{")
-    archive.run(prune=True, max_prune_rate=1, **NEWEST)
-    assert crawls(archive) == {"old" if accident in ("gone too", "broken") else "between"}
+    archive.story("old", "ponte", ending="Outro fim." * (accident == "changed"))
+    archive.run(**NEWEST)
+    assert archive.documents() == {"new"}
 
 
-def test_an_edited_document_is_neither_deleted_nor_rebuilt(archive):
+def test_a_shrunk_or_rejected_crawl_does_not_replace_a_sound_one(archive):
+    archive.story("teaser", "ponte", words=30)
+    archive.story("broken", "ponte", selected_extractor="none")
+    archive.run(**NEWEST)
+    assert archive.documents() == {"old"}
+    archive.story("grown", "ponte", words=900)
+    archive.run(**NEWEST)
+    assert archive.documents() == {"grown"}
+
+
+@pytest.mark.parametrize("report_rows", ["all", "changed"])
+def test_another_text_at_the_address_stays_and_the_report_says_so(archive, report_rows):
+    archive.story("not-found", "ponte", story="error", words=70)
+    for _ in range(2):
+        summary = archive.run(report_rows=report_rows, **NEWEST)
+        assert archive.documents() == {"old", "not-found"} and summary.warnings["shared_address"]
+        assert all(row["warnings"] == ["shared_address"] for row in archive.rows(summary).values())
+    assert [row["warnings"] for row in archive.catalog().values()] == [["shared_address"]] * 2
+    archive.remove("not-found")
+    archive.run(**NEWEST, **ANY_RATE)
+    assert archive.catalog()["old"]["warnings"] == []
+
+
+@pytest.mark.parametrize("address", ["{site}/", "{site}/#/news/{number}"])
+def test_stories_that_share_a_page_all_stay(archive, address):
+    for number in range(6):
+        archive.story(f"s{number}", address.format(site=SITE, number=number), story=f"s{number}")
+    assert not archive.run(**NEWEST).removed
+
+
+def test_a_copy_is_the_same_article(archive):
+    path = archive.story("amp", "https://amp.example.org/ponte/amp", "ponte")
+    path.write_text(
+        path.read_text().replace('"title"', f'"canonical_link": "{SITE}/ponte", "title"')
+    )
+    archive.run(**NEWEST)
+    assert archive.documents() == {"amp"}
+
+
+def test_pruning_the_newest_crawl_brings_no_older_one_back(archive):
+    archive.story("new", "ponte")
+    archive.run(**NEWEST)
+    archive.remove("new")
+    for _ in range(2):
+        os.utime(archive.inputs / "old.json")
+        archive.run(**NEWEST, **ANY_RATE)
+    assert not archive.documents()
+    archive.run(force=True, **NEWEST)
+    assert archive.documents() == {"old"}
+
+
+def test_an_edited_document_stays_and_leaves_the_export(archive):
     (archive.output / "old.md").write_text("Mine.")
-    archive.add("new", PAGE)
+    archive.story("new", "ponte")
     for _ in range(2):
         assert "were kept" in message(archive.run(**NEWEST))
-        assert (archive.output / "old.md").read_text() == "Mine."
+        assert archive.text("old") == "Mine." and set(archive.feed()[0]) == {"new"}
 
 
-def test_a_document_does_not_give_way_to_one_that_is_not_there(archive):
-    archive.add("new", PAGE)
-    archive.run()
-    (archive.output / "new.md").unlink()
-    archive.run(paths="00.json", **NEWEST)
-    assert crawls(archive) == {"old"}
+def test_documents_made_without_the_flag_are_compared_and_none_gives_way_to_a_missing_one(archive):
+    archive.story("new", "ponte")
+    archive.run(force=True)
+    (new := archive.output / "new.md").rename(away := archive.output.with_name("away"))
+    archive.run(paths="old.json", **NEWEST)
+    assert archive.documents() == {"old"}
+    away.rename(new)
+    assert counts(archive.run(**NEWEST)) == {"unchanged": 2} and archive.documents() == {"new"}
 
 
 def test_a_failing_input_still_fails_after_its_document_gave_way(archive):
     (archive.inputs / "old.json").write_text("{")
-    archive.add("new", PAGE)
+    archive.story("new", "ponte")
     archive.run(**NEWEST)
-    assert crawls(archive) == {"new"} and archive.failing() == ["old"]
-    assert counts(archive.run(**NEWEST)) == {"unchanged": 3, "rejected": 1}
-
-
-def test_the_last_run_s_rows_are_enough_to_keep_the_newer_crawl(archive):
-    archive.add("new", PAGE)
-    archive.run(**NEWEST)
-    for table in ("files", "removals"):
-        shutil.rmtree(archive.reports / table)
-    archive.run(**NEWEST)
-    shutil.rmtree(archive.reports / "catalog")
-    assert counts(archive.run(**NEWEST)) == {"unchanged": 3, "superseded": 1}
-    assert crawls(archive) == {"new"}
+    assert archive.documents() == {"new"} and archive.failing() == ["old"]
+    assert counts(archive.run(**NEWEST)) == {"unchanged": 1, "rejected": 1}
 
 
 def test_a_dry_run_only_lists(archive):
-    archive.add("new", PAGE)
+    archive.story("new", "ponte")
     assert archive.run(dry_run=True, **NEWEST).removed == {"superseded": 1}
-    assert crawls(archive) == {"old"}
-
-
-@pytest.mark.parametrize("is_rebuilt", [False, True])
-def test_a_run_on_a_subfolder_does_not_make_an_old_crawl_new(archive, is_rebuilt):
-    for month in ("nov", "dec"):
-        archive.add(f"{month}/ponte", PAGE, month)
-        archive.run(**NEWEST)
-    archive.run(archive.inputs / "nov", **NEWEST)
-    assert crawls(archive) == {"dec/ponte"}
-    for _ in range(2):
-        if is_rebuilt:
-            shutil.rmtree(archive.reports / "catalog")
-        archive.run(**NEWEST)
-        assert crawls(archive) == {"dec/ponte"}
+    assert archive.documents() == {"old"}
 
 
 def test_a_file_under_a_second_root_is_warned_of_and_does_not_supersede_itself(archive):
-    archive.add("dec/ponte", PAGE)
+    archive.story("dec/ponte", "ponte")
     archive.run(**NEWEST)
     assert "Give --input-root" in message(archive.run(archive.inputs / "dec", **NEWEST))
-    assert crawls(archive) == {"dec/ponte", "ponte"}
+    assert archive.documents() == {"dec/ponte", "ponte"}
+
+
+@pytest.mark.parametrize("words", [20, 200, 3000])
+def test_a_signature_tells_a_revision_from_another_story(words):
+    random = Random(words)
+    for seed in range(20):
+        text = prose(seed, words)
+        revised = [word if random.random() > 0.03 else "novo" for word in text.split()]
+        one, revision = signature_of(text), signature_of(" ".join(revised) + prose("more", words))
+        assert is_same_text(one, revision, has_same_title=True)
+        assert not is_same_text(one, signature_of(prose(-seed - 1, words)), has_same_title=True)

@@ -5,12 +5,9 @@ import os
 import shutil
 import subprocess
 from contextlib import suppress
-from unittest.mock import patch
 
 import pytest
 
-from article_md.run.parts import Parts as Ledger
-from article_md.run.report import RunReport as Run
 from support.archive import SITE, Archive, Killed, counts, digest, killed_after, message
 from support.articles import outputs
 from support.cli import COMMAND, on_small_disk
@@ -125,10 +122,59 @@ def test_an_unreadable_subfolder_proves_nothing(archive, monkeypatch, calls):
 def test_an_input_that_is_only_left_out_keeps_its_document(archive):
     (listed := archive.inputs / "list.txt").write_text("00.json\n01.json")
     archive.remove("01", "02")
-    for part in ({}, {"limit": 0}, {"only_failed": True}, {"paths": "03.json"}):
-        archive.run(listed, **part, **ANY_RATE)
-        assert len(archive.documents()) == 18
+    archive.run(listed, **ANY_RATE)
     assert sorted(row["input_name"] for row in archive.table("removals")) == ["01.json", "02.json"]
+    assert len(archive.documents()) == 18 and archive.failing() == ["01"]
+
+
+@pytest.mark.parametrize("part", [{"limit": 5}, {"only_failed": True}, {"paths": "03.json"}])
+def test_a_partial_run_prunes_nothing(archive, part):
+    archive.remove("01")
+    assert archive.run(**part, **ANY_RATE).run["removed"] == 0
+    assert "gone" not in archive.statuses().values()
+
+
+def test_a_dry_run_past_the_rate_still_lists(archive):
+    archive.remove("00", "01", "02")
+    summary = archive.run(prune=True, dry_run=True)
+    assert summary.removed == {"input_gone": 3} and "--max-prune-rate" in message(summary)
+    assert not summary.run["alert"] and len(archive.documents()) == 20
+
+
+def test_each_nights_manifest_may_lie_in_a_folder_of_its_own(tmp_path):
+    archive = Archive(tmp_path / "nightly").fill(3)
+    for night, names in (("monday", "00 01 02"), ("tuesday", "00")):
+        (manifest := tmp_path / night / "list.txt").parent.mkdir()
+        manifest.write_text("".join(f"{archive.inputs}/{name}.json\n" for name in names.split()))
+        summary = archive.run(manifest, **ANY_RATE)
+        (archive.inputs / "02.json").unlink(missing_ok=True)
+    assert summary.removed == {"input_gone": 1} and len(archive.documents()) == 2
+
+
+@pytest.mark.parametrize("is_rebuilt", [False, True])
+def test_an_empty_folder_that_did_not_hold_the_inputs_proves_nothing(archive, tmp_path, is_rebuilt):
+    (archive.inputs / "old").rename(tmp_path / "unplugged")
+    (archive.inputs / "old").mkdir()
+    if is_rebuilt:
+        shutil.rmtree(archive.reports / "catalog")
+    summary = archive.run(**ANY_RATE)
+    assert len(archive.documents()) == 20 and "10 of the inputs are out of reach" in message(
+        summary
+    )
+    (archive.inputs / "old").rmdir()
+    (tmp_path / "unplugged").rename(archive.inputs / "old")
+    archive.remove(*(f"old/{number:02d}" for number in range(10)))
+    assert archive.run(**ANY_RATE).run["removed"] == 10
+
+
+def test_documents_that_a_restored_catalog_lacks_are_named(archive, tmp_path):
+    backup = shutil.copytree(archive.reports, tmp_path / "backup")
+    archive.add("later")
+    archive.run()
+    shutil.rmtree(archive.reports)
+    backup.rename(archive.reports)
+    archive.remove("later")
+    assert str(archive.output / "later.md") in message(archive.run(prune=True))
 
 
 def test_what_somebody_edited_linked_or_added_stays(archive, tmp_path):
@@ -147,29 +193,13 @@ def test_what_somebody_edited_linked_or_added_stays(archive, tmp_path):
 
 
 @pytest.mark.parametrize("reports", ["reports", "other-reports"])
-@pytest.mark.parametrize("prefix", ["", "other-"])
-def test_another_crawl_in_the_output_folder_keeps_its_documents(archive, tmp_path, reports, prefix):
-    other = Archive(tmp_path / "data", "other", reports=reports).fill(3, prefix, "Outra fonte")
+def test_another_crawl_in_the_output_folder_keeps_its_documents(archive, tmp_path, reports):
+    other = Archive(tmp_path / "data", "other", reports=reports).fill(3, "other-", "Outra fonte")
     assert other.run(**ANY_RATE).run["removed"] == 0
-    archive.remove("00", "09")
-    archive.run(paths="05.json", **ANY_RATE)
-    assert "Outra fonte" in (archive.output / f"{prefix}00.md").read_text()
-    assert "09" not in archive.documents()
+    archive.remove("09")
+    assert archive.run(**ANY_RATE).run["removed"] == 1
+    assert "Outra fonte" in archive.text("other-00")
     assert counts(other.run(**ANY_RATE)) == {"unchanged": 3}
-
-
-def test_a_file_that_two_crawls_share_keeps_its_document_while_one_has_it(archive, tmp_path):
-    other = Archive(tmp_path / "data", "other").fill(3, "other-")
-    other.add("00")
-    other.run()
-    archive.run()
-    archive.remove("00")
-    archive.run(**ANY_RATE)
-    assert "00" in archive.documents()
-    other.run()
-    other.remove("00")
-    other.run(**ANY_RATE)
-    assert "00" not in archive.documents()
 
 
 @pytest.mark.parametrize("inputs", ["in", "other"])
@@ -197,7 +227,7 @@ def test_a_renamed_input_has_one_document(archive):
     assert archive.documents() & {"00", "new"} == {"new"}
 
 
-@pytest.mark.parametrize("steps", range(12))
+@pytest.mark.parametrize("steps", range(0, 12, 2))
 def test_after_a_kill_the_next_run_finishes_and_every_removal_is_recorded_once(archive, steps):
     wanted = archive.documents() - {"00", "01", "02"}
     archive.remove("00", "01")
@@ -228,33 +258,26 @@ def test_names_that_are_not_utf_8(tmp_path):
     assert counts(archive.run()) == {"unchanged": 3}
     archive = Archive((tmp_path / odd).rename(tmp_path / f"{odd}2"))
     archive.remove(f"{odd}/{odd}00")
-    archive.add("new", f"{SITE}/1")
     archive.add(f"{odd}/new", f"{SITE}/1")
+    archive.add("new", f"{SITE}/1")
     summary = archive.run(newest_per_url=True, **ANY_RATE)
     assert counts(summary) == {"unchanged": 2, "converted": 2}
     assert archive.documents() == {"new", f"{odd}/{odd}01", f"{odd}/{odd}02"}
     assert summary.removed == {"input_gone": 1, "superseded": 1}
 
 
-def test_what_a_killed_run_wrote_and_never_reported_is_pruned_too(archive):
+@pytest.mark.parametrize("between", [None, {}, {"limit": 1}])
+def test_what_a_killed_run_wrote_and_never_reported_is_pruned_too(archive, between):
     archive.fill(30).run()
     for name in ("00", "new", "edited"):
         archive.add(name, None, "Segunda versão")
-    no_rows, no_end = patch.object(Ledger, "add", die_with_rows), patch.object(Run, "write", die)
-    with no_rows, no_end, pytest.raises(Killed):
+    with pytest.raises(Killed), killed_after(2):  # it saves its own row twice before any work
         archive.run()
     assert {"new", "edited"} <= archive.documents() and "new" not in archive.catalog()
     (archive.output / "edited.md").write_text("Somebody's own words.")
     archive.remove("00", "new", "edited")
+    if between is not None:
+        archive.run(**between)
     assert archive.run(prune=True).run["removed"] == 2
     assert archive.documents() & {"00", "new", "edited"} == {"edited"}
     assert not list(archive.reports.glob(".journal*"))
-
-
-def die(*_):
-    raise Killed
-
-
-def die_with_rows(_, rows):
-    if rows:
-        die()

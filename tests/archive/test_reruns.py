@@ -10,7 +10,7 @@ import polars
 import pytest
 
 from support.archive import SITE, Archive, counts, message
-from support.articles import article, comparable, outputs, save
+from support.articles import article, comparable, save
 from support.cli import article_md, run_here
 from support.servers import clean_env
 
@@ -59,18 +59,12 @@ def test_a_repeated_rejection_has_the_row_of_a_fresh_one(archive, broken, had_do
     else:
         save(archive.inputs / "00.json", broken | address)
     first, second = archive.run(), archive.run()
-    assert comparable(rows_of(archive, second)) == comparable(rows_of(archive, first))
-    assert rows_of(archive, second)[0]["output_path"] is None
-
-
-def test_an_edited_output_is_rebuilt_with_a_warning_for_that_run_alone(archive):
-    archive.fill(3).run()
-    before = outputs(archive.output)
-    (archive.output / "00.md").write_bytes(before["00.md"] + b"A note.\n")
-    archive.add("01", None, "Corrigida")
-    assert archive.run().warnings == {"replaced_edited_output": 1}
-    assert outputs(archive.output)["00.md"] == before["00.md"]
-    assert not archive.run().warnings
+    [fresh], [repeated] = (comparable(rows_of(archive, each)) for each in (first, second))
+    assert (repeated.pop("change"), repeated.pop("previous_status")) == ("same", "rejected")
+    # Beside a document, the catalog has no room for a rejected input's own metadata.
+    names = ["status", "stage", "error_message", "input_sha256"] if had_document else repeated
+    assert [repeated[name] for name in names] == [fresh[name] for name in names]
+    assert repeated["output_sha256"] is repeated["word_count"] is None
 
 
 def test_changed_rows_alone_leave_the_counts_whole_and_rebuild_the_catalog(archive):
@@ -102,10 +96,31 @@ def test_a_move_or_copy_converts_nothing_and_counts_nothing_twice(archive, tmp_p
     archive.remove("00")
     summary = archive.run(prune=True)
     assert counts(summary) == {"unchanged": 9, "rejected": 1} and not message(summary)
-    assert summary.run["removed"] == 1 and archive.failing() == ["bad"]
-    assert {row["first_seen_at"] for row in archive.catalog().values()} == {first.run["started_at"]}
+    # An output folder that lives on beside its copy is an archive of its own.
+    archives = 2 if (carry, parts) == (shutil.copytree, "output") else 1
+    entries = archive.table("catalog")
+    assert (summary.run["removed"], summary.run["failing"], len(entries)) == (
+        1,
+        1,
+        11 * archives - 1,
+    )
+    assert {row["first_seen_at"] for row in entries} == {first.run["started_at"]}
     if carry is shutil.copytree and "output" in parts:
         assert (tmp_path / "data/markdown/00.md").exists()
+
+
+def test_a_run_on_a_copy_leaves_the_original_its_catalog(archive, tmp_path):
+    archive.fill(4).run(tidy=True)
+    before = archive.table("catalog")
+    copy = Archive(tmp_path / "copy", reports=archive.reports)
+    shutil.copytree(archive.inputs, copy.inputs)
+    shutil.copytree(archive.output, copy.output)
+    assert "--tidy" in message(copy.run())
+    copy.remove("00")
+    assert counts(copy.run(tidy=True, prune=True, max_prune_rate=1)) == {"unchanged": 3}
+    assert [row for row in archive.table("catalog") if row in before] == before
+    assert counts(archive.run(tidy=True, prune=True)) == {"unchanged": 4}
+    assert len(archive.documents()) == len(copy.documents()) + 1 == 4
 
 
 def test_a_move_of_everything_is_found_however_many_inputs_changed(archive, tmp_path):

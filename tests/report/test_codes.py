@@ -18,7 +18,7 @@ def warnings_in(source):
     for statement in ast.walk(ast.parse(source)):
         if not isinstance(statement, ast.stmt) or hasattr(statement, "body"):
             continue
-        shape = CODE if re.search("warning|InvalidError", ast.unparse(statement)) else FAMILY
+        shape = CODE if re.search("warning|InvalidError|SHARED", ast.unparse(statement)) else FAMILY
         for node in ast.walk(statement):
             if isinstance(node, ast.Constant) and shape.fullmatch(str(node.value)):
                 yield node.value

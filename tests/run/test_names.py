@@ -67,7 +67,8 @@ def test_links_in_the_output_folder_are_not_written_through(tmp_path):
     (tmp_path / "markdown/x").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "markdown/b.md").symlink_to(tmp_path / "elsewhere/b.md")
     before = outputs(tmp_path / "elsewhere")
-    assert run_list(tmp_path, ["x/a.json", "b.json"]) == ["write_error", "converted"]
+    assert run_list(tmp_path, ["x/a.json", "b.json"]) == ["write_error", "output_taken"]
+    assert run_list(tmp_path, ["b.json"], "--overwrite") == ["converted"]
     assert outputs(tmp_path / "elsewhere") == before
 
 

@@ -1,13 +1,12 @@
-from dataclasses import replace
-
 import pytest
 
 from article_md.archive.store import ReportStore
-from article_md.run import record
+from article_md.run import rerun
 from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect
 from article_md.run.watcher import Watcher
 from support.articles import article, last_run, outputs, save, save_many
+from support.cli import warm_workers
 
 NEW, SAME = "converted", "unchanged"
 
@@ -19,7 +18,8 @@ def run(tmp_path, monkeypatch):
     save_many(tmp_path / "in", 3)
 
     def run(**changes):
-        run_without_prefect(replace(RunParameters("in", workers=1), **changes), Watcher())
+        with warm_workers():
+            run_without_prefect(RunParameters(manifest="in", workers=1, **changes), Watcher())
         return [row["status"] for row in last_run("reports")[1]]
 
     return run
@@ -30,6 +30,7 @@ def test_unchanged_rows_keep_their_metadata(run):
     _, first = last_run("reports")
     assert run() == run() == [SAME] * 3
     per_run = {"run_id", "status", "stage", "processed_at", "duration_ms"}
+    per_run |= {"previous_status", "change", "added"}
     for before, after in zip(first, last_run("reports")[1], strict=True):
         assert {name for name in before if before[name] != after[name]} == per_run
 
@@ -38,7 +39,7 @@ def test_only_what_changed_is_converted(run, tmp_path):
     run()
     expected = outputs("markdown")
     (tmp_path / "markdown/0000.md").unlink()
-    (tmp_path / "markdown/0001.md").write_text("edited")
+    (tmp_path / "markdown/0001.md").write_text("")
     assert run() == [NEW, NEW, SAME]
     assert outputs("markdown") == expected
     save(tmp_path / "in/0002.json", article("<p>Corrigido.</p>"))
@@ -63,7 +64,7 @@ def test_each_option_counts(run, option):
 
 def test_a_new_converter_converts_again(run, monkeypatch):
     run()
-    monkeypatch.setattr(record, "converter_version", lambda: "9.0+next")
+    monkeypatch.setattr(rerun, "converter_version", lambda: "9.0+next")
     assert run() == [NEW] * 3
 
 
@@ -108,12 +109,12 @@ def test_a_rerun_reads_no_earlier_rows(run, tmp_path, monkeypatch):
     opened, real_load = [], ReportStore.load
     monkeypatch.setattr(ReportStore, "load", lambda s, a: opened.append(a) or real_load(s, a))
     assert run() == [SAME, SAME, SAME, "rejected", NEW]
-    assert {name.partition("/")[0] for name in opened} == {"runs", "catalog"}
+    assert {name.partition("/")[0] for name in opened} == {"runs", "catalog", "folders"}
 
 
 def test_a_damaged_report_only_costs_a_conversion(run, tmp_path):
     run()
     for part in tmp_path.glob("reports/**/*.parquet"):
         part.write_bytes(b"damaged")
-    summary = run_without_prefect(RunParameters("in"), Watcher())
+    summary = run_without_prefect(RunParameters(manifest="in"), Watcher())
     assert (summary.run["state"], summary.run["converted"]) == ("Completed", 3)

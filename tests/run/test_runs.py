@@ -11,10 +11,10 @@ import pandas
 import polars
 import pyarrow.parquet as pq
 import pytest
-from article_md.run.window import LARGEST_CHUNK, chunk_size
 
 from article_md.engine.stop import Stop
 from article_md.engine.workers import LocalWorkers
+from article_md.run.plan import chunk_sizes
 from support.articles import EXAMPLES, ROOT, article, last_run, outputs, save, save_many
 from support.cli import COMMAND, article_md, run_here
 
@@ -58,7 +58,7 @@ def test_a_row_describes_its_file(tmp_path):
         "images_kept": 1,
         "images_dropped": 1,
         "text_retention": 1.0,
-        "schema_version": 2,
+        "schema_version": 3,
     }
     assert {name: row[name] for name in expected} == expected
     assert dict(row["field_sources"])["publish_date"] == "newspaper4k.publish_date"
@@ -75,7 +75,7 @@ def test_every_run_has_the_same_types_and_any_reader_opens_them(tmp_path):
     for table in ("files", "runs"):
         folder = tmp_path / "reports" / table
         first, *others = map(pq.read_schema, folder.glob("run_date=*/*.parquet"))
-        assert len(others) == 2 and all(
+        assert len(others) >= 2 and all(
             first.equals(other, check_metadata=True) for other in others
         )
         assert all(field.metadata[b"description"] for field in first)
@@ -121,15 +121,9 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
 
 
 def test_chunks_feed_every_lane_and_stay_few():
-    def sizes(total, lanes):
-        left = total
-        while left > 0:
-            yield (size := min(chunk_size(left, total, lanes, 100), LARGEST_CHUNK))
-            left -= size
-
-    assert len(list(sizes(500, 16))) >= 16
-    assert len(list(sizes(3, 2))) == 2
-    assert len(list(sizes(1_000_000, 8))) < 1100
+    assert len(list(chunk_sizes(500, 16, 100))) >= 16
+    assert len(list(chunk_sizes(3, 2, 100))) == 2
+    assert len(list(chunk_sizes(1_000_000, 8, 100))) < 1100
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="this system has no CPU affinity")

@@ -5,6 +5,7 @@ import shutil
 import time
 from contextlib import contextmanager
 from hashlib import sha256
+from pathlib import Path
 from unittest.mock import patch
 
 import pyarrow.dataset
@@ -18,7 +19,8 @@ from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect
 from article_md.run.watcher import Watcher
 from article_md.storage import local
-from support.articles import ROOT, article, outputs, save
+from article_md.views.export.records import Export
+from support.articles import ROOT, article, outputs, prose, save
 
 SITE = "https://example.org"
 FIRST_FORMAT = ROOT / "tests/report/schema-v1"
@@ -44,6 +46,27 @@ class Archive:
         for number in range(count):
             self.add(f"{prefix}{number:02d}", None, text)
         return self
+
+    def story(self, name, page=None, story=None, words=120, ending="", **keys):
+        """A crawl with a text of its own, which is the same for one `story` at any length."""
+        page, story = page or name, story or page or name
+        data = article(f"<p>{prose(story, words)} {ending}</p>", title=f"Sobre {prose(story, 2)}")
+        url = page if "://" in page else f"{SITE}/{page}"
+        return save(self.inputs / f"{name}.json", data | {"crawled_url": url} | keys)
+
+    def text(self, name):
+        return (self.output / f"{name}.md").read_text("utf-8")
+
+    def rows(self, summary):
+        """A run's rows, by their input's name."""
+        own = (row for row in self.table("files") if row["run_id"] == summary.run["run_id"])
+        return {row["input_name"].removesuffix(".json"): row for row in own}
+
+    def feed(self, since=None, ready_only=False):
+        """An export's records by their document's name, and its cursor."""
+        export = Export(self.history(), since, ready_only)
+        records = [record for batch in export.batches() for record in batch]
+        return {Path(record["output_path"]).stem: record for record in records}, export.cursor
 
     def remove(self, *names):
         for name in names:
@@ -100,11 +123,13 @@ class _Notes(Watcher):
 def as_first_format(reports):
     """Leave the reports only what version 1 recorded."""
     shutil.rmtree(reports / "catalog")
+    (reports / ".format").unlink()
     for table in ("files", "runs"):
         names = pq.read_schema(next(FIRST_FORMAT.glob(f"{table}/*/*"))).names
         for path in reports.glob(f"{table}/*/*"):
             rows = pq.ParquetFile(path).read(names)
             version = [[1] * len(rows)]
+            rows = rows.replace_schema_metadata({"schema_version": "1"})
             pq.write_table(with_column(rows, "schema_version", version), path)
 
 

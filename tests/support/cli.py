@@ -1,17 +1,28 @@
 """Running the installed command as a user does."""
 
+import atexit
+import gc
+import io
 import os
+import signal
 import subprocess
 import sys
-from contextlib import suppress
+import threading
+import time
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 import pytest
 
+from article_md.engine.process import ProcessPool
+from article_md_cli.main import main
 from support.servers import BIN, background, clean_env, wait_for
 
 COMMAND = BIN / "article-md"
+CLOCK_TICK = 0.025  # a file that was written within one has no fingerprint yet
 
 
 def with_faults(env=None, delay=0):
@@ -21,6 +32,13 @@ def with_faults(env=None, delay=0):
 
 
 def article_md(*arguments, cwd, env=None, prefix=(), timeout=240, **options):
+    """A command that needs no process of its own, nor Prefect, runs in this one, to be quick."""
+    words = list(map(str, arguments))
+    is_plain = words[0] not in ("run", "serve") or "--no-prefect" in words
+    is_light = is_plain and "--dask-address" not in words and "-" not in words
+    if is_light and threading.current_thread() is threading.main_thread():
+        if not (env or prefix or options):
+            return _in_this_process(words, cwd)
     done = subprocess.run(
         [str(part) for part in (*prefix, COMMAND, *arguments)],
         cwd=cwd,
@@ -32,6 +50,37 @@ def article_md(*arguments, cwd, env=None, prefix=(), timeout=240, **options):
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def _in_this_process(words, cwd):
+    out, err = io.StringIO(), io.StringIO()
+    handler, thresholds = signal.getsignal(signal.SIGTERM), gc.get_threshold()
+    time.sleep(CLOCK_TICK)
+    try:
+        with chdir(cwd), redirect_stdout(out), redirect_stderr(err), warm_workers():
+            status = main(words)
+    except SystemExit as end:
+        status = end.code
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+        gc.set_threshold(*thresholds)
+    assert "Traceback" not in err.getvalue(), err.getvalue()
+    return subprocess.CompletedProcess(words, status, out.getvalue(), err.getvalue())
+
+
+class _WarmPool(ProcessPool):
+    def close(self):
+        """A run would end its workers, and starting one takes longer than a small run."""
+
+
+@cache
+def _warm_pool():
+    atexit.register(ProcessPool.close, pool := _WarmPool())
+    return pool
+
+
+def warm_workers():
+    return patch("article_md.engine.workers.ProcessPool", _warm_pool)
 
 
 def prefect(server, *arguments, cwd):

@@ -67,6 +67,12 @@ class SiteRules:
         self.article_tables.setdefault(article_id, name)
         self._articles[article_id] = _merged(self._articles.get(article_id, {}), table)
 
+    def extend_to(self, article_id: str, copy_id: str) -> None:
+        """Let a table that names a copy hold for its article, below the article's own table."""
+        own = self._articles.get(article_id, {})
+        self._articles[article_id] = _merged(self._articles[copy_id], own)
+        self.article_tables.setdefault(article_id, self.article_tables[copy_id])
+
     def for_article(self, host: str | None, ids: Iterable[str | None] = ()) -> Rules:
         """Each key comes from the most specific table that has it. `ids` go from least to most.
 

@@ -14,7 +14,7 @@ from article_md.run.gone import Gone, find_gone
 from article_md.run.plan import Plan, documents_by_root
 from article_md.run.remover import Remover
 from article_md.run.report import RunReport
-from article_md.run.rules import IDENTITY, RuleColumns, unused_tables
+from article_md.run.rules import IDENTITY, RuleColumns, follow_copies, unused_tables
 from article_md.run.start import Run
 
 
@@ -56,6 +56,7 @@ def _remove(run: Run, plan: Plan, report: RunReport) -> str:
 
 def _take_down(run: Run, remover: Remover) -> None:
     """For every input that the catalog knows, whether or not the run lists it."""
+    follow_copies(run.parameters.options.rules, run.archive.catalog)  # some may be new
     catalog, rules = run.archive.catalog, RuleColumns(run.parameters.options.rules)
     tells_of_it = HAS_DOCUMENT | pc.field("original_url").is_valid()
     parts = catalog.shards(["input_name", "output_sha256", "original_url", *IDENTITY])

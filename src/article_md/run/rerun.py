@@ -57,7 +57,7 @@ class Rerun:
             standing.append(found.filter(stands))
             has_document = known["output_sha256"].is_valid().combine_chunks()
             with_document.append(found.filter(pc.and_not(has_document, stands)))
-            is_converted = pc.field("status") == "converted"
+            is_converted = (pc.field("status") == "converted") & ~pc.field("is_excluded")
             outdated += known.filter(is_converted & ~self._has_same_options()).num_rows
         stood = pa.concat_arrays(standing)
         to_do = indexes.filter(pc.invert(pc.is_in(indexes, stood)))

@@ -47,6 +47,15 @@ def _summary(rules: Rules) -> tuple[str, bool]:
     return rules.digest or "", rules.exclude
 
 
+def follow_copies(rules: SiteRules | None, catalog: Catalog) -> None:
+    """A table may name an AMP or mobile copy. Only the catalog knows which article that is."""
+    if rules and rules.article_tables:
+        is_copy = pc.field("address_id") != pc.field("article_id")
+        is_named = pc.field("address_id").isin(pa.array(rules.article_tables, pa.string()))
+        for copy in catalog.where(is_copy & is_named, ["article_id", "address_id"]).to_pylist():
+            rules.extend_to(copy["article_id"], copy["address_id"])
+
+
 def unused_tables(rules: SiteRules, catalog: Catalog) -> str | None:
     """A warning that names the tables which match no article, as a mistyped one does."""
     ids, used = pa.array(rules.article_tables, pa.string()), set[str]()

@@ -22,6 +22,7 @@ from article_md.run.entries import Entries
 from article_md.run.lasting_options import check_options
 from article_md.run.parameters import RunParameters
 from article_md.run.report import RunReport
+from article_md.run.rules import follow_copies
 from article_md.version import converter_version
 
 _FOLDERS_NAMED = 3
@@ -57,6 +58,7 @@ def start_run(parameters: RunParameters, report: RunReport) -> Run:
     report.expect(entries, selected)
     for warning in check_options(parameters, archive):
         report.warn(warning)
+    follow_copies(parameters.options.rules, archive.catalog)
     if not parameters.dry_run:
         _check_output_dir(entries.output_dir)
     return Run(
@@ -141,6 +143,7 @@ def _failed_last_time(entries: Entries, archive: Archive) -> tuple[list[int], in
     is_chosen = pc.or_(pc.is_in(names, failing), pc.is_in(names, cancelled))
     others = pc.unique(names.filter(pc.and_not(pc.not_equal(names, ""), is_chosen)))
     known = sum(len(found) for found, _ in archive.catalog.matches(others, ["status"]))
+    is_chosen = pc.and_(is_chosen, pc.equal(pc.index_in(names, names), pa.arange(0, len(names))))
     return pc.indices_nonzero(is_chosen).to_pylist(), len(others) - known
 
 
