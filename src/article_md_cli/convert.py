@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from article_md import stages, storage
+from article_md.archive.protection import may_replace
 from article_md.inputs.naming import with_md
 from article_md.model.article import MAX_BYTES, parse_json
 from article_md.model.codes import DOUBTS, MEANINGS
@@ -35,14 +36,16 @@ def main(arguments: Namespace) -> int:
         target = os.path.join(target, with_md(os.path.basename(source)))
     options = RunParameters.from_form(read_settings(arguments).values).options
     try:
-        _convert(source, target, options, arguments.explain)
+        _convert(source, target, options, arguments.explain, is_told=bool(arguments.output))
     except ArticleError as error:
         name = "standard input" if source == _STANDARD_STREAM else source
         raise RunError(f"{name}: {error.code}: {error}") from None
     return 0
 
 
-def _convert(source: str, target: str, options: LoadedOptions, explain: bool) -> None:
+def _convert(
+    source: str, target: str, options: LoadedOptions, explain: bool, is_told: bool
+) -> None:
     # When the document goes to standard output, nothing else may.
     notes = sys.stderr if target == _STANDARD_STREAM else sys.stdout
     if source == _STANDARD_STREAM:
@@ -69,9 +72,21 @@ def _convert(source: str, target: str, options: LoadedOptions, explain: bool) ->
         return
     if _is_same_file(source, target):
         raise RunError(f"The output would replace the input, {source}. Name another with -o.")
+    if not is_told:
+        _check_replacing(target, document)
     stages.write(document, storage.place(target))
     warnings = f" (warnings: {', '.join(document.warnings)})" if document.warnings else ""
     print(f"Wrote {printable(target)}{warnings}")
+
+
+def _check_replacing(target: str, document: Document) -> None:
+    """A name that nobody chose gets the care of a run."""
+    address = storage.place(target)
+    try:
+        with suppress(OSError):  # it is absent, or the write names the fault
+            may_replace(storage.at(address).read(address), None, document, "")
+    except ArticleError as refusal:
+        raise RunError(f"{target} {refusal.cause}. To replace it, give it as -o.") from None
 
 
 def _cautions(resolution: Resolution, document: Document) -> Iterator[str]:

@@ -118,3 +118,15 @@ def test_an_excluded_article_is_not_written(command, tmp_path):
     done = command("convert", "a.json", "--site-rules", "sites.toml")
     assert done.returncode == 1 and "excluded" in done.stderr
     assert not (tmp_path / "a.md").exists()
+
+
+def test_the_default_name_spares_somebody_s_own_file(tmp_path):
+    save(tmp_path / "a.json")
+    (tmp_path / "a.md").write_text("Mine.")
+    done = article_md("convert", "a.json", cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "a.md").read_text()) == (
+        1,
+        "Mine.",
+    ) and "-o" in done.stderr
+    for flags in (["-o", "a.md"], ["--template", "english"]):
+        assert article_md("convert", "a.json", *flags, cwd=tmp_path).returncode == 0

@@ -1,6 +1,7 @@
 """The declared parameters are those of `--help` and of the manual's table."""
 
 import re
+import runpy
 
 from article_md.run.parameters import declarations
 from article_md_cli.arguments import RUN_FLAGS
@@ -18,7 +19,6 @@ def test_help_has_every_parameter_under_its_purpose(tmp_path):
     assert sorted(listed) == sorted(FLAGS)
 
 
-def test_the_manuals_table_has_every_parameter():
-    table = (ROOT / "docs/commands.md").read_text("utf-8")
-    for flag, (_, _, default, about) in FLAGS.items():
-        assert f"| `{flag}` | {f'`{default}`' if default else ''} | {about.help} |" in table
+def test_the_reference_is_what_the_code_gives():
+    reference = runpy.run_path(str(ROOT / "scripts/reference.py"))["reference"]()
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == f"{reference}\n"

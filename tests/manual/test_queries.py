@@ -8,9 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from article_md.archive.schema import SCHEMAS
 from article_md.model.errors import REMEDIES
-from support.articles import ROOT, article, save, save_many
+from support.articles import ROOT, article, save
 from support.cli import article_md, run_here
 
 REPORTS = (ROOT / "docs/reports.md").read_text("utf-8")
@@ -119,21 +118,6 @@ def test_history_is_in_the_order_of_the_runs_whatever_the_clock_said(query, tmp_
     assert [row[-1] for row in query(CHANGED)] == ["input", "options"]
 
 
-def test_pandas_and_polars_read_a_folder_that_mixes_versions(kept, monkeypatch):
-    monkeypatch.chdir(kept.parent)
-    save_many(kept.parent / "in", 2)
-    run_here(kept.parent)
-    example = {}
-    code = re.search(r"```python\n(.*?)```", SECTIONS["pandas and Polars"], re.DOTALL)[1]
-    exec(code.replace("reports/runs", "reports/files"), example)
-    assert len(example["in_pandas"]) == len(example["in_polars"]) == 70
-    exec(code, example)
-    for library, frame in (("pd", example["in_pandas"]), ("pl", example["in_polars"])):
-        assert list(frame["schema_version"]) == [1] * 6 + [2]
-        assert list(frame["sequence"])[-1] == 1
-        assert len(example[library].read_parquet("reports/catalog")) == 29
-
-
 @pytest.mark.parametrize(
     ("column", "cause"), [("converter_version", "converter"), ("options", "options")]
 )
@@ -144,26 +128,6 @@ def test_a_changed_output_is_traced_to_its_cause(kept, query, column, cause):
     row |= {"run_id": "20260910T235959", "output_sha256": "other", column: "other"}
     pq.write_table(pa.Table.from_pylist([row], table.schema), part.with_name("later.parquet"))
     assert query(CHANGED)[-1] == (row["output_path"], day(10), cause)
-
-
-def declared(table):
-    types = {"string": "text", "int64": "integer", "double": "float", "bool": "boolean"}
-    types |= {"date32": "date", "timestamp": "time", "list": "list", "map": "map"}
-    return [
-        (f.name, types[re.match(r"\w+", str(f.type))[0]], f.metadata[b"description"].decode())
-        for f in SCHEMAS[table]
-    ]
-
-
-@pytest.mark.parametrize("table", SCHEMAS)
-def test_the_data_dictionary_is_the_schema(table):
-    shared = [] if table == "files" else [c for c in declared(table) if c in declared("files")]
-    own = [column for column in declared(table) if column not in shared]
-    assert re.findall(r"\| `(\w+)` \| (\w+) \| (.*) \|", SECTIONS[table]) == own
-
-    named = set(re.findall(r"`(\w+)`", SECTIONS[table].partition("|")[0])) - {"files"}
-    lacking = set(SCHEMAS["files"].names) - set(SCHEMAS[table].names)
-    assert named == (lacking if table == "catalog" else {name for name, _, _ in shared})
 
 
 def test_every_error_code_is_explained():

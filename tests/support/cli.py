@@ -36,9 +36,9 @@ def article_md(*arguments, cwd, env=None, prefix=(), timeout=240, **options):
     words = list(map(str, arguments))
     is_plain = words[0] not in ("run", "serve") or "--no-prefect" in words
     is_light = is_plain and "--dask-address" not in words and "-" not in words
-    if is_light and threading.current_thread() is threading.main_thread():
-        if not (env or prefix or options):
-            return _in_this_process(words, cwd)
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if is_light and is_main_thread and not (env or prefix or options):
+        return _in_this_process(words, cwd)
     done = subprocess.run(
         [str(part) for part in (*prefix, COMMAND, *arguments)],
         cwd=cwd,

@@ -71,7 +71,7 @@ def may_replace(
     if known is None:
         old = content.decode(errors="replace")
         if not is_document_of(old, document):
-            raise ArticleError("output_taken", "holds a file that this archive did not write")
+            raise ArticleError("output_taken", "holds something other than this article")
         _check_size(count_words(old), count_words(document.markdown))
         return True
     if input_sha256 == known.source_sha256 or sha256(data).hexdigest() == known.output_sha256:
