@@ -61,10 +61,11 @@ class Written:
     sha256: str
 
 
-def load(path: str, first_seen: datetime | None = None) -> Loaded:
-    """`first_seen` is the time that the crawl had before, which a later mtime does not change."""
+def load(path: str, crawled_at: datetime | None = None, seen_at: datetime | None = None) -> Loaded:
+    """For a known input, give the `crawled_at` that it had, or else when it was first seen."""
     raw, modified_at = _read_input(path)
-    crawled_at = date_in_path(path) or first_seen or modified_at
+    modified_at = min(modified_at, seen_at or modified_at)
+    crawled_at = date_in_path(path) or crawled_at or modified_at
     digest = sha256(raw).hexdigest()
     facts = {"input_sha256": digest, "input_bytes": len(raw), "modified_at": modified_at}
     try:

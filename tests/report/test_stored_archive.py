@@ -87,6 +87,6 @@ def test_pandas_and_polars_read_a_folder_that_began_in_format_1(kept):
     run_here(kept.parent)
     assert_kept(before)
     for read in (pandas.read_parquet, polars.read_parquet):
-        assert [len(read(kept / table)) for table in ("files", "catalog")] == [70, 15]
+        assert [len(read(kept / table)) for table in ("files", "catalog")] == [70, 29]
         assert list(read(kept / "runs")["schema_version"]) == [1] * 6 + [SCHEMA_VERSION]
         assert "article_id" in read(kept / "files").columns

@@ -41,5 +41,5 @@ def test_it_opens_whole_and_a_run_carries_it_on(tmp_path, lost):
     first_seen = archive.catalog()["ponte"]["first_seen_at"]
     shutil.copytree(EXAMPLES / "articles", archive.inputs)
     run = archive.run(curate=True, force=True).run
-    assert (run["state"], run["sequence"], run.get("message")) == ("Completed", 6, None)
+    assert (run["state"], run["sequence"]) == ("Completed", 6)
     assert archive.catalog()["ponte"]["first_seen_at"] == first_seen

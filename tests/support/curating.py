@@ -58,5 +58,3 @@ def blocks_of(document):
 
 def amid(*blocks):
     return [*STORY[:2], *blocks, *STORY[2:]]
-
-

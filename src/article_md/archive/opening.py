@@ -48,7 +48,7 @@ def open_archive(
         catalogs = stored_catalogs(history)
         own = archive_at(output_dir, store.folder, catalogs)
         original = None if own else _original_of(output_dir, catalogs)
-        if original is not None and not has_files(from_storable(original.head.output_dir)):
+        if original is not None and not _lives_on(original, store):
             own, original = (
                 StoredCatalog(history, original.archive_id, store.names("catalog")),
                 None,
@@ -81,6 +81,12 @@ def _original_of(output_dir: str, catalogs: list[StoredCatalog]) -> Catalog | No
             if holds_documents_of(output_dir, catalog := stored.open(None)):
                 return catalog
     return None
+
+
+def _lives_on(original: Catalog, store: ReportStore) -> bool:
+    """Whether it still has its documents, and these reports rather than a copy of them."""
+    has_these_reports = original.head.report_dir in ("", storable(store.folder))
+    return has_these_reports and has_files(from_storable(original.head.output_dir))
 
 
 def _update_others(history: History, others: list[StoredCatalog]) -> None:

@@ -103,7 +103,8 @@ def _check_size(words_before: int, words_now: int) -> None:
 
 
 def _is_another_article(content: bytes, known: KnownDocument, document: Document) -> bool:
-    if {known.article_id, known.address_id} & {document.article_id, document.address_id}:
+    ids = {known.article_id, known.address_id}
+    if not any(ids) or ids & {document.article_id, document.address_id}:
         return False
     old = signature_of(body_in(content, known.body_start, known.body_bytes))
     new = signature_of(document.body.converted.markdown)

@@ -16,6 +16,7 @@ from article_md.archive.rows import GONE, SCHEMA_VERSION, Row, RunRow
 from article_md.archive.schema import rows_of, with_column
 from article_md.archive.shards import EMPTY, Head, Shards
 from article_md.archive.store import DamagedFileError
+from article_md.archive.twins import forget_twins
 from article_md.archive.upgrade import upgraded_entries, upgraded_rows
 
 # In a smaller part, finding the rows that say nothing new would cost more than applying them.
@@ -56,8 +57,12 @@ class StoredCatalog:
         if is_old or self.is_behind():
             runs = self._missing_runs()
             last_whole = next(filter(is_whole, reversed(runs)), None)
-            for run in runs:
+            for run, root_before in zip(
+                runs, [None, *(r["input_root"] for r in runs)], strict=False
+            ):
                 self._replay(catalog, run)
+                if run["input_root"] != root_before:
+                    forget_twins(catalog, run)
                 if (
                     run is last_whole
                     and (gone := first_format.vanished(run, self._history.rows)) is not None

@@ -21,7 +21,7 @@ EMPTY = SCHEMAS["catalog"].empty_table()
 BEFORE_ANY_RUN = -(2**63)
 
 _NOTE = "article-md.head"
-_MOST_CACHED_BYTES = 128 << 20
+_MOST_CACHED_BYTES = 48 << 20
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Shards:
         self._store = store
         self._stem = f"catalog/{archive_id}"
         self._unwritten: dict[str, bytes] = {}
-        self._downloaded: dict[str, StoredFile] = {}
+        self._cached: dict[str, StoredFile] = {}
         numbers = (name.removeprefix(f"{self._stem}-").partition(".")[0] for name in stored_names)
         self.count = max((int(number) + 1 for number in numbers if number.isdecimal()), default=0)
         self.is_stored = self.count > 0 or f"{self._stem}.parquet" in stored_names
@@ -85,16 +85,15 @@ class Shards:
     def _load(self, name: str) -> StoredFile:
         if name in self._unwritten:
             return StoredFile(name, self._unwritten[name])
-        file = self._downloaded.get(name) or self._store.load(name)
+        file = self._cached.get(name) or self._store.load(name)
         if not file.has_checksum:
             raise DamagedFileError(file.address, "it has no checksum")
-        has_room = sum(each.size for each in self._downloaded.values()) < _MOST_CACHED_BYTES
-        if has_room and storage.is_remote(file.address):  # a run reads each shard several times
-            self._downloaded[name] = file
+        if sum(each.size for each in self._cached.values()) < _MOST_CACHED_BYTES:
+            self._cached[name] = file  # a run reads each shard several times
         return file
 
     def _save(self, name: str, data: bytes) -> None:
-        self._downloaded.pop(name, None)
+        self._cached.pop(name, None)
         if self.claim is None:
             self._unwritten[name] = data
         elif self.claim.is_held():

@@ -61,7 +61,7 @@ class Attempt:
     def _take_stages(self) -> Generator[str, None, None]:
         """Yields before each stage but the first."""
         job, options = self.job, self._settings.options
-        loaded = stages.load(job.input_path, job.crawled_at)
+        loaded = stages.load(job.input_path, job.crawled_at, job.seen_at)
         self.row |= cast(FileRow, loaded.facts)
         if self.row["input_sha256"] == job.settled_sha256 and _is_settled(job):
             self._result = {"status": "superseded" if job.is_superseded else "unchanged"}

@@ -24,6 +24,7 @@ class Job(NamedTuple):
     output_fingerprint: int
     document: KnownDocument | None = None
     crawled_at: datetime | None = None
+    seen_at: datetime | None = None  # for an entry that is too old to have `modified_at`
     # If the input has this digest, the job ends at once as `unchanged`, or as `superseded`.
     settled_sha256: str | None = None
     is_superseded: bool = False

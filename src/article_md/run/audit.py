@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.entry import HAS_DOCUMENT
-from article_md.archive.replay import mark_gone
 from article_md.archive.rows import RunRow, storable
+from article_md.archive.twins import forget_twins
 from article_md.run.start import Run
 
 _FILES_NAMED = 5
@@ -17,22 +17,9 @@ _FILES_AT_ONCE = 200_000
 
 
 def second_copies(run: Run, row: RunRow) -> str | None:
-    """After a change of input root, an input has an entry under each of its names.
-
-    Those with no document are forgotten, so that nothing fails twice.
-    """
-    catalog, root = run.archive.catalog, row["input_root"]
-    columns = ["input_name", "input_path", "output_bytes"]
-    others = catalog.where(pc.field("input_root") != root, columns, ["input_root"])
-    paths, prefix = others["input_path"], f"{root.rstrip('/')}/"
-    below = pc.utf8_replace_slice(paths, 0, len(prefix), "")
-    names = pc.if_else(pc.starts_with(paths, prefix), below, paths)
-    names = pc.replace_substring_regex(names, r"(?i)(\.json)\.gz$", r"\1")
-    ours = run.entries.names.take(pa.array(run.selected, pa.int64())) if len(others) else names
-    twins = others.filter(pc.and_(pc.is_in(names, ours), pc.not_equal(names, others["input_name"])))
-    mark_gone(catalog, twins.filter(pc.field("output_bytes").is_null())["input_name"], row)
-    own_root = catalog.head.input_roots[0]
-    if root == own_root or not (copies := len(twins["output_bytes"].drop_null())):
+    root, own_root = row["input_root"], run.archive.catalog.head.input_roots[0]
+    copies = forget_twins(run.archive.catalog, row)
+    if root == own_root or not copies:
         return None
     return (
         f"the input root {root} is not this archive's, {own_root}, so {copies:,} of the inputs "

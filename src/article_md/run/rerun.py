@@ -26,7 +26,16 @@ _COMPARED = [
     *("edited_sha256", "superseded_by", "output_sha256"),
 ]
 _FOR_A_JOB = list(
-    dict.fromkeys(["input_sha256", "crawled_at", "output_path", *KnownDocument._fields])
+    dict.fromkeys(
+        [
+            "input_sha256",
+            "crawled_at",
+            "first_seen_at",
+            "schema_version",
+            "output_path",
+            *KnownDocument._fields,
+        ]
+    )
 )
 
 
@@ -103,6 +112,9 @@ class Rerun:
         return job._replace(
             document=_document_of(entry) if has_document else job.document,
             crawled_at=entry["crawled_at"],
+            seen_at=entry["first_seen_at"]
+            if (entry["schema_version"] or 0) < SCHEMA_VERSION
+            else None,
             settled_sha256=entry["input_sha256"] if entry["settled"] else None,
             is_superseded=bool(entry["superseded_by"]),
         )
