@@ -1,14 +1,11 @@
 import pytest
 
 from support.archive import Archive
-from support.cli import warm_workers
 
 
 @pytest.fixture(autouse=True)
-def small_and_quick(monkeypatch):
+def small_shards(monkeypatch):
     monkeypatch.setattr("article_md.archive.catalog.SHARD_ROWS", 8)
-    with warm_workers():
-        yield
 
 
 @pytest.fixture

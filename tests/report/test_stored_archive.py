@@ -18,7 +18,7 @@ from article_md.archive.rows import SCHEMA_VERSION
 from article_md.archive.schema import SCHEMAS
 from support.archive import Archive, digest, message
 from support.articles import save_many
-from support.cli import run_here, warm_workers
+from support.cli import run_here
 
 SAMPLES = sorted(Path(__file__).parent.glob("archive-v*"))
 FLAGS = {"tidy": True, "prune": True, "max_prune_rate": 1, "newest_per_url": True}
@@ -26,10 +26,8 @@ FLAGS = {"tidy": True, "prune": True, "max_prune_rate": 1, "newest_per_url": Tru
 
 @pytest.fixture(params=SAMPLES, ids=lambda sample: sample.name)
 def archive(request, tmp_path):
-    with warm_workers():
-        yield Archive(
-            shutil.copytree(request.param, tmp_path / "news"), "articles", "documents", "records"
-        )
+    folder = shutil.copytree(request.param, tmp_path / "news")
+    return Archive(folder, "articles", "documents", "records")
 
 
 def stored_values(reports):

@@ -21,6 +21,7 @@ from article_md.run.watcher import Watcher
 from article_md.storage import local
 from article_md.views.export.records import Export
 from support.articles import ROOT, article, outputs, prose, save
+from support.cli import CLOCK_TICK, warm_workers
 
 SITE = "https://example.org"
 FIRST_FORMAT = ROOT / "tests/report/schema-v1"
@@ -73,13 +74,14 @@ class Archive:
             (self.inputs / f"{name}.json").unlink()
 
     def run(self, manifest=None, **parameters):
-        time.sleep(0.025)  # a file that was written within a clock tick has no fingerprint yet
+        time.sleep(CLOCK_TICK)
         places = {"manifest": manifest or self.inputs, "output_dir": self.output}
         places = {
             name: str(place) for name, place in (places | {"report_dir": self.reports}).items()
         }
         notes = _Notes()
-        summary = run_without_prefect(RunParameters(**places, workers=1, **parameters), notes)
+        with warm_workers():
+            summary = run_without_prefect(RunParameters(**places, workers=1, **parameters), notes)
         assert not notes.tracebacks, notes.tracebacks[0]
         return summary
 

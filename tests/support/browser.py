@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 import pytest
 from playwright.sync_api import sync_playwright
 
+from support.servers import skip_if_quick
+
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _QUIET = [
     "--disable-background-networking",
@@ -21,6 +23,7 @@ _QUIET = [
 @contextmanager
 def browser_page(width=1280, height=900, **options):
     """Yield a playwright page. `options` go to `Browser.new_page`."""
+    skip_if_quick()
     executable = next(filter(None, map(shutil.which, _NAMES)), None)
     if not executable:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import pytest
 
 BIN = Path(sys.executable).parent
 
@@ -23,6 +24,12 @@ def clean_env(**extra):
     env |= {"AWS_EC2_METADATA_DISABLED": "true"}
     env |= {"AWS_CONFIG_FILE": os.devnull, "AWS_SHARED_CREDENTIALS_FILE": os.devnull}
     return env | {name: str(value) for name, value in extra.items()}
+
+
+def skip_if_quick():
+    """`scripts/test --quick` leaves out whatever starts a server, a cluster or a browser."""
+    if os.environ.get("QUICK_TESTS"):
+        pytest.skip("it needs a server, a cluster or a browser")
 
 
 def free_port():
@@ -72,6 +79,7 @@ class PrefectServer(ExitStack):
     """A server that can be killed, and started again on the same port and database."""
 
     def __init__(self, home, **settings):
+        skip_if_quick()
         super().__init__()
         home.mkdir(parents=True, exist_ok=True)
         self.home, self.settings, self.port = home, settings, free_port()
@@ -102,6 +110,7 @@ def prefect_server(home, **settings):
 @contextmanager
 def s3_server():
     """moto's server, and dummy credentials for it."""
+    skip_if_quick()
     port = free_port()
     with background([BIN / "moto_server", "-H", "127.0.0.1", "-p", port], clean_env()):
         wait_for(lambda: is_listening(port), "the S3 server")
@@ -122,6 +131,7 @@ class DaskCluster(ExitStack):
     """A scheduler, and workers of one thread each."""
 
     def __init__(self, env, folder):
+        skip_if_quick()
         super().__init__()
         self.env, self.folder, self.workers = env, folder, []
         port = free_port()
