@@ -3,14 +3,17 @@
 import itertools
 import json
 import re
+import time
 
 import pytest
 
+from article_md.engine.worker_status import SLOTS
 from support.archive import crawl
 from support.articles import read_table
 from support.bucket import Bucket
-from support.cli import run_here
-from support.servers import clean_env, s3_settings
+from support.cli import COMMAND, run_here
+from support.proxy import SILENCE
+from support.servers import background, clean_env, s3_settings, wait_for
 
 _numbers = itertools.count()
 NAMES = [f"{number:02d}" for number in range(10)]
@@ -24,12 +27,31 @@ def bucket(settings, tmp_path):
     return bucket
 
 
-def run(bucket, folder, *flags, data="data", refuse=lambda method, path: None):
+def places(bucket, data="data"):
     top = f"{bucket.url}/{data}"
-    places = ["--output-dir", f"{top}/markdown", "--report-dir", f"{top}/reports"]
+    return [f"{top}/in", "--output-dir", f"{top}/markdown", "--report-dir", f"{top}/reports"]
+
+
+def try_run(bucket, folder, *flags, data="data", refuse):
+    manifest, *folders = places(bucket, data)
     with bucket.proxy(refuse) as port:
         env = clean_env(**s3_settings(port))
-        run_here(folder, *places, *flags, manifest=f"{top}/in", env=env)
+        return run_here(folder, *folders, "--workers", 1, *flags, manifest=manifest, env=env)
+
+
+def add(bucket, count):
+    files = {f"new{number}.json": json.dumps(crawl(f"new{number}")) for number in range(count)}
+    bucket.upload(files, "data/in")
+    return list(files)
+
+
+def lock_of(bucket):
+    [name] = (name for name in bucket.read("data/reports") if name.startswith(".lock"))
+    return name
+
+
+def run(bucket, folder, *flags, data="data", refuse=lambda method, path: None):
+    try_run(bucket, folder, *flags, data=data, refuse=refuse)
     bucket.download(f"{data}/reports/runs", folder / "copy/runs")
     return read_table(folder / "copy", "runs")[-1]
 
@@ -62,3 +84,62 @@ def test_a_cut_listing_costs_no_document(bucket, tmp_path, admits_it):
     row = run(bucket, tmp_path, "--prune", "--max-prune-rate", 1, refuse=cut)
     assert row["files"] <= 1 and row["removed"] == 0
     assert len(bucket.read("data/markdown")) == 10
+
+
+def test_a_run_that_loses_its_lease_stops_writing(bucket, tmp_path):
+    add(bucket, 70)
+    lock, later_writes = lock_of(bucket), []
+
+    def take_over_at_the_first_document(method, path):
+        if method == "PUT" and (later_writes or path.endswith(".md")):
+            later_writes.append(path)
+            if len(later_writes) == 1:
+                bucket.upload({lock: b"another"}, "data/reports")
+                time.sleep(3.1)  # for so long, a worker trusts its last look at the lock
+
+    done = try_run(bucket, tmp_path, refuse=take_over_at_the_first_document)
+    assert done.returncode == 1 and "lost the archive's lock" in done.stderr
+    assert len(bucket.read("data/markdown")) <= 10 + SLOTS  # those that were on their way
+    assert not [path for path in later_writes if "/catalog/" in path]
+    assert bucket.read("data/reports")[lock] == b"another"
+
+    bucket.upload({lock: b""}, "data/reports")
+    row = run(bucket, tmp_path)
+    assert (row["state"], row["documents"], len(bucket.read("data/markdown"))) == (
+        "Completed",
+        80,
+        80,
+    )
+
+
+def test_the_documents_of_a_killed_run_are_pruned(bucket, tmp_path):
+    names, writes = add(bucket, 6), []
+
+    def hang_after_three_documents(method, path):
+        if method == "PUT" and path.endswith(".md"):
+            writes.append(path)
+        return SILENCE if len(writes) > 3 else None
+
+    command = [COMMAND, "run", *places(bucket), "--no-prefect", "--workers", 1]
+    with (
+        bucket.proxy(hang_after_three_documents) as port,
+        background(command, clean_env(**s3_settings(port)), cwd=tmp_path),
+    ):
+        wait_for(lambda: len(writes) > 3 and len(bucket.read("data/markdown")) == 13, "documents")
+    bucket.upload({lock_of(bucket): b""}, "data/reports")  # in place of waiting for the lease
+    bucket.delete(names, "data/in")
+    assert run(bucket, tmp_path, "--prune", "--max-prune-rate", 1)["removed"] == 3
+    assert set(bucket.read("data/markdown")) == {f"{name}.md" for name in NAMES}
+
+
+def test_a_catalog_that_cannot_be_read_for_now_is_left_alone(bucket, tmp_path):
+    add(bucket, 1)
+    before = bucket.read("data/reports/catalog")
+
+    def deny(method, path):
+        return 403 if method == "GET" and re.match(r"[^?]*/catalog/", path) else None
+
+    done = try_run(bucket, tmp_path, refuse=deny)
+    assert done.returncode == 1 and "Cannot read" in done.stderr and "damaged" not in done.stderr
+    assert bucket.read("data/reports/catalog") == before
+    assert run(bucket, tmp_path)["converted"] == 1

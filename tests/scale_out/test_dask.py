@@ -1,6 +1,7 @@
 import shutil
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,24 @@ def test_a_stopped_run_reports_every_entry(cluster, tmp_path):
     assert len(rows) == 600 and run["converted"] and run["cancelled"]
 
 
+def test_a_killed_runs_workers_stop_and_its_documents_can_be_pruned(cluster, tmp_path):
+    import distributed
+
+    save_many(tmp_path / "in", 600)
+    with start_run(tmp_path, clean_env(), "--no-prefect", "--dask-address", cluster.address):
+        wait_for_outputs(tmp_path)
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        busy = partial(client.run, lambda dask_worker: dask_worker.state.executing_count)
+        wait_for(lambda: not any(busy().values()), "the workers to stop")
+    assert len(list(tmp_path.glob("markdown/*.md"))) < 150
+
+    for path in tmp_path.glob("in/*"):
+        path.unlink()
+    save(tmp_path / "in/new.json")
+    assert run_here(tmp_path, "--prune", "--max-prune-rate", 1).returncode == 0
+    assert list(outputs(tmp_path / "markdown")) == ["new.md"]
+
+
 def test_a_lost_worker_loses_no_file_and_repeats_no_row(cluster, tmp_path):
     save_many(tmp_path / "in", 150)
     with start_run(
@@ -94,8 +113,8 @@ def test_a_lost_worker_loses_no_file_and_repeats_no_row(cluster, tmp_path):
 
 def test_a_worker_with_another_converter_is_refused(cluster, tmp_path):
     other = shutil.copytree(Path(package.__file__).parent, tmp_path / "other/article_md")
-    with open(other / "document.py", "a") as source:
-        source.write("# another release\n")
+    with open(other / "stages.py", "a") as source:
+        source.write("ANOTHER_RELEASE = True\n")
     cluster.add_workers(1, PYTHONPATH=str(other.parent))
     save(tmp_path / "in/a.json")
     done = run_here(tmp_path, "--dask-address", cluster.address)

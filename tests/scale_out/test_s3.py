@@ -41,10 +41,10 @@ def test_a_bucket_gives_the_same_as_a_disk_and_resumes(bucket, local, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     assert (bucket.read("markdown"), comparable(rows)) == local
 
-    bucket.upload({"articles/ponte.md": b"edited"}, "markdown")
+    bucket.upload({"articles/ponte.md": b"", "articles/faro.md": b"edited"}, "markdown")
     _, counts, _ = run(bucket, tmp_path)
     assert (counts["converted"], counts["unchanged"]) == (1, 10)
-    assert bucket.read("markdown") == local[0]
+    assert bucket.read("markdown") == local[0] | {"articles/faro.md": b"edited"}
 
     places = [f"{bucket.url}/reports", "--html", f"{bucket.url}/pages/report.html"]
     shown = article_md("report", *places, cwd=tmp_path, env=clean_env(**bucket.settings))

@@ -64,5 +64,5 @@ def outputs(folder):
 
 def comparable(rows):
     """Rows without the columns that depend on when and where the run happened."""
-    varying = {"run_id", "processed_at", "duration_ms", "input_path", "output_path"}
+    varying = {"crawled_at", "run_id", "processed_at", "duration_ms", "input_path", "output_path"}
     return [{name: value for name, value in row.items() if name not in varying} for row in rows]

@@ -27,6 +27,10 @@ class Bucket:
         with ThreadPoolExecutor(4) as threads:
             list(threads.map(put, files))
 
+    def delete(self, names, folder):
+        keys = [{"Key": f"{folder}/{name}"} for name in names]
+        self._client.delete_objects(Bucket=self.name, Delete={"Objects": keys})
+
     def proxy(self, refuse=lambda method, path: None, **options):
         return proxy(urlsplit(self.settings["AWS_ENDPOINT_URL"]).port, refuse=refuse, **options)
 

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import distributed
 
@@ -24,7 +24,9 @@ class HostConverter:
     output_dir: str | None
 
     def convert(self, chunk: Chunk) -> ChunkOutcome:
-        share = _share_of(self.run_id, distributed.get_worker())
+        worker = distributed.get_worker()
+        share = _share_of(self.run_id, worker)
+        share.tasks.add(worker.get_current_task())
         # This worker may have joined after the run began.
         if not share.begun and (problem := self.problem()):
             return ChunkOutcome(fatal=f"A Dask worker {problem}")
@@ -57,6 +59,16 @@ class _Share(distributed.WorkerPlugin):
         self.stop = Stop()
         self.workers = LocalWorkers(1, self.stop)
         self.begun: set[int] = set()  # each chunk's first line
+        self.tasks: set[object] = set()
+
+    def transition(self, key: object, start: str, finish: str, **kwargs: Any) -> None:
+        """A chunk under way is released only when its run has died, and so has lost the lock."""
+        if (start, finish) == ("executing", "released") and key in self.tasks:
+            self.end()
+
+    def end(self) -> None:
+        self.stop.cancel("The run is over.")
+        self.workers.pool.close()
 
 
 def _share_of(run_id: str, dask_worker: distributed.Worker) -> _Share:
@@ -70,6 +82,5 @@ def files_in_hand(run_id: str, dask_worker: distributed.Worker) -> int:
 def release(run_id: str, dask_worker: distributed.Worker) -> set[int]:
     """End this worker's part in the run. Returns the first line of each chunk that it began."""
     share = _share_of(run_id, dask_worker)
-    share.stop.cancel("The run is over.")
-    share.workers.pool.close()
+    share.end()
     return set(share.begun)
