@@ -78,6 +78,8 @@ class Stop:
         Python raises a signal's exception in the main thread, so the work is done in another.
         """
         with ThreadPoolExecutor(1) as thread:
+            # Start it with no work, as nothing waits for a thread whose start was interrupted.
+            thread.submit(int).result()
             future = thread.submit(copy_context().run, work)
             while not future.done():
                 try:

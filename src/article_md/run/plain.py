@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any, cast
 
 from article_md.archive.summary import RunSummary
@@ -21,7 +22,8 @@ def run_without_prefect(parameters: RunParameters, watcher: Watcher) -> RunSumma
         with open_workers(run, report.stop) as workers:
             plan = plan_run(run, workers)
             with _executor_for(workers) as executor, report.stop.on_error():
-                futures = [executor.submit(workers.converter.convert, c) for c in plan.chunks]
+                submit = partial(executor.submit, workers.converter.convert)
+                futures = report.stop.shielding(lambda: list(map(submit, plan.chunks)))
                 collect(futures, run, plan, workers, report)
         report.write(remove_documents(run, plan, report))
     return report.summary
