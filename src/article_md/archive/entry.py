@@ -55,8 +55,8 @@ def after_row(known: Row | None, row: Row, run: RunRow) -> Row:
     if row["status"] in DONE:
         entry |= {"status": "converted", "withdrawn": None, "superseded_by": None}
         entry |= {"source_root": run["input_root"], "source_sha256": entry["input_sha256"]}
-    elif row["status"] == "superseded" and known:
-        entry["superseded_by"] = known["superseded_by"]
+    elif known:
+        entry["superseded_by"] = known["superseded_by"] if row["status"] == "superseded" else None
     if known and not entry["crawled_at"] and row["status"] != "excluded":
         entry["crawled_at"] = known["crawled_at"]
     return _dated(known, entry, run, is_restored=row.get("change") == "restored")
@@ -125,7 +125,9 @@ def _outcome_of_removal(known: Row, removal: Row) -> Row:
     # One that the manifest still lists goes on failing.
     if removal["reason"] == "input_gone" and known["error_code"] != "input_not_found":
         return {"status": GONE}
-    if removal["reason"] != "superseded":
+    # An input that has changed since it gave the document is not the crawl that lost.
+    is_source = known["source_sha256"] in (None, known["input_sha256"])
+    if removal["reason"] != "superseded" or not is_source:
         return {}
     # An input that is failing or gone stays so when its document gives way to a newer crawl.
     status = "superseded" if known["status"] == "converted" else known["status"]
