@@ -1,205 +1,162 @@
-"""Kill workers and whole runs at random moments, over several nights with --prune on.
+"""Play the archive's model for a long time, and kill runs and their workers at random moments.
 
-After every run it looks for torn files, lost or doubled rows, wrongly deleted documents and
-orphans. It exits 1 if it finds any.
+A kill counts only if its run had begun its report and had not finished it. Besides the model's
+checks, it looks for torn files, lost or doubled rows, orphaned workers and temporary files. The
+first fault ends it, with the story that led there.
 """
 
-import json
+import argparse
+import os
 import signal
-import sys
-import time
-from collections import Counter, defaultdict
-from contextlib import suppress
-from hashlib import sha256
+from collections import Counter
+from contextlib import ExitStack, closing, suppress
+from functools import cached_property
 from pathlib import Path
 from random import Random
 
 import psutil
-import pyarrow.dataset as ds
 
-from article_md import ArticleError, convert_article
-from common import arguments, run_command, scratch
-from support.articles import outputs
-from support.cli import is_gone, workers_of
-from support.servers import background, clean_env, prefect_server
+from article_md.archive.store import StoredFile
+from common import scratch
+from support import machine
+from support.cli import is_gone
+from support.forked import ForkedRun, Launcher
+from support.nights import Nights
+from support.servers import prefect_server, wait_for
 
-ADDED, EDITED, DELETED = 0.03, 0.15, 0.03  # shares of the inputs, before each run
-RUNS_PER_FLOW = 5  # the others are --no-prefect, which starts sooner
-
-
-class Crawl:
-    """The inputs, and every document that each of them has ever stood for."""
-
-    def __init__(self, articles: list[Path], folder: Path, random: Random) -> None:
-        self.folder, self.random = folder, random
-        self.pool = [data for path in articles if converts(data := json.loads(path.read_bytes()))]
-        self.current: dict[str, bytes] = {}
-        self.versions = defaultdict[str, set[bytes]](set)
-        self.saves = 0
-
-    def save(self, name: str | None = None) -> None:
-        self.saves += 1
-        name = name or f"{self.saves % 20}/{self.saves}"
-        address = {"url": f"https://example.org/{self.saves}"}
-        data = self.random.choice(self.pool) | {"input_meta": address, "page_title": "Untitled"}
-        path = self.folder / f"{name}.json"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(data))
-        self.current[name] = convert_article(data).markdown.encode()
-        self.versions[name].add(self.current[name])
-
-    def change(self) -> None:
-        names = sorted(self.current)
-        for name in self.random.sample(names, int(len(names) * EDITED)):
-            self.save(name)
-        for name in self.random.sample(names, int(len(names) * DELETED)):
-            (self.folder / f"{name}.json").unlink()
-            del self.current[name]
-        for _ in range(int(len(names) * ADDED)):
-            self.save()
+FLOW_KILLS = 8  # the other runs are --no-prefect, which starts sooner
+PLAIN_SECONDS, FLOW_SECONDS = 0.16, 1.0  # of CPU, which a run about takes
+STEPS, KILLED_NIGHTS = 4, 12  # for each archive, and for each step
+MOST_WORKER_KILLS = 2  # in one run, so that --retries always saves the file
+MOST_POSSIBLE = 100  # archives that the model keeps in mind, before a whole run must decide
 
 
-def converts(data: dict) -> bool:
-    try:
-        return bool(convert_article(data))
-    except ArticleError:
-        return False
+class Soak(ExitStack):
+    def __init__(self, wanted: int, seed: int) -> None:
+        super().__init__()
+        self.wanted, self.random = wanted, Random(seed)
+        self.kills = Counter[str]()
+        self.counts = Counter[str]()
+
+    @property
+    def flows_left(self) -> int:
+        return FLOW_KILLS - sum(number for kind, number in self.kills.items() if "flow" in kind)
+
+    def is_flow_due(self) -> bool:
+        """They come last, because even an idle Prefect server takes much of a core."""
+        return self.flows_left > 0 and self.kills.total() + self.flows_left >= self.wanted
+
+    @cached_property
+    def prefect_env(self) -> dict[str, str]:
+        return self.enter_context(prefect_server(self.enter_context(scratch())))
+
+    def __str__(self) -> str:
+        return f"{self.kills.total()} kills: {dict(self.kills)}; {dict(self.counts)}"
 
 
-class Inspector:
-    """Compares the archive with the crawl, and counts what is wrong."""
+class SoakedNights(Nights):
+    workers = 2
+    soak: Soak
 
-    def __init__(self, crawl: Crawl, folder: Path) -> None:
-        self.crawl, self.folder = crawl, folder
-        kinds = ("torn files", "lost rows", "doubled rows", "wrongly deleted documents", "orphans")
-        self.faults = dict.fromkeys((*kinds, "wrong rows"), 0)
-        self.documents: dict[str, bytes] = {}
-        self.deleted: set[str] = set()
-        self.seen_runs: set[str] = set()
+    def killed_run(self, flags: dict) -> None:
+        """Half of the moments are a write's, and half are whenever so much CPU has been used."""
+        random, is_flow = self.soak.random, self.soak.is_flow_due()
+        moment: float = random.uniform(0.001, FLOW_SECONDS if is_flow else PLAIN_SECONDS)
+        if not is_flow and random.random() < 0.5:
+            moment = random.randint(1, machine.MOST_WRITES)
+        ending = random.choice([signal.SIGKILL] * 3 + [signal.SIGTERM])
+        run = self.start(None, flags, moment, self.soak.prefect_env if is_flow else None)
+        if run.wait():
+            workers = workers_of(run)
+            self.story.append(f"  {ending.name} at {moment}, {is_flow=}")
+            self.soak.kills[f"{'flows' if is_flow else 'runs'} by {ending.name}"] += not run.row
+            os.kill(run.pid, ending)  # not its workers, which must go by themselves
+            run.signal_all(signal.SIGCONT)
+            run.wait()
+            wait_for(lambda: all(map(is_gone, workers)), "orphaned workers to end", 30)
+            self.check_stopped(None, flags)
+        else:
+            self.check_finished(run.row, None, flags)
+        self.check_report(run, flags)
 
-    def found(self, kind: str, culprits: list) -> None:
-        self.faults[kind] += len(culprits)
-        if culprits:
-            print(f"  {kind}: {culprits[:5]}", flush=True)
+    def run(self, only: list[str] | None = None, **flags: object) -> dict:
+        """It loses workers as they write, and must end as if it had not."""
+        left = MOST_WORKER_KILLS
+        run = self.start(only, flags, self.soak.random.choice(["/.journal/", ".md"]))
+        while run.wait():
+            if left and self.soak.random.random() < 0.7 and (workers := workers_of(run)):
+                self.story.append("  a worker is killed")
+                self.soak.random.choice(workers).kill()
+                self.soak.kills["workers"] += 1
+                left -= 1
+            run.signal_all(signal.SIGCONT)
+        self.check_report(run, flags)
+        return self.check_finished(run.row, only, flags)
 
-    def rows(self, table: str, run_id: str | None = None) -> list[dict]:
-        path = self.folder / "reports" / table
-        if not any(path.rglob("[!.]*.parquet")):
-            return []
-        return ds.dataset(path).to_table(filter=run_id and ds.field("run_id") == run_id).to_pylist()
+    def start(self, *arguments: object) -> ForkedRun:
+        self.soak.counts["runs"] += 1
+        self.files_before = self.report_files()
+        return super().start(*arguments)
 
-    def after_any_run(self) -> None:
-        files = outputs(self.folder / "markdown").items()
-        now = {name.removesuffix(".md"): data for name, data in files if name.endswith(".md")}
-        self.found("torn files", [n for n in now if now[n] not in self.crawl.versions[n]])
-        gone = self.documents.keys() - now.keys()
-        self.found("wrongly deleted documents", sorted(gone & self.crawl.current.keys()))
-        self.documents = now
-        self.deleted |= gone
-        for run in self.rows("runs"):
-            if run["run_id"] not in self.seen_runs:
-                self.seen_runs.add(run["run_id"])
-                self._check_rows(run)
+    def report_files(self) -> set[tuple[Path, int]]:
+        return {(path, path.stat().st_ino) for path in self.reports.rglob("*.parquet")}
 
-    def _check_rows(self, run: dict) -> None:
-        """A run that was killed outright has only the rows that it had written by then."""
-        rows = self.rows("files", run["run_id"])
-        counts = Counter(name_of(row["input_path"]) for row in rows)
-        self.found("doubled rows", [name for name in counts if counts[name] > 1])
-        if run["finished_at"] and run["entries"]:
-            self.found("lost rows", sorted(self.crawl.current.keys() - counts.keys()))
-        done = (row for row in rows if row["status"] in ("converted", "unchanged"))
-        self.found("wrong rows", [row["input_path"] for row in done if not self._is_true(row)])
+    def check_report(self, run: ForkedRun, flags: dict) -> None:
+        """Opening a file checks its checksum."""
+        lines = Counter[int]()
+        for path, _ in self.report_files() - self.files_before:
+            file = StoredFile(str(path), path.read_bytes())
+            if path.parts[-3] == "files":
+                lines.update(file.read("files", ["manifest_line"])[0].to_pylist())
+        self.check(max(lines.values(), default=1) == 1, "an entry has two rows", lines)
+        if run.row and flags.get("report_rows", "all") == "all":
+            self.check(len(lines) == run.row["files"], "an entry has no row", (lines, run.row))
 
-    def _is_true(self, row: dict) -> bool:
-        name = name_of(row["input_path"])
-        document = self.documents.get(name, b"")
-        is_current = document == self.crawl.current.get(name)
-        return is_current and sha256(document).hexdigest() == row["output_sha256"]
-
-    def after_a_whole_run(self) -> None:
-        current = self.crawl.current
-        self.found("orphans", sorted(self.documents.keys() - current.keys()))
-        self.found("orphans", list(self.folder.rglob("*.tmp")))
-        live = [row for row in self.rows("catalog") if row["status"] != "gone"]
-        self.found("wrong rows", [row["input_path"] for row in live if not self._is_true(row)])
-        removals = self.rows("removals")
-        for rows, expected in ((live, current.keys()), (removals, self.deleted)):
-            counts = Counter(name_of(row["input_path"]) for row in rows)
-            self.found("doubled rows", [name for name in counts if counts[name] > 1])
-            self.found("lost rows", sorted(expected - counts.keys()))
-
-
-def name_of(path: str) -> str:
-    return "/".join(Path(path).with_suffix("").parts[-2:])
-
-
-def disturbed_run(
-    command: list[object], env: dict[str, str], reports: Path, seconds: float, random: Random
-) -> tuple[Counter[str], list[psutil.Process]]:
-    """The kills that landed, and the workers that outlived the run.
-
-    The moments are spread over `seconds` from when the run begins its report.
-    """
-    kills, workers = Counter[str](), set()
-    runs = len(list(reports.glob("runs/*/[!.]*")))
-    with background(command, env) as run:
-        while run.poll() is None and len(list(reports.glob("runs/*/[!.]*"))) == runs:
-            time.sleep(0.01)
-        began = time.monotonic()
-        moments = sorted(random.uniform(0, seconds) for _ in range(random.randint(1, 3)))
-        for moment in moments:
-            time.sleep(max(began + moment - time.monotonic(), 0))
-            if run.poll() is not None:
-                break
-            with suppress(psutil.Error):
-                workers.update(going := workers_of(run))
-                if moment == moments[-1] and random.random() < 0.8:
-                    ending = random.choice([signal.SIGKILL] * 3 + [signal.SIGTERM])
-                    run.send_signal(ending)
-                    kills[f"runs by {ending.name}"] += 1
-                elif going:
-                    random.choice(going).kill()
-                    kills["workers"] += 1
-        run.wait(timeout=300)
-        time.sleep(0.5)
-        return kills, [worker for worker in workers if not is_gone(worker)]
+    def after_whole_run(self, row: dict) -> None:
+        super().after_whole_run(row)
+        self.soak.counts["whole runs checked"] += 1
+        left = [*self.home.rglob("*.tmp"), *self.home.rglob(".journal/*/*")]
+        self.check(not left, "temporary files are left", left)
+        print(self.soak, flush=True)
+        if self.soak.kills.total() >= self.soak.wanted and not self.soak.flows_left:
+            raise Enough
 
 
-def main() -> int:
-    options = arguments(__doc__, files=1500, kills=200, nights=5, seed=1)
-    random, kills, runs = Random(options.seed), Counter[str](), 0
-    with scratch() as top, prefect_server(top / "prefect") as server:
-        folder = top / "archive"
-        crawl = Crawl(sorted(options.articles.glob("*.json")), folder / "in", Random(options.seed))
-        inspector = Inspector(crawl, folder)
-        command = run_command(crawl.folder, folder, "--prune", "--max-prune-rate", 0.9)
-        plain = [*command, "--no-prefect", "--workers", 2]
-        for _ in range(options.files):
-            crawl.save()
-        seconds = 2.0
-        for night in range(1, options.nights + 1):
-            while kills.total() < options.kills * night / options.nights:
-                runs += 1
-                crawl.change()
-                how = (command, server) if runs % RUNS_PER_FLOW == 0 else (plain, clean_env())
-                landed, survivors = disturbed_run(*how, folder / "reports", seconds, random)
-                kills += landed
-                inspector.found("orphans", survivors)
-                inspector.after_any_run()
-            crawl.change()
-            with background(plain, clean_env()) as run:
-                if run.wait():
-                    sys.exit(f"The undisturbed run of night {night} failed.")
-            inspector.after_any_run()
-            inspector.after_a_whole_run()
-            last = max(inspector.rows("runs"), key=lambda row: row["run_id"])
-            seconds = 1.1 * (last["finished_at"] - last["started_at"]).total_seconds()
-            print(f"night {night}: {len(crawl.current):,} inputs, {dict(kills)}", flush=True)
-    print(f"{kills.total()} kills in {runs} runs; {len(inspector.deleted):,} documents pruned")
-    print(inspector.faults)
-    return int(any(inspector.faults.values()))
+class Enough(BaseException):
+    """The kills are made, and a whole run has been checked since the last."""
+
+
+class SoakedMachine(machine.Machine):
+    nights_type = SoakedNights
+
+    def begin_step(self, seed: int) -> None:
+        """Some nights on which the run is killed come first."""
+        super().begin_step(seed)
+        for _ in range(KILLED_NIGHTS):
+            if len(self.nights.possible) > MOST_POSSIBLE:
+                self.nights.run(**self.flags())
+            self.nights.killed_run(self.flags())
+            self.day(3)
+
+
+def workers_of(run: ForkedRun) -> list[psutil.Process]:
+    return [child for child in psutil.Process(run.pid).children() if not is_gone(child)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    with (
+        Soak(options.kills, options.seed) as SoakedNights.soak,
+        closing(Launcher()) as first,
+        closing(Launcher()) as second,
+        suppress(Enough),
+    ):
+        machine.play([first, second], SoakedMachine, options.seed, options.kills, STEPS)
+    print("No fault was found.")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -72,6 +72,17 @@ def test_no_document_gives_way_to_an_empty_file(nights):
     assert nights.files()["a"]
 
 
+def test_an_article_is_not_superseded_for_the_one_that_had_its_name(nights):
+    nights.options["newest_per_url"] = True
+    nights.set_rule("school", exclude=True)
+    nights.crawl("a", "school")
+    nights.crawl("c", "bridge", day=1)
+    nights.run()
+    nights.set_rule("school", exclude=False)
+    nights.run()
+    assert b"school" in nights.files()["a"]
+
+
 def test_a_file_where_a_killed_run_was_about_to_write_is_not_the_archives(nights):
     nights.crawl("c", "school")
     nights.interrupted_run("/.journal/", ending=signal.SIGKILL)

@@ -9,6 +9,8 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 import traceback
 from contextlib import suppress
 from multiprocessing import Pipe
@@ -40,10 +42,14 @@ class Launcher:
                 cwd=Path(__file__).parents[1],
             )
 
-    def start(self, parameters, freeze_at_write=None, prefect_env=None):
-        """With `prefect_env`, the run goes through the flow, and its workers start as usual."""
+    def start(self, parameters, freeze_at=None, prefect_env=None):
+        """With `prefect_env`, the run goes through the flow, and its workers start as usual.
+
+        It freezes before the write of a number, before each write that follows one to a path with
+        some text, or after a float's seconds of CPU. A write is a rename or a deletion.
+        """
         self.abandon_run()
-        self._connection.send((parameters, freeze_at_write, prefect_env))
+        self._connection.send((parameters, freeze_at, prefect_env))
         self.run = ForkedRun(self._connection)
         return self.run
 
@@ -84,11 +90,15 @@ class ForkedRun:
 
 
 class _Messenger(Watcher):
-    def __init__(self, connection):
-        self._send = connection.send
+    def __init__(self, connection, freeze_at):
+        self._send, self._freeze_at = connection.send, freeze_at
 
     def began(self, stop):
         self._send(("began", {"pid": os.getpid()}))
+        if isinstance(self._freeze_at, float):
+            threading.Thread(target=_freeze_after, args=[self._freeze_at], daemon=True).start()
+        elif self._freeze_at:
+            _freeze_before(self._freeze_at)
 
     def note(self, message):
         if "Traceback" in message:
@@ -135,8 +145,15 @@ class _ForkedWorker:
         self.wait()
 
 
-def _freeze_at(write):
-    """Before the rename or deletion of that number, or else the one after a path with that text."""
+def _freeze_after(seconds):
+    """CPU time, so that a moment falls in the same part of the work on a busy machine."""
+    moment = time.process_time() + seconds
+    while (left := moment - time.process_time()) > 0:
+        time.sleep(left / 2 + 0.001)
+    os.killpg(0, signal.SIGSTOP)
+
+
+def _freeze_before(write):
     left = memoryview(mmap.mmap(-1, 8)).cast("q")  # shared with the workers
     left[0] = 0 if isinstance(write, str) else write
 
@@ -151,16 +168,14 @@ def _freeze_at(write):
     sys.addaudithook(before)
 
 
-def _run(connection, parameters, freeze_at_write, prefect_env):
+def _run(connection, parameters, freeze_at, prefect_env):
     os.setpgid(0, 0)
     if prefect_env:
         os.environ.update(prefect_env, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL")
         from article_md_flows.launch import run_flow as run
     else:
         run, process.subprocess = run_without_prefect, SimpleNamespace(Popen=_ForkedWorker)
-    if freeze_at_write:
-        _freeze_at(freeze_at_write)
-    run(RunParameters(**parameters), _Messenger(connection))
+    run(RunParameters(**parameters), _Messenger(connection, freeze_at))
 
 
 def _warm_up():

@@ -1,8 +1,14 @@
-"""Hypothesis's choice of what happens to an archive, night after night."""
+"""What happens to an archive, night after night.
+
+Hypothesis chooses each step's rule and a seed, and the details follow from the seed. A run takes
+a third of a second, and in so few examples Hypothesis's own values would all be the simplest.
+"""
 
 import shutil
 import signal
 import tempfile
+from itertools import count
+from random import Random
 
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
@@ -17,134 +23,132 @@ from hypothesis.stateful import (
 from support.nights import NAMES, PAGES, Nights
 
 _OPTIONS = {"newest_per_url": True, "template": "english"}
+_KINDS = ("whole", "whole", "whole", "whole", "amp", "paywalled", "paywalled", "error", "broken")
+_MOVES = ("inputs", "output", "all", "all to another disk")
+_IN_MID_RUN = ("export", "export", "run_other_archive", "run_that_must_wait")
+MOST_WRITES = 20  # about as many as a run makes
 
-
-def one_of(*values):
-    return st.sampled_from(values)
-
-
-def now_and_then(times):
-    return one_of(*[False] * (times - 1), True)
-
-
-names, pages = one_of(*NAMES), one_of(*PAGES)
-kinds = one_of("whole", "whole", "whole", "amp", "paywalled", "error", "broken")
-crawls = st.tuples(names, pages, kinds, one_of(0, 1), one_of(0, 1, 2))
-flags = st.fixed_dictionaries(
-    {
-        "prune": st.booleans(),
-        "max_prune_rate": one_of(1.0, 1.0, 0.3),
-        "force": now_and_then(8),
-        "overwrite": now_and_then(8),
-        "report_rows": one_of("all", "changed"),
-    }
-)
-# What happens between two runs, as a method of `Nights` and its arguments.
-events = st.one_of(
-    st.tuples(st.just("crawl"), crawls),
-    st.tuples(st.just("crawl_again"), st.tuples(names, kinds, one_of(0, 1), one_of(0, 1, 2))),
-    st.tuples(st.just("delete_input"), st.tuples(names)),
-    st.tuples(st.just("restore_input"), st.tuples(names)),
-    st.tuples(st.just("edit"), st.tuples(names)),
-    st.tuples(st.just("write_file"), st.tuples(names, one_of(None, b""))),
-    st.tuples(st.just("put_own_file"), st.tuples(names)),
-    st.tuples(st.just("set_rule"), st.tuples(pages, one_of(None, "Corrected"), now_and_then(3))),
-    one_of(
-        *[("export", ())] * 4,
-        ("empty_output", ()),
-        ("lose_catalog", ()),
-        *[("lose_catalog", (number,)) for number in (1, 2)],
-    ),
-)
-days = st.lists(events, min_size=5, max_size=10)
-partial = st.lists(names, min_size=1, max_size=3, unique=True)
+seeds = st.integers(0, 2**32)
 
 
 class Machine(RuleBasedStateMachine):
-    """Each rule is a day's events and then a run, since only runs take time."""
+    """Each rule is a day's events and then a run."""
 
     nights_type = Nights
 
-    def __init__(self, launchers):
+    def __init__(self, launchers, name):
         super().__init__()
         self.nights = self.nights_type(tempfile.mkdtemp(prefix="article-md-"), launchers)
+        self.random = Random(name)
 
     def teardown(self):
         for launcher in self.nights.launchers:
             launcher.abandon_run()
         shutil.rmtree(self.nights.top)
 
-    def live(self, day):
-        for method, arguments in day:
-            getattr(self.nights, method)(*arguments)
+    def flags(self):
+        chance = self.random.random
+        return {
+            "prune": chance() < 0.5,
+            "max_prune_rate": 1.0 if chance() < 0.8 else 0.1,
+            "force": chance() < 0.1,
+            "overwrite": chance() < 0.1,
+            "report_rows": "all" if chance() < 0.5 else "changed",
+        }
 
-    def present(self, names):
-        return [name for name in names if name in self.nights.crawls] or None
+    def crawl(self, name, page=None):
+        choice = self.random.choice
+        self.nights.crawl(
+            name, page or choice(PAGES), choice(_KINDS), choice((0, 1)), choice((0, 1))
+        )
 
-    @initialize(first=st.lists(crawls, min_size=8, max_size=14), newest=one_of(True, True, False))
-    def begin(self, first, newest):
-        self.nights.options = {"newest_per_url": True} if newest else {}
-        self.live(("crawl", crawl) for crawl in first)
+    def event(self):
+        nights, choice = self.nights, self.random.choice
+        name, page = choice(NAMES), choice(PAGES)
+        document = choice(sorted(nights.files()) or NAMES)
+        its_page = nights.crawls[name].page if name in nights.crawls else None
+        by_weight = [
+            (6, lambda: self.crawl(name, its_page)),
+            (2, lambda: self.crawl(name)),
+            (3, lambda: nights.delete_input(choice((name, document)))),
+            (3, lambda: nights.restore_input(name)),
+            (2, lambda: nights.edit(document)),
+            (2, lambda: nights.write_file(document, choice((None, None, b"")))),
+            (0.7, lambda: nights.put_own_file(name)),
+            (2, lambda: nights.set_rule(page, choice((None, "Corrected")))),
+            (0.6, lambda: nights.set_rule(page, exclude=True)),
+            (1, nights.export),
+            (0.2, nights.empty_output),
+            (0.6, lambda: nights.lose_catalog(choice((None, self.random.random())))),
+        ]
+        weights, events = zip(*by_weight, strict=True)
+        self.random.choices(events, weights)[0]()
 
-    @rule(day=days, flags=flags)
-    def whole_run(self, day, flags):
-        self.live(day)
-        self.nights.run(**flags)
+    def day(self, events=8):
+        for _ in range(events):
+            self.event()
 
-    @rule(
-        day=days,
-        flags=flags,
-        write=one_of(*range(2, 30)),
-        meanwhile=st.lists(one_of("export", "run_other_archive", "run_that_must_wait"), max_size=2),
-        ending=one_of(signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, None),
-        next_day=st.lists(events, min_size=2, max_size=6),
-        next_flags=st.none() | flags,
-    )
-    def interrupted_run(self, day, flags, write, meanwhile, ending, next_day, next_flags):
-        self.live(day)
-        self.nights.interrupted_run(write, meanwhile, ending, **flags)
-        self.live(next_day)
-        if next_flags:
-            self.nights.run(**next_flags)
+    def begin_step(self, seed):
+        self.random.seed(self.random.getrandbits(32) + seed)
+        self.day()
 
-    @rule(day=days, flags=flags, only=partial, kind=one_of("partial", "partial", "dry", "empty"))
-    def lesser_run(self, day, flags, only, kind):
-        self.live(day)
-        if kind == "partial":
-            self.nights.run(self.present(only), **flags)
-        elif kind == "dry":
-            self.nights.dry_run(**flags)
-        else:
-            self.nights.run_on_empty_folder(**flags)
+    @initialize()
+    def begin(self):
+        self.nights.options = {"newest_per_url": True} if self.random.random() < 0.6 else {}
+        for name in self.random.sample(NAMES, 8):
+            self.crawl(name)
 
-    @rule(
-        day=days,
-        flags=flags,
-        option=one_of(*_OPTIONS, "site_rules"),
-        moved=one_of(None, None, None, "inputs", "output", "all", "all to another disk"),
-        is_meant=now_and_then(3),
-    )
-    def run_set_up_otherwise(self, day, flags, option, moved, is_meant):
-        """The folders have moved, or an option is added, forgotten or dropped."""
-        self.live(day)
-        nights = self.nights
-        if moved and nights.lasting:
-            nights.move(moved)
+    @rule(seed=seeds)
+    def interrupted_run(self, seed):
+        self.begin_step(seed)
+        meanwhile = self.random.sample(_IN_MID_RUN, self.random.choice((0, 1, 2)))
+        ending = self.random.choice((signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, None))
+        write = self.random.randint(1, MOST_WRITES)
+        self.nights.interrupted_run(write, meanwhile, ending, **self.flags())
+        self.day(4)
+        self.nights.run(**self.flags())
+
+    @rule(seed=seeds)
+    def whole_run(self, seed):
+        self.begin_step(seed)
+        self.nights.run(**self.flags())
+
+    @rule(seed=seeds)
+    def lesser_run(self, seed):
+        self.begin_step(seed)
+        nights, flags = self.nights, self.flags()
+        some = self.random.sample(sorted(nights.crawls), (len(nights.crawls) + 1) // 2)
+        runs = [
+            lambda: nights.run(some, **flags),
+            lambda: nights.run_on_some(limit=len(some), **flags),
+            lambda: nights.run_on_some(only_failed=True, **flags),
+            lambda: nights.dry_run(**flags),
+            lambda: nights.run_on_empty_folder(**flags),
+        ]
+        self.random.choice(runs)()
+
+    @rule(seed=seeds)
+    def run_set_up_otherwise(self, seed):
+        """The folders have moved, or an option is added, dropped or forgotten."""
+        self.begin_step(seed)
+        nights, option = self.nights, self.random.choice(sorted({*_OPTIONS, *self.nights.lasting}))
+        if nights.lasting and self.random.random() < 0.4:
+            nights.move(self.random.choice(_MOVES))
         elif option not in nights.lasting:
-            nights.options |= {option: _OPTIONS[option]} if option in _OPTIONS else {}
-        elif is_meant and option in _OPTIONS:
+            nights.options[option] = _OPTIONS[option]
+        elif option in _OPTIONS and self.random.random() < 0.3:
             nights.drop_option(option)
         else:
             nights.run_without(option)
-        nights.run(**flags)
+        nights.run(**self.flags())
 
     @invariant()
-    def nothing_protected_is_gone(self):
+    def the_folder_is_as_the_rules_leave_it(self):
         self.nights.check_files()
 
 
 def play(launchers, machine=Machine, number=0, archives=6, steps=12):
-    """Follow so many archives for so many steps. The same `number` makes the same choices.
+    """Follow so many archives for up to so many steps. The same `number` makes the same choices.
 
     A failure is not shrunk, which would take minutes: its message has the story so far.
     """
@@ -154,7 +158,9 @@ def play(launchers, machine=Machine, number=0, archives=6, steps=12):
         database=None,
         deadline=None,
         phases=[Phase.generate],
-        report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(number)(lambda: machine(launchers)), settings=chosen)
+    names = (f"{number}-{archive}" for archive in count())
+    run_state_machine_as_test(
+        seed(number)(lambda: machine(launchers, next(names))), settings=chosen
+    )

@@ -112,15 +112,13 @@ class Run(NamedTuple):
 
 
 def stages_of(run, archive):
-    """The archive, as entries by name, after each stage of a run that does anything to it."""
+    """The archive, as entries by name, after each stage of a run. None is a refusal to prune."""
     most_pruned = run.max_prune_rate * sum(entry.is_live for entry in archive.values())
     is_whole = run.only is None
 
     def each(change):
         return {name: change(name, entry) for name, entry in archive.items()}
 
-    archive = each(lambda name, entry: entry._replace(before_the_stop=None))
-    yield archive
     archive = each(lambda name, entry: convert(run, name, entry) if name in run.names else entry)
     yield archive
     archive = each(lambda name, entry: take_down(run, entry))
@@ -206,7 +204,8 @@ def forget_missing(entry):
 def after_run(run, archive):
     """The archive, and whether the run refused to prune."""
     stages = list(stages_of(run, archive))
-    return (stages[-2], True) if stages[-1] is None else (stages[-1], False)
+    last = next(filter(None, reversed(stages)))
+    return {n: entry._replace(before_the_stop=None) for n, entry in last.items()}, not stages[-1]
 
 
 def after_stop(run, archive, files):
@@ -222,12 +221,17 @@ def after_stop(run, archive, files):
 
 def _halfway(first, before, after):
     """A change is made or not. A deletion may be made and not recorded."""
-    entries = {before, after}
+    is_written = after.file and after.file != first.file
+    stop = first._replace(before_the_stop=None) if is_written else first.before_the_stop
+    entries = [after._replace(before_the_stop=stop if after.document else None)]
+    entries.append(entries[0] if before == after else before)
     if after.file is None:
-        entries.add(before._replace(file=None))
-    if after.document and after.file != first.file:
-        entries.add(after._replace(before_the_stop=first))
-    return entries
+        entries.append(before._replace(file=None))
+    # No later run depends on how an input failed, and forgetting it leaves far fewer archives.
+    return {
+        e if e.outcome in ("converted", "superseded") else e._replace(last_input=None, outcome=None)
+        for e in entries
+    }
 
 
 def after_user_wrote(entry, file):

@@ -29,6 +29,10 @@ PAGES = ("bridge", "harbour", "school", "market")
 _CLOCK_TICK = 0.021  # a file that was written within it has no fingerprint yet
 
 
+class Fault(BaseException):
+    """A failed check. Hypothesis lets it pass, and does not play a story whose timing may vary."""
+
+
 class Consumer:
     """Somebody's copy of the documents, kept up by `export --since` alone."""
 
@@ -92,9 +96,6 @@ class Nights:
     def crawl(self, name, page, kind="whole", revision=0, day=0):
         """No two crawls have the same time."""
         self._set_input(name, Crawl(page, kind, revision, day * 86_400 + len(self.story)))
-
-    def crawl_again(self, name, *how):
-        self.crawl(name, self.crawls[name].page if name in self.crawls else PAGES[0], *how)
 
     def delete_input(self, name):
         if self.crawls.keys() - {name}:  # `run_on_empty_folder` is for the last
@@ -173,17 +174,23 @@ class Nights:
 
     def run(self, only=None, **flags):
         """A run that goes on to its end. Returns its row."""
-        return self._check_run(self._finish(self._start(only, flags)), only, flags)
+        return self.check_finished(self._finish(self.start(only, flags)), only, flags)
+
+    def run_on_some(self, **flags):
+        """With `limit` or `only_failed`. Its rows say which entries it chose."""
+        row = self._finish(self.start(None, flags | {"report_rows": "all"}))
+        rows = (each for each in self.table("files") if each["run_id"] == row["run_id"])
+        self.check_finished(row, [each["input_name"].removesuffix(".json") for each in rows], flags)
 
     def dry_run(self, **flags):
-        self._finish(self._start(None, flags | {"dry_run": True}))
+        self._finish(self.start(None, flags | {"dry_run": True}))
         self.check_files()
 
     def run_without(self, option):
         """A forgotten flag stops the run, and changes nothing."""
-        row = self._finish(self._start(None, {option: None}))
-        self._check(row["state"] == "Failed", f"a run without {option} ended {row['state']}")
-        self._check(option.replace("_", "-") in row["message"], row["message"])
+        row = self._finish(self.start(None, {option: None}))
+        self.check(row["state"] == "Failed", f"a run without {option} ended {row['state']}")
+        self.check(option.replace("_", "-") in row["message"], row["message"])
         self.check_files()
 
     def drop_option(self, option):
@@ -195,7 +202,7 @@ class Nights:
         self.story.append("the next run has an empty input folder")
         away, crawls, self.crawls = self.inputs.rename(self.top / "away"), self.crawls, {}
         self.inputs.mkdir()
-        self._check_run(self._finish(self._start(None, flags)), [], flags)
+        self.check_finished(self._finish(self.start(None, flags)), [], flags)
         away.replace(self.inputs)
         self.crawls = crawls
 
@@ -207,11 +214,11 @@ class Nights:
         places = {"manifest": "other-in", "output_dir": "other-markdown", "report_dir": "reports"}
         parameters = {name: str(self.home / folder) for name, folder in places.items()}
         row = self._finish(self.launchers[1].start(parameters | {"workers": 1}))
-        self._check(row["state"] == "Completed", f"the other archive's run: {row}")
+        self.check(row["state"] == "Completed", f"the other archive's run: {row}")
 
     def interrupted_run(self, write, meanwhile=(), ending=None, only=None, **flags):
         """Freeze a run before that write, call some methods, and send it a signal or none."""
-        run = self._start(only, flags, freeze_at_write=write)
+        run = self.start(only, flags, write)
         if run.wait():
             self.story.append(f"  frozen at write {write}, and then {ending!r}")
             for method in meanwhile:
@@ -219,7 +226,11 @@ class Nights:
             if ending:
                 run.signal_all(ending)
             run.signal_all(signal.SIGCONT)
-        self.check_ending(run, only, flags)
+        run.wait()
+        if run.row and run.row["state"] != "Cancelled":
+            self.check_finished(run.row, only, flags)
+        else:
+            self.check_stopped(only, flags)
 
     def run_that_must_wait(self):
         """While a run is frozen. One that finds the lock free is frozen too soon to matter."""
@@ -229,12 +240,12 @@ class Nights:
         time.sleep(0.05)
         second.signal_all(signal.SIGTERM)
         second.wait()
-        self._check(self.excluded or self.files() == files, "a second run changed the folder")
+        self.check(self.excluded or self.files() == files, "a second run changed the folder")
 
-    def _start(self, only, flags, **how):
+    def start(self, only, flags, *how):
         self.story.append(f"run: {only=} {self.options | flags}")
         time.sleep(_CLOCK_TICK)
-        return self.launchers[0].start(self._parameters(only, flags), **how)
+        return self.launchers[0].start(self._parameters(only, flags), *how)
 
     def _finish(self, run):
         run.wait()
@@ -259,30 +270,25 @@ class Nights:
 
     # Checks
 
-    def check_ending(self, run, only, flags):
-        """Of a run that may have been stopped."""
-        run.wait()
-        if run.row and run.row["state"] != "Cancelled":
-            self._check_run(run.row, only, flags)
-            return
+    def check_stopped(self, only, flags):
         asked, files = self._asked(only, flags), self.files()
         left = [new for old in self.possible for new in model.after_stop(asked, old, files)]
-        self._check(left, "no stop leaves these files", {n: f[-40:] for n, f in files.items()})
+        self.check(left, "no stop leaves these files", {n: f[-40:] for n, f in files.items()})
         self._may_be(left)
 
     def check_files(self):
         files = self.files()
-        self._check(files.keys() <= set(NAMES), f"there are strange files among {list(files)}")
+        self.check(files.keys() <= set(NAMES), f"there are strange files among {list(files)}")
         self._narrow("the folder", files, _files_of)
 
     def _asked(self, only, flags):
         given = {n: v for n, v in (self.options | flags).items() if n in model.Run._fields}
         return model.Run(self.crawls, self.titles, self.excluded, only, **given)
 
-    def _check_run(self, row, only, flags):
+    def check_finished(self, row, only, flags):
         ends = [model.after_run(self._asked(only, flags), archive) for archive in self.possible]
         has_failed = row["state"] == "Failed" and only != []
-        self._check(any(refused == has_failed for _, refused in ends), "the run's state", row)
+        self.check(any(refused == has_failed for _, refused in ends), "the run's state", row)
         self._may_be(archive for archive, refused in ends if refused == has_failed)
         self.check_files()
         if only is None:
@@ -294,7 +300,7 @@ class Nights:
     def after_whole_run(self, row):
         rows = self.table("catalog")
         catalog = {each["input_name"].removesuffix(".json"): each for each in rows}
-        self._check(len(catalog) == len(rows), "the catalog has an input twice")
+        self.check(len(catalog) == len(rows), "the catalog has an input twice")
         outcomes = {name: each["error_code"] or each["status"] for name, each in catalog.items()}
         self._narrow(
             "the inputs' outcomes",
@@ -303,11 +309,11 @@ class Nights:
         )
         self._narrow("the catalog's documents", _documents_in(catalog), _documents_of)
         failing = {name for name, each in catalog.items() if each["failing_since"]}
-        self._check(failing <= self.crawls.keys(), f"one of {failing} is gone, and still failing")
-        self._check(row["files"] == len(self.crawls), "the run's count of files", row)
+        self.check(failing <= self.crawls.keys(), f"one of {failing} is gone, and still failing")
+        self.check(row["files"] == len(self.crawls), "the run's count of files", row)
         for each in rows:
             is_excluded = any(page in (each["original_url"] or "") for page in self.excluded)
-            self._check(not is_excluded, "the catalog tells of an excluded article", each)
+            self.check(not is_excluded, "the catalog tells of an excluded article", each)
 
         self.export()
         others = [(crawl.page, crawl.title, crawl.body) for crawl in self.other_archive]
@@ -326,12 +332,12 @@ class Nights:
             seen, expected = set(seen.items()), [set(expected_of(a).items()) for a in self.possible]
             nearest = min(expected, key=lambda items: len(items ^ seen))
             differences = {"found": seen - nearest, "expected": nearest - seen}
-            self._check(False, f"the model differs from {what}", differences)
+            self.check(False, f"the model differs from {what}", differences)
         self.possible = left
 
-    def _check(self, holds, fault, details=""):
+    def check(self, holds, fault, details=""):
         if not holds:
-            raise AssertionError("\n".join([fault, pformat(details, width=10_000), *self.story]))
+            raise Fault("\n".join([fault, pformat(details, width=10_000), *self.story]))
 
 
 def _write(path, data):
