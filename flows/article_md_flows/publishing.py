@@ -24,7 +24,6 @@ from article_md.gfm.escape import paragraph
 from article_md.run.config import DEFAULTS, Settings, is_same, placed
 from article_md_flows.convert import convert_articles
 
-OUR_SLUG = "article-md-serve"  # marks the schedule that --cron made
 Say = Callable[[str], None]
 
 
@@ -37,6 +36,7 @@ def publish(name: str, schedule: Schedule | None, settings: Settings, say: Say) 
         last = cast(dict[str, Any], Variable.get(variable)) or {"parameters": stored.parameters}
         parameters = _parameters(stored.parameters, last["parameters"], ours, settings, say)
         schedules = _schedules(stored.schedules, last, schedule, say)
+        _allow_unnamed_schedules(stored)
         if stored.global_concurrency_limit:
             say("Removed the deployment's concurrency limit: runs wait for each other without it.")
     deployment = convert_articles.to_deployment(
@@ -84,26 +84,34 @@ def _parameters(
 def _schedules(
     stored: list[DeploymentSchedule], last: dict[str, Any], ours: Schedule | None, say: Say
 ) -> list[Any]:
-    kept: list[Any] = []
+    """Ours takes the place of the one that `serve` last set, even if that was edited since."""
+    is_intact = last.get("schedule") in (None, *(_spelt(one.schedule) for one in stored))
+    kept, is_there = [], False
     for one in stored:
         spelt = _spelt(one.schedule)
-        was_ours = one.slug == OUR_SLUG or "schedule" not in last
-        is_from_ui = not was_ours or spelt != last.get("schedule", spelt)
-        if ours and spelt == _spelt(ours) and (was_ours or not one.parameters):
-            kept.append(_copy(one, OUR_SLUG))  # which may have been switched off
-            ours = None
-        elif was_ours and (ours or not is_from_ui):
-            say(f"Removed the schedule {spelt}{', which was saved in the UI' * is_from_ui}.")
+        if spelt == _spelt(ours) and not one.parameters:
+            is_there = True  # and stays switched off, if it is
+        elif spelt == last.get("schedule", spelt) and not one.parameters:
+            say(f"Removed the schedule {spelt}.")
+            continue
+        elif ours and not is_intact and not one.parameters:
+            say(f"Replaced the schedule {spelt}, which was saved in the UI, with {_spelt(ours)}.")
+            continue
         else:
             say(f"Kept the schedule {spelt}, which was saved in the UI.")
-            kept.append(_copy(one, one.slug))
-    return [*kept, ours] if ours else kept
+        copied = {name: getattr(one, name) for name in ("schedule", "active", "parameters", "slug")}
+        kept.append(DeploymentScheduleCreate(**copied))
+    return [*kept, ours] if ours and not is_there else kept
 
 
-def _copy(one: DeploymentSchedule, slug: str | None) -> DeploymentScheduleCreate:
-    return DeploymentScheduleCreate(
-        schedule=one.schedule, active=one.active, parameters=one.parameters, slug=slug
-    )
+def _allow_unnamed_schedules(stored: DeploymentResponse) -> None:
+    """The server refuses an update that adds one while all the stored schedules have slugs.
+
+    A slug would hide ours: the UI shows it in place of the time. The update removes this stand-in.
+    """
+    if stored.schedules and all(one.slug for one in stored.schedules):
+        with get_client(sync_client=True) as client:
+            client.create_deployment_schedules(stored.id, [(stored.schedules[0].schedule, False)])
 
 
 def _spelt(schedule: Any) -> str | None:

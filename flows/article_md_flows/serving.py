@@ -16,7 +16,7 @@ from article_md import storage
 from article_md.model.errors import RunError
 from article_md.model.text import printable
 from article_md.run.config import Settings
-from article_md_flows.publishing import OUR_SLUG, publish
+from article_md_flows.publishing import publish
 from article_md_flows.server_check import check_server
 
 # The waits double, so ten retries last half an hour. Prefect's own five last a minute.
@@ -27,7 +27,7 @@ _POLL_SECONDS = 2
 def serve_flow(name: str, cron: str | None, timezone: str, read: Callable[[], Settings]) -> None:
     """Serve until interrupted, one run at a time. `read` gives the settings as they are now."""
     try:
-        schedule = Cron(cron, timezone=timezone, slug=OUR_SLUG) if cron else None
+        schedule = Cron(cron, timezone=timezone) if cron else None
     except ValueError as error:
         raise RunError(f"{str(error).rstrip('.')}. Try, say, --cron '0 6 * * *'.") from None
     check_server()

@@ -12,6 +12,7 @@ from article_md_flows.wording import remedy_for
 
 
 def summary_page(summary: RunSummary, headline: str) -> str:
+    inputs, documents = summary.run.get("input_root"), summary.output_dir
     changes = summary.changes()
     header = ("Status", "Files", "Since the previous run")[: 3 if changes else 2]
     counts = [
@@ -26,31 +27,42 @@ def summary_page(summary: RunSummary, headline: str) -> str:
     ]
     if summary.errors:
         failures = [
-            (row["input_path"], row["stage"], row["error_code"], cause_of(row))
+            (_below(inputs, row["input_path"]), row["error_code"], cause_of(row))
             for row in sorted(summary.failures, key=lambda row: row["manifest_line"])
         ]
         errors = [(code, f"{n:,}", remedy_for(code)) for code, n, _ in summary.top_errors()]
         parts += [
             "### Top errors",
             _table(("Error", "Files", "What to do"), errors),
+            summary.about_last_good(),
             f"### Failing files ({len(failures):,} of {summary.errors.total():,})",
-            _table(("File", "Stage", "Error", "Cause"), failures),
+            _table(("File", "Error", "Cause"), failures),
         ]
     if summary.removals:
         title = "To delete" if summary.run["dry_run"] else "Deleted"
-        removals = [(row["output_path"], row["reason"]) for row in summary.removals]
+        removals = [
+            (_below(documents, row["output_path"]), row["reason"]) for row in summary.removals
+        ]
         parts += [
             f"### {title} ({len(removals):,} of {summary.removed.total():,})",
             _table(("Document", "Reason"), removals),
         ]
     if summary.written:
-        parts += ["### Written", _table(["Document"], ([path] for path in summary.written))]
+        written = [[_below(documents, path)] for path in summary.written]
+        parts += ["### Written", _table(["Document"], written)]
     places = [
+        ("Articles", inputs or "none"),
         ("Markdown", "none (dry run)" if summary.run["dry_run"] else summary.output_dir),
         ("Report", summary.report_dir),
         ("Run identifier", summary.run["run_id"]),
     ]
-    return fence_addresses("\n\n".join([*parts, "### Results", _table(("What", "Where"), places)]))
+    parts += ["### Results", _table(("What", "Where"), places)]
+    return fence_addresses("\n\n".join(filter(None, parts)))
+
+
+def _below(folder: str | None, path: str | None) -> str:
+    """A path without the run's folder, which would push the other columns out of sight."""
+    return (path or "").removeprefix(f"{folder}/") if folder else path or ""
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -125,6 +125,8 @@ class RunDisplay(Watcher):
             level = logging.ERROR
         elif state == "Completed" and not summary.run.get("message"):
             level = logging.INFO
+        if last_good := summary.about_last_good():
+            self._log.info("%s", last_good)
         self._log.log(level, "%s", headline[:_LOG_CHARACTERS])
         if isinstance(self._stop.interruption, TerminationSignal) and not self._is_cancelled:
             state = "Crashed"  # as Prefect is about to call it

@@ -88,6 +88,9 @@ def describe(summary: RunSummary) -> str:
                 f"  {row['input_path'] or 'entry ' + str(row['manifest_line'])}: {cause_of(row)}"
             )
 
+    if last_good := summary.about_last_good():
+        lines += ["", last_good]
+
     if removed := summary.removed.total():
         lines += ["", f"{'To delete' if run['dry_run'] else 'Deleted'}: {_files(removed)}"]
         lines += [f"  {row['output_path']} ({row['reason']})" for row in summary.removals]

@@ -42,6 +42,7 @@ class RunSummary:
     removed: Counter[str] = field(default_factory=Counter)  # by reason
     removals: list[RemovalRow] = field(default_factory=list)
     written: list[str] = field(default_factory=list)  # empty unless they are few
+    still_published: int = 0  # failing files that have a document from an earlier run
 
     def count(self, rows: pa.Table) -> None:
         self.counts.update(_counts(rows["status"]))
@@ -85,6 +86,16 @@ class RunSummary:
         words = _IN_A_DRY_RUN if self.run["dry_run"] else {}
         shown = (name for name in counts if counts[name] or (name == "fixed" and counts["retried"]))
         return ", ".join(f"{counts[name]:,} {words.get(name, name)}" for name in shown)
+
+    def about_last_good(self) -> str:
+        """A sentence for a run whose failing files still have documents."""
+        if not self.still_published:
+            return ""
+        return (
+            f"Failing files that keep their last good document: {self.still_published:,}. "
+            "If an option fixed them once, make it last: put it in article-md.toml, "
+            "or in the deployment's parameters."
+        )
 
     def changes(self) -> dict[str, int]:
         """How each count differs from the previous run's."""

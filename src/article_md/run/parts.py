@@ -78,6 +78,9 @@ class Parts:
         self._store_rows(table_of(rows, _FILES))
         self._waiting, self._flushed = [], time.monotonic()
         self.tally.update(name for row in rows for name in _tallied(row))
+        self._summary.still_published += sum(
+            after["status"] in FAILING and bool(after["output_sha256"]) for after in entries
+        )
         self.catalog.put(entries)
 
     def repeat(self, names: pa.Array, lines: pa.Array) -> Iterator[pa.Table]:
@@ -92,6 +95,9 @@ class Parts:
             columns |= {"manifest_line": lines.take(positions), "attempts": 1, "duration_ms": 0.0}
             rows = self._stamped(columns | {"change": "same", "added": False}, len(known))
             self._store_rows(rows)
+            self._summary.still_published += (
+                known["output_sha256"].filter(is_failing).drop_null().length()
+            )
             yield rows
 
     def add_cancelled(self, lines: list[int], paths: list[str], names: list[str]) -> None:
