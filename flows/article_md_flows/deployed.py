@@ -70,7 +70,7 @@ def check_deployed_run(parameters: RunParameters, run: FlowRun) -> None:
     if run.deployment_id:
         logging.getLogger("prefect.flow_runs").addFilter(_is_news)
         _check_relative_paths(parameters)
-    if run.work_pool_id and os.path.lexists(DEFAULT_FILE):
+    if run.work_pool_name and os.path.lexists(DEFAULT_FILE):
         read_config(DEFAULT_FILE)
 
 

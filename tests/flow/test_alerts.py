@@ -10,8 +10,8 @@ import pytest
 import yaml
 
 from support.articles import EXAMPLES, ROOT, last_run, read_table, save_many
-from support.cli import article_md, prefect, start_run, wait_for_outputs, with_faults
-from support.prefect_api import call, events_of, final_state
+from support.cli import is_gone, prefect, start_run, wait_for_outputs, with_faults, workers_of
+from support.prefect_api import call, event_of, events_of, final_state
 from support.servers import wait_for
 
 SHORTEST_WAIT = 10  # that Prefect allows
@@ -56,7 +56,7 @@ def alerts(server, tmp_path_factory):
     """What has been sent, once the automations are created as the manual says."""
     desk = tmp_path_factory.mktemp("alerts")
     with webhook_block(server) as alerts:
-        [block] = json.loads(prefect(server, "block", "ls", "--output", "json", cwd=desk))
+        [block] = call(server, "block_documents/filter", offset=0)
         text = (ROOT / "deployments/alert.yaml").read_text().replace("BLOCK_ID", block["id"])
         (desk / "alert.yaml").write_text(text)
         prefect(server, "automation", "create", "--from-file", "alert.yaml", cwd=desk)
@@ -76,45 +76,64 @@ def impatient_copy(server, name):
     [shipped] = call(server, "automations/filter", automations={"name": {"any_": [name]}})
     trigger = shipped["trigger"] | {"within": SHORTEST_WAIT}
     del trigger["id"]
-    copy = call(server, "automations/", name="copy", trigger=trigger, actions=shipped["actions"])
+    copy = call(
+        server, "automations/", name=f"{name}!", trigger=trigger, actions=shipped["actions"]
+    )
     try:
         yield
     finally:
         delete(server, copy)
 
 
-def body_of(alerts, subject):
-    subject = f"article-md: {subject}"
-    return wait_for(lambda: [a["body"] for a in alerts if a["subject"] == subject], subject)[0]
+def body_of(alerts, subject, words=""):
+    def sent():
+        bodies = (alert["body"] for alert in alerts if alert["subject"] == f"article-md: {subject}")
+        return [body for body in bodies if words in body]
+
+    [body] = wait_for(sent, subject)
+    return body
 
 
-def test_failures_are_counted_by_code_with_a_link(server, alerts, tmp_path):
-    article_md("run", EXAMPLES / "articles", "--task-mode", "chunked", cwd=tmp_path, env=server)
-    *lines, link = body_of(alerts, "CompletedWithFailures").splitlines()
+def test_only_news_is_sent_with_its_cause_and_a_link(server, alerts, run_flow, tmp_path):
+    examples = str(EXAMPLES / "articles")
+    dry, first, second = (
+        run_flow(examples, task_mode="chunked", dry_run=is_dry) for is_dry in (True, False, False)
+    )
+    run_flow("R&D's.txt")
+    *lines, link = body_of(alerts, "CompletedWithFailures", first).splitlines()
     assert lines == ["11 converted, 1 rejected.", "empty_body: 1", f"Report: {tmp_path}/reports"]
-    assert link.startswith("http://127.0.0.1:")
-    assert link.endswith(last_run(tmp_path / "reports")[0]["flow_run_id"])
+    assert link.startswith("http://127.0.0.1:") and link.endswith(first)
+    assert f"{tmp_path}/R&D's.txt" in body_of(alerts, "Failed", "R&D").splitlines()[0]
+    assert not [alert for alert in alerts if alert["body"].endswith((dry, second))]
 
 
-def test_a_failed_run_names_its_cause(server, alerts, tmp_path):
-    article_md("run", "R&D's.txt", cwd=tmp_path, env=server)
-    assert f"{tmp_path}/R&D's.txt" in body_of(alerts, "Failed").splitlines()[0]
+def test_sigterm_is_a_crash_with_a_whole_report(server, alerts, tmp_path):
+    save_many(tmp_path / "in", 400)
+    with start_run(tmp_path, with_faults(server, delay=0.3), "--workers", 1) as process:
+        wait_for_outputs(tmp_path, 1)
+        [worker] = workers_of(process)
+        process.terminate()
+        assert process.wait(60) == 130 and is_gone(worker)
+    row, rows = last_run(tmp_path / "reports")
+    assert (row["message"], len(rows)) == ("Stopped by SIGTERM.", 400)
+    assert "Traceback" not in (tmp_path / "run.log").read_text()
+    assert final_state(server, run := row["flow_run_id"])["type"] == "CRASHED"
+    labels = event_of(server, run)["resource"]
+    assert (labels["article-md.state"], labels["article-md.alert"]) == ("Crashed", "true")
+    assert body_of(alerts, "Crashed", run).startswith(f"{row['flow_run_name']} crashed: ")
 
 
-def test_a_run_that_dies_with_its_machine_becomes_crashed(server, alerts, tmp_path):
+def test_a_run_that_dies_with_its_machine_and_the_silence_after_it(server, alerts, tmp_path):
     save_many(tmp_path / "in", 200)
-    with impatient_copy(server, "article-md lost a run"):
+    assert not [alert for alert in alerts if "silent" in alert["subject"]]
+    with (
+        impatient_copy(server, "article-md lost a run"),
+        impatient_copy(server, "article-md has gone silent"),
+    ):
         with start_run(tmp_path, with_faults(server, delay=1), "--workers", 1):
             wait_for_outputs(tmp_path, 1)
-            [run] = read_table(tmp_path / "reports", "runs")
-            events_of(server, run["flow_run_id"], "prefect.flow-run.heartbeat")
-        assert final_state(server, run["flow_run_id"])["type"] == "CRASHED"
-    body = body_of(alerts, "Crashed")
-    assert body.startswith(f"{run['flow_run_name']} crashed: Its heartbeat stopped.")
-    assert body.endswith(run["flow_run_id"])
-
-
-def test_a_schedule_that_has_gone_silent_is_reported(server, alerts):
-    assert not [alert for alert in alerts if "silent" in alert["subject"]]
-    with impatient_copy(server, "article-md has gone silent"):
-        assert "article-md serve" in body_of(alerts, "the schedule has gone silent")
+            run = read_table(tmp_path / "reports", "runs")[0]["flow_run_id"]
+            events_of(server, run, "prefect.flow-run.heartbeat")
+        assert final_state(server, run)["type"] == "CRASHED"
+        wait_for(lambda: any("gone silent" in alert["subject"] for alert in alerts), "its alert")
+    assert "crashed: Its heartbeat stopped." in body_of(alerts, "Crashed", run)

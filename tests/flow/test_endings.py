@@ -1,85 +1,64 @@
 """However a run ends, it emits one event with its cause and a link."""
 
 import json
-import subprocess
-import sys
 
-import pytest
-
-from support.articles import outputs, save
+from support.articles import article, save, save_many
 from support.cli import article_md
-from support.prefect_api import call, events_of, log_of
+from support.prefect_api import call, event_of, log_of, summary_of
 
-# The flow's arguments by position and by name, its state, and words of its message.
+# The flow's parameters, its state, and words of its message.
 ENDINGS = {
-    # First, because Prefect also relates an event from outside a run to the process's first run.
-    "bad parameter": (["in"], {"max_failure_rate": 2}, "Failed", "max_failure_rate"),
-    "by position": (["in", "out", "log"], {"task_mode": "chunked"}, "Completed", "1 converted."),
-    "dry run": (
-        ["in"],
-        {"dry_run": True, "task_mode": "chunked"},
-        "Completed",
-        "Dry run: 1 would be converted.",
-    ),
-    "nothing given": ([], {}, "Failed", "Give a manifest"),
-    "no manifest": (["absent.txt"], {}, "Failed", "absent.txt"),
-    "unwritable reports": (["in"], {"report_dir": "bad.jinja/r"}, "Failed", "bad.jinja/r"),
-    "bad template": (["in"], {"template": "bad.jinja"}, "Failed", "bad.jinja, line 1"),
-    "bad site rules": (["in"], {"site_rules": "absent.toml"}, "Failed", "read absent.toml"),
-    "too few files": (["in", "out", "log"], {"min_files": 2}, "Failed", "where min_files is 2"),
+    "bad parameter": ({"max_failure_rate": 2}, "Failed", "max_failure_rate"),
+    "nothing given": ({"manifest": None}, "Failed", "Give a manifest"),
+    "no manifest": ({"manifest": "absent.txt"}, "Failed", "absent.txt"),
+    "unwritable reports": ({"report_dir": "bad.jinja/r"}, "Failed", "bad.jinja/r"),
+    "bad template": ({"template": "bad.jinja"}, "Failed", "bad.jinja, line 1"),
+    "too few files": ({"min_files": 2}, "Failed", "where min_files is 2"),
+    "dry run": ({"dry_run": True, "min_files": 2}, "Failed", "Dry run: 1 would be converted."),
 }
-CALLS = """
-import json, sys
-from article_md_flows.convert import convert_articles
-
-for arguments, keywords, *_ in json.load(sys.stdin):
-    print(convert_articles(*arguments, **keywords, return_state=True).state_details.flow_run_id)
-"""
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("endings")
-    save(folder / "in/a.json")
-    (folder / "bad.jinja").write_text("{% if %}")
-    return folder
+def test_the_event_the_state_and_the_log_say_how_it_ended(server, run_flow, tmp_path):
+    save(tmp_path / "in/a.json")
+    (tmp_path / "bad.jinja").write_text("{% if %}")
+    usual = {"manifest": "in", "task_mode": "chunked"}
+    runs = {
+        name: run_flow(**usual | {"output_dir": name} | parameters)
+        for name, (parameters, _, _) in ENDINGS.items()
+    }
+    for name, (_, state, cause) in ENDINGS.items():
+        event = event_of(server, runs[name])
+        labels, payload = event["resource"], event["payload"]
+        assert labels["article-md.state"] == payload["state"] == state, name
+        expected = ("partial", "false") if name == "dry run" else ("whole", "true")
+        assert (labels["article-md.scope"], labels["article-md.alert"]) == expected, name
+        assert cause in payload["message"] and "--" not in payload["message"]
+        shown = call(server, f"flow_runs/{runs[name]}")["state"]
+        assert shown["name"] == state and cause in shown["message"]
+        if name != "bad parameter":  # which Prefect refuses before the run has a log
+            assert "Traceback" not in log_of(server, runs[name], cause)
 
 
-@pytest.fixture(scope="module")
-def flow_runs(server, folder):
-    """Each ending's flow run. They share a process, because Prefect is slow to import."""
-    calls = json.dumps(list(ENDINGS.values()))
-    command = [sys.executable, "-c", CALLS]
-    ids = subprocess.check_output(command, input=calls, text=True, cwd=folder, env=server)
-    return dict(zip(ENDINGS, ids.split(), strict=True))
+def test_only_new_failures_alert_and_a_remedy_is_told_how_to_last(server, run_flow, tmp_path):
+    save_many(tmp_path / "in", 10)
+    save(tmp_path / "in/empty.json", article("") | {"readability": {"cleaned_html": "<p>Sim.</p>"}})
+    first, second, retry, *later = (
+        run_flow("in", task_mode="chunked", **parameters)
+        for parameters in ({}, {}, {"only_failed": True, "fallback_extractor": True}, {}, {})
+    )
+    events = [event_of(server, run)["resource"] for run in (first, second, retry, later[1])]
+    assert [event["article-md.alert"] for event in events] == ["true", "false", "false", "false"]
+    assert events[1]["article-md.state"] == "CompletedWithFailures"
+    assert "last good" not in log_of(server, second, "empty.json: convert: empty_body")
+    assert "article-md.toml" in log_of(server, retry, "will not use fallback_extractor")
+    for run in later:
+        assert "keep their last good document: 1. If an option" in summary_of(server, run)
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
-def test_the_event_the_state_and_the_log_say_how_it_ended(server, flow_runs, ending):
-    *_, state, cause = ENDINGS[ending]
-    flow_run = flow_runs[ending]
-    [event] = events_of(server, flow_run)
-    payload = event["payload"]
-    assert event["resource"]["article-md.state"] == payload["state"] == state
-    assert event["resource"]["article-md.scope"] == ("partial" if ending == "dry run" else "whole")
-    assert cause in payload["message"] and "--" not in payload["message"]
-    assert payload["url"] == server["PREFECT_API_URL"].replace("api", f"runs/flow-run/{flow_run}")
-    shown = call(server, f"flow_runs/{flow_run}")["state"]
-    assert shown["name"] == state and cause in shown["message"]
-    if ending != "bad parameter":  # which Prefect refuses before the run has a log
-        log = log_of(server, flow_run)
-        assert cause in log and "Traceback" not in log
-
-
-def test_arguments_by_position_mean_what_they_did(server, flow_runs, folder):
-    [event] = events_of(server, flow_runs["by position"])
-    assert list(outputs(folder / "out")) == ["a.md"]
-    assert event["payload"]["report_dir"] == str(folder / "log")
-
-
-def test_json_is_printed_by_a_flow_that_could_not_begin_a_report(server, folder):
-    flags = ["--json", "--report-dir", "bad.jinja/r"]
-    done = article_md("run", "in", *flags, cwd=folder, env=server)
+def test_json_is_printed_by_a_flow_that_could_not_begin_a_report(server, tmp_path):
+    save(tmp_path / "in/a.json")
+    flags = ["--json", "--report-dir", "in/a.json/r"]
+    done = article_md("run", "in", *flags, cwd=tmp_path, env=server)
     printed = json.loads(done.stdout)
     assert (done.returncode, printed["state"], printed["run_id"]) == (1, "Failed", None)
-    assert "bad.jinja/r" in printed["message"] and printed["message"] in done.stderr
+    assert "a.json/r" in printed["message"] and printed["message"] in done.stderr

@@ -1,32 +1,46 @@
+"""The flow's parameters are written out, so these tests hold them to the flags."""
+
 import inspect
-from dataclasses import asdict
+from typing import Literal, get_args, get_origin
 
 import pytest
+import yaml
 
-from article_md.run.parameters import RunParameters
-from article_md_flows import convert, entrypoint
+from article_md.run.config import DEFAULTS, is_same
+from article_md.run.parameters import RunParameters, declarations
+from article_md_flows.convert import convert_articles
+from support.articles import ROOT
 
-RELEASED_ORDER = [
-    *("manifest", "output_dir", "report_dir", "paths", "input_root", "workers", "retries"),
-    *("task_mode", "max_failure_rate", "force", "dry_run", "limit", "only_failed", "dask_address"),
-    *("file_timeout", "extractor", "fallback_extractor", "tidy", "front_matter"),
-]
-
-
-@pytest.mark.parametrize("flow", [convert.convert_articles, entrypoint.convert_articles])
-def test_the_form_has_every_flag_with_its_default_and_help(flow):
-    defaults = {name: p.default for name, p in inspect.signature(flow.fn).parameters.items()}
-    assert defaults == asdict(RunParameters())
-    assert all(field["description"] for field in flow.parameters.properties.values())
+FIELDS = convert_articles.parameters.properties
+SIGNATURE = inspect.signature(convert_articles.fn).parameters
 
 
-def test_a_deployments_form_has_the_common_parameters_first():
-    fields = entrypoint.convert_articles.parameters.properties
-    order = sorted(fields, key=lambda name: fields[name]["position"])
+@pytest.mark.parametrize("declared", declarations(), ids=lambda declared: declared.name)
+def test_a_field_has_the_default_range_and_choices_of_its_flag(declared):
+    field, about = FIELDS[declared.name], declared.about
+    schema = field.get("anyOf", [field])[0]
+    assert is_same(SIGNATURE[declared.name].default, declared.default)
+    assert (schema.get("minimum"), schema.get("maximum")) == (about.minimum, about.maximum)
+    choices = get_args(declared.kind) if get_origin(declared.kind) is Literal else ()
+    assert tuple(schema.get("enum", ())) == choices
+    assert field["description"]
+    if about.minimum is not None:  # the form shows only the description
+        end = "or more" if about.maximum is None else f"to {about.maximum}"
+        assert f"({about.minimum} {end})" in field["description"]
+
+
+def test_the_common_parameters_come_first_and_all_but_the_manifest_go_by_name():
+    order = sorted(FIELDS, key=lambda name: FIELDS[name]["position"])
+    assert sorted(order) == sorted(DEFAULTS)
     assert order[:5] == ["manifest", "paths", "only_failed", "dry_run", "force"]
-    assert max(map(order.index, ("curate", "template", "prune"))) < order.index("workers")
+    assert [name for name, one in SIGNATURE.items() if one.kind != one.KEYWORD_ONLY] == ["manifest"]
 
 
-def test_callers_keep_the_released_order():
-    names = list(inspect.signature(convert.convert_articles.fn).parameters)
-    assert names[: len(RELEASED_ORDER)] == RELEASED_ORDER
+def test_the_shipped_deployments_take_every_parameter_from_the_settings():
+    for one in yaml.safe_load((ROOT / "deployments/prefect.yaml").read_text())["deployments"]:
+        assert one["parameters"] == {name: f"{{{{ settings.all.{name} }}}}" for name in DEFAULTS}
+
+
+def test_a_fields_last_line_end_is_dropped():
+    typed = RunParameters.from_form({"output_dir": "markdown\n", "keep_field": ["id\r\n", ""]})
+    assert (typed.output_dir, typed.keep_field) == ("markdown", ("id",))

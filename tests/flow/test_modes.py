@@ -1,6 +1,8 @@
 """Every way to run gives the same rows and bytes under the same faults."""
 
 import json
+import shutil
+from collections import ChainMap
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -19,7 +21,16 @@ MODES = {
     "dask": [],
     "plain-dask": ["--no-prefect"],
 }
-TIMEOUT = 5
+TIMEOUT = 3
+# Each of these costs a worker, so a place meets only some of them.
+DEADLY = {
+    "load": ["hang"],
+    "validate": ["dies"],
+    "resolve": ["dies_once"],
+    "convert": ["hang"],
+    "write": ["dies"],
+    "commit": ["hang", "dies_once"],
+}
 # Each of its stages takes 60% of the timeout. The machine's load decides in which it is stopped.
 SLOW = "fault-every-slow"
 REJECTED = {
@@ -36,7 +47,7 @@ def expected_outcomes():
     recovered = ("converted", None, "write", 2)
     storage_errors = {"load": "unreadable", "write": "write_error"}
     expected = dict.fromkeys(SOUND, ("converted", None, "write", 1))
-    for place in ("load", "validate", "resolve", "convert", "write", "commit"):
+    for place, deadly in DEADLY.items():
         stage = "write" if place == "commit" else place
         bug = ("failed", "internal_error", stage, 1)
         kinds = {
@@ -44,6 +55,7 @@ def expected_outcomes():
             "dies_once": recovered,
             "dies": ("failed", "worker_died", stage, 2),
         }
+        kinds = {kind: kinds[kind] for kind in deadly}
         if code := storage_errors.get(stage):
             kinds |= {"passing": recovered, "lasting": ("failed", code, stage, 2)}
         else:  # where no storage is touched, an OSError is a bug like any other
@@ -71,13 +83,12 @@ class Run(NamedTuple):
 
     rows: dict
     documents: dict
-    strikes: Path
 
 
 def run(manifest, folder, env, *flags):
     folder.mkdir()
-    # Five runs at once, each replacing dozens of workers, are slow on a busy machine.
-    article_md("run", manifest, "--workers", 4, *flags, cwd=folder, env=env, timeout=1200)
+    limits = ["--workers", 2, "--retries", 1, "--file-timeout", TIMEOUT]
+    article_md("run", manifest, *limits, *flags, cwd=folder, env=env, timeout=1200)
     rows = last_run(folder / "reports")[1]
     names = [Path(row["input_path"]).stem for row in rows]
     assert len(names) == len(set(names))
@@ -87,35 +98,34 @@ def run(manifest, folder, env, *flags):
             row["error_message"] = row["error_message"].replace(str(folder), "")
         if name == SLOW:
             row["stage"] = None
-    return Run(by_name, outputs(folder / "markdown"), Path(env["FAULT_STAGES"]))
+    return Run(by_name, outputs(folder / "markdown"))
 
 
-def run_mode(mode, root, server):
-    """One run over all the faults, and one whose waits between tries outlast the timeout."""
-    folder = root / mode
-    strikes = folder / "strikes"
-    strikes.mkdir(parents=True)
+def run_modes(modes, root, server):
+    """One after the other, so that those on Dask share a cluster."""
+    strikes = root / f"strikes-{modes[0]}"
     env = with_faults(server, delay=0.6 * TIMEOUT) | {"FAULT_STAGES": str(strikes)}
-    flags = MODES[mode]
+    found, flags = {}, []
     with ExitStack() as stack:
-        if "dask" in mode:
-            cluster = stack.enter_context(DaskCluster(env, folder))
-            cluster.add_workers(2)
-            flags = [*flags, "--dask-address", cluster.address]
-        limits = ["--retries", 1, "--file-timeout", TIMEOUT]
-        faults = run(root / "faults", folder / "faults", env, *flags, *limits)
-        limits = ["--retries", 5, "--file-timeout", TIMEOUT]
-        return faults, run(root / "waits", folder / "waits", env, *flags, *limits)
+        if "dask" in modes:
+            cluster = stack.enter_context(DaskCluster(env, root))
+            cluster.add_workers(1)
+            flags = ["--dask-address", cluster.address]
+        for mode in modes:
+            strikes.mkdir()
+            found[mode] = run(root / "faults", root / mode, env, *MODES[mode], *flags)
+            shutil.rmtree(strikes)
+    return found
 
 
 @pytest.fixture(scope="module")
 def runs(server, tmp_path_factory):
-    """A future for each mode. They go side by side, because most of their time is sleep."""
+    """By mode. They go side by side, because much of their time is sleep."""
     root = tmp_path_factory.mktemp("modes")
     save_articles(root / "faults")
-    save(root / "waits" / "fault-load-lasting.json")
-    with ThreadPoolExecutor(len(MODES)) as threads:
-        return {mode: threads.submit(run_mode, mode, root, server) for mode in MODES}
+    groups = (["plain", "chunked"], ["per-file"], ["dask", "plain-dask"])
+    with ThreadPoolExecutor(len(groups)) as threads:
+        return ChainMap(*threads.map(lambda modes: run_modes(modes, root, server), groups))
 
 
 def outcomes(rows):
@@ -124,31 +134,26 @@ def outcomes(rows):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_each_fault_has_its_stated_outcome(runs, mode):
-    faults, _ = runs[mode].result()
-    assert outcomes(faults.rows) == EXPECTED
-    for row in faults.rows.values():
+def test_each_fault_has_its_stated_outcome_and_leaves_no_file(runs, mode):
+    rows, documents = runs[mode]
+    assert outcomes(rows) == EXPECTED
+    for row in rows.values():
         if row["error_code"] in ("timeout", "worker_died"):
             assert (row["title"], row["original_url"], row["selected_extractor"]) == (None,) * 3
-
-
-@pytest.mark.parametrize("mode", MODES)
-def test_only_the_converted_files_leave_anything_in_the_output_folder(runs, mode):
-    faults, _ = runs[mode].result()
     converted = {f"{name}.md" for name, (status, *_) in EXPECTED.items() if status == "converted"}
-    assert set(faults.documents) == converted
+    assert set(documents) == converted
 
 
 @pytest.mark.parametrize("mode", [mode for mode in MODES if mode != "plain"])
 def test_rows_and_bytes_are_those_of_the_plain_run(runs, mode):
-    for found, plain in zip(runs[mode].result(), runs["plain"].result(), strict=True):
-        assert found.rows == plain.rows
-        assert found.documents == plain.documents
+    assert runs[mode].rows == runs["plain"].rows
+    assert runs[mode].documents == runs["plain"].documents
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_waits_between_tries_do_not_count_towards_the_timeout(runs, mode):
-    _, waits = runs[mode].result()
-    assert list(outcomes(waits.rows).values()) == [("failed", "unreadable", "load", 6)]
-    times = (waits.strikes / "fault-load-lasting").read_text().split()[-6:]
-    assert float(times[-1]) - float(times[0]) > TIMEOUT, "too few retries to outlast the timeout"
+@pytest.mark.parametrize("mode", ["per-file", "chunked"])  # Prefect's retries, and our own
+def test_waits_between_tries_do_not_count_towards_the_timeout(run_flow, tmp_path, mode):
+    save(tmp_path / "in/bad-disk.json")
+    run_flow("in", task_mode=mode, retries=3, file_timeout=1)
+    [row] = last_run(tmp_path / "reports")[1]
+    assert (row["error_code"], row["attempts"]) == ("unreadable", 4)
+    assert row["duration_ms"] > 1000, "too few retries to outlast the timeout"

@@ -8,6 +8,7 @@ import dataclasses
 import json
 import pickle
 import subprocess
+from hashlib import sha256
 from pathlib import Path
 
 import duckdb
@@ -49,7 +50,7 @@ def library():
     options = Options(
         extractor="readability", fallback_extractor=True, tidy=True, front_matter=True
     )
-    show("options", str(options), convert_article(ARTICLE, options=options).markdown)
+    show("options", convert_article(ARTICLE, options=options).markdown)
     for bad in ("{", "[]", {"articles": []}, ARTICLE | {"selected_extractor": "trafilatura"}):
         try:
             convert_article(bad)
@@ -59,12 +60,11 @@ def library():
 
 @flow
 def own_flow():
-    loaded = tasks.load_article(path=Path("in/a.json"))
-    article = tasks.validate_article(loaded=loaded, options=Options())
-    resolution = tasks.resolve_metadata(article=article, options=Options())
-    document = tasks.convert_body(article=article, resolution=resolution, options=Options())
-    written = tasks.write_markdown(document=document, path="own.md")
-    show("tasks", resolution.metadata.title, Path(written.path).name, written.size, written.sha256)
+    loaded = tasks.load_article("in/a.json")
+    article = tasks.validate_article(loaded, options=Options())
+    resolution = tasks.resolve_metadata(article, options=Options())
+    tasks.write_markdown(tasks.convert_body(article, resolution, options=Options()), "own.md")
+    show("tasks", resolution.metadata.title, sha256(Path("own.md").read_bytes()).hexdigest())
 
 
 def shipped_flow():

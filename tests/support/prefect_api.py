@@ -23,8 +23,20 @@ def of_run(server, kind, flow_run_id):
     return call(server, f"{kind}/filter", **{kind: {"flow_run_id": {"any_": [flow_run_id]}}})
 
 
-def log_of(server, flow_run_id):
-    return "\n".join(line["message"] for line in of_run(server, "logs", flow_run_id))
+def log_of(server, flow_run_id, awaited=""):
+    """The log, once it holds the awaited words."""
+
+    def holding():
+        log = "\n".join(line["message"] for line in of_run(server, "logs", flow_run_id))
+        return awaited in log and [log]
+
+    return wait_for(holding, f"{awaited!r} in the log")[0]
+
+
+def summary_of(server, flow_run_id):
+    artifacts = of_run(server, "artifacts", flow_run_id)
+    [summary] = [artifact["data"] for artifact in artifacts if artifact["type"] == "markdown"]
+    return summary
 
 
 def events_of(server, flow_run_id, name="article-md.run.finished"):
@@ -32,6 +44,17 @@ def events_of(server, flow_run_id, name="article-md.run.finished"):
     about_run = {"id": [f"prefect.flow-run.{flow_run_id}"]}
     wanted = {"event": {"name": [name]}, "any_resource": about_run}
     return wait_for(lambda: call(server, "events/filter", filter=wanted)["events"], name)
+
+
+def event_of(server, flow_run_id):
+    """The one event that ends the run, by its link: Prefect relates a hook's to other runs too."""
+    link = server["PREFECT_API_URL"].replace("api", f"runs/flow-run/{flow_run_id}")
+
+    def its_own():
+        return [one for one in events_of(server, flow_run_id) if one["payload"]["url"] == link]
+
+    [event] = wait_for(its_own, "the run's event")
+    return event
 
 
 def finished_tasks(server, flow_run_id, count):
@@ -73,13 +96,3 @@ def final_state(server, flow_run_id):
         return state["type"] in ("COMPLETED", "FAILED", "CRASHED", "CANCELLED") and state
 
     return wait_for(ended, "the end of the flow run")
-
-
-def finished_run(server, deployment_id):
-    def first_finished():
-        runs = call(server, "flow_runs/filter", deployments={"id": {"any_": [deployment_id]}})
-        return next(
-            (r for r in runs if r["state_type"] in ("COMPLETED", "FAILED", "CRASHED")), None
-        )
-
-    return wait_for(first_finished, "a finished run of the deployment")
