@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
+from prefect.context import FlowRunContext
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from article_md.engine.stop import Stop
@@ -21,5 +22,16 @@ def task_runner_for(
         with needing_extra("A Dask address", "dask"):
             from prefect_dask.task_runners import DaskTaskRunner
         runner = DaskTaskRunner(address=parameters.dask_address)
-    with runner, stop.on_error():
+    with _unaware_of_a_pause(), runner, stop.on_error():
         yield runner
+
+
+def _unaware_of_a_pause() -> FlowRunContext:
+    """A context for tasks whose results must not be lost.
+
+    After a pause, Prefect raises in place of a task's result, though its documents are written.
+    The run notices the pause itself, stops its tasks, and raises once it has their rows.
+    """
+    context = cast(FlowRunContext, FlowRunContext.get())
+    never_made = type(context.flow_run_suspension_request)()
+    return context.model_copy(update={"flow_run_suspension_request": never_made})

@@ -33,7 +33,7 @@ from article_md_flows.deployed import check_deployed_run
 from article_md_flows.event import announce, announce_abrupt_end
 from article_md_flows.progress import Progress
 from article_md_flows.summary_page import summary_page
-from article_md_flows.wording import failure_line, for_the_form
+from article_md_flows.wording import failure_line, for_the_form, shortened
 
 _POLL_SECONDS = 2.0
 _TICKS_PER_PROGRESS = 3
@@ -41,9 +41,8 @@ _LAST_UPDATE_SECONDS, _LAST_UPDATE_WHEN_STOPPED = 10.0, 1.0
 _CANCEL_CHECK_SECONDS = 3.0
 _CANCELLED = "Cancelled from Prefect."
 _PAUSED = "Paused from Prefect. Resuming it, or the next run, goes on from here."
-# Prefect Cloud cuts a log message at 25,000 characters.
-_LOG_CHARACTERS, _FAILURES_PER_LOG = 24_000, 20
-_LOG_LINE_CHARACTERS = _LOG_CHARACTERS // _FAILURES_PER_LOG - 1
+# Prefect Cloud cuts a log message at 25,000 characters. Prefect logs a state's message, escaped.
+_MESSAGE_CHARACTERS, _FAILURE_CHARACTERS, _FAILURES_PER_LOG = 10_000, 1_200, 20
 
 
 # Who else is told how the run goes: the terminal, when a command has called the flow.
@@ -100,10 +99,11 @@ class RunDisplay(Watcher):
 
     def note(self, message: str) -> None:
         self._terminal.note(message)
-        self._log.warning("%s", "\n".join(map(printable, message.splitlines()))[:_LOG_CHARACTERS])
+        text = "\n".join(map(printable, message.splitlines()))
+        self._log.warning("%s", shortened(text, _MESSAGE_CHARACTERS))
 
     def failing(self, rows: list[FileRow]) -> None:
-        lines = [failure_line(row)[:_LOG_LINE_CHARACTERS] for row in rows]
+        lines = [shortened(failure_line(row), _FAILURE_CHARACTERS) for row in rows]
         for start in range(0, len(lines), _FAILURES_PER_LOG):
             self._log.warning("%s", "\n".join(lines[start : start + _FAILURES_PER_LOG]))
 
@@ -127,7 +127,7 @@ class RunDisplay(Watcher):
             level = logging.INFO
         if last_good := summary.about_last_good():
             self._log.info("%s", last_good)
-        self._log.log(level, "%s", headline[:_LOG_CHARACTERS])
+        self._log.log(level, "%s", headline)
         if isinstance(self._stop.interruption, TerminationSignal) and not self._is_cancelled:
             state = "Crashed"  # as Prefect is about to call it
         elif isinstance(self._stop.interruption, Pause):
@@ -138,7 +138,9 @@ class RunDisplay(Watcher):
         if not (summary := self._summary):
             return Failed(message=self._refusal)
         name, headline = summary.run["state"], self._headline(summary)
-        if name == "Cancelled":
+        if (
+            name == "Cancelled" or self._is_cancelled
+        ):  # a run that is Cancelling can end no other way
             return Cancelled(message=headline)
         if name == "Failed":
             return Failed(message=headline)
@@ -147,13 +149,13 @@ class RunDisplay(Watcher):
     def _refuse(self, error: RunError) -> None:
         """The end of a run that could not begin a report."""
         self._terminal.refused(str(error))
-        self._refusal = for_the_form(str(error), self._parameters)
-        self._log.error("%s", self._refusal[:_LOG_CHARACTERS])
+        self._refusal = shortened(for_the_form(str(error), self._parameters), _MESSAGE_CHARACTERS)
+        self._log.error("%s", self._refusal)
         announce(self._flow_run, "Failed", self._refusal)
 
     def _headline(self, summary: RunSummary) -> str:
         message = for_the_form(summary.run.get("message") or "", self._parameters)
-        return f"{summary.headline()} {message}".strip()
+        return shortened(f"{summary.headline()} {message}".strip(), _MESSAGE_CHARACTERS)
 
     def _follow(self) -> None:
         self._bar: UUID | None = None
@@ -171,6 +173,7 @@ class RunDisplay(Watcher):
             _try(lambda: create_markdown_artifact(page, "article-md-summary", summary.headline()))
             percent = self._progress.percent() if self._stop.requested else 100.0
             _try(lambda: self._show(percent, self._progress.count()))
+            _try(self._notice_stop)
 
     def _show(self, percent: float, description: str) -> None:
         if self._bar is None:

@@ -36,6 +36,12 @@ def failure_line(row: FileRow) -> str:
     )
 
 
+def shortened(text: str, limit: int) -> str:
+    """The text without its middle, since a cause comes after its path."""
+    half = (limit - 1) // 2
+    return text if len(text) <= limit else f"{text[:half]}…{text[-half:]}"
+
+
 def _renamed(text: str, *kept: str) -> str:
     pattern = "|".join([*kept, _PATH_WITH_DASHES, _FLAG])
     return re.sub(pattern, lambda m: m["flag"].replace("-", "_") if m["flag"] else m[0], text)

@@ -25,7 +25,7 @@ def collect(
     futures: Iterable[Any], run: Run, plan: plan.Plan, workers: Workers, report: RunReport
 ) -> None:
     """Record the mapped tasks' outcomes as they complete."""
-    # Prefect's own futures raise at a pause, which would lose the rows of the work under way.
+    # The executor's own futures, which can be called off after a stop, as in a plain run.
     wrapped = [future.wrapped_future for future in futures]
     collecting.collect(wrapped, run, plan, workers, report, outcome_of)
 

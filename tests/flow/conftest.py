@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.cli import with_faults
+from support.articles import ROOT
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def connected(server, tmp_path, monkeypatch):
     from prefect.settings import temporary_settings
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", with_faults()["PYTHONPATH"])
+    monkeypatch.syspath_prepend(ROOT / "tests/support/faults")
     settings = {name: server[name] for name in ("PREFECT_API_URL", "PREFECT_HOME")}
     with temporary_settings(settings | {"PREFECT_LOGGING_TO_API_BATCH_INTERVAL": 0.2}):
         yield

@@ -117,7 +117,8 @@ def test_sigterm_is_a_crash_with_a_whole_report(server, alerts, tmp_path):
     row, rows = last_run(tmp_path / "reports")
     assert (row["message"], len(rows)) == ("Stopped by SIGTERM.", 400)
     assert "Traceback" not in (tmp_path / "run.log").read_text()
-    assert final_state(server, run := row["flow_run_id"])["type"] == "CRASHED"
+    run = row["flow_run_id"]
+    assert final_state(server, run)["type"] == "CRASHED"
     labels = event_of(server, run)["resource"]
     assert (labels["article-md.state"], labels["article-md.alert"]) == ("Crashed", "true")
     assert body_of(alerts, "Crashed", run).startswith(f"{row['flow_run_name']} crashed: ")

@@ -61,8 +61,8 @@ def test_no_log_message_is_too_long_for_prefect_cloud(server, run_flow):
     deep = "/".join(["folder" * 40] * 12)
     paths = [f"{deep}/{number}.json" for number in range(60)]
     for run in (run_flow(paths=paths), run_flow("x" * 30_000)):
-        log_of(server, run, "Finished in state")
-        assert 10_000 < max(len(line["message"]) for line in of_run(server, "logs", run)) < 25_000
+        assert "Check the path" in log_of(server, run, "Finished in state")
+        assert 5_000 < max(len(line["message"]) for line in of_run(server, "logs", run)) < 25_000
 
 
 def test_a_run_shows_its_progress_until_it_is_cancelled(server, run_flow, tmp_path, monkeypatch):
