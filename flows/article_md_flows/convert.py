@@ -9,6 +9,7 @@ from article_md.model.options import Extractor
 from article_md.run.parameters import RunParameters, TaskMode
 from article_md.run.report import open_report
 from article_md.run.start import open_workers, start_run
+from article_md_flows.deployed import check_deployed_run
 from article_md_flows.event import announce_abrupt_end
 from article_md_flows.task_runners import task_runner_for
 from article_md_flows.ui import RunDisplay
@@ -93,16 +94,18 @@ def convert_articles(
     """
     parameters = RunParameters.from_form(locals())
     display = RunDisplay(parameters)
-    with display.showing(), open_report(parameters, display, display.origin) as report:
-        run = start_run(parameters, report)
-        with open_workers(run, report.stop) as pool:
-            plan = plan_run(run, pool)
-            convert: Task[..., Any] = convert_chunk
-            if plan.is_per_file:
-                convert = convert_file.with_options(retries=retries)
-            with task_runner_for(parameters, pool, report.stop) as runner:
-                inputs = {"chunk": plan.chunks, "converter": unmapped(pool.converter)}
-                collect(runner.map(convert, inputs), run, plan, pool, report)
-        fault = remove_documents(run, plan, report)
-        write_report(report, fault)
+    with display.showing():
+        check_deployed_run(parameters, display.flow_run)
+        with open_report(parameters, display, display.origin) as report:
+            run = start_run(parameters, report)
+            with open_workers(run, report.stop) as pool:
+                plan = plan_run(run, pool)
+                convert: Task[..., Any] = convert_chunk
+                if plan.is_per_file:
+                    convert = convert_file.with_options(retries=retries)
+                with task_runner_for(parameters, pool, report.stop) as runner:
+                    inputs = {"chunk": plan.chunks, "converter": unmapped(pool.converter)}
+                    collect(runner.map(convert, inputs), run, plan, pool, report)
+            fault = remove_documents(run, plan, report)
+            write_report(report, fault)
     return display.final_state()

@@ -29,7 +29,6 @@ from article_md.model.errors import RunError
 from article_md.model.text import printable
 from article_md.run.parameters import RunParameters
 from article_md.run.watcher import Watcher
-from article_md_flows.deployed import check_deployed_run
 from article_md_flows.event import announce, announce_abrupt_end
 from article_md_flows.progress import Progress
 from article_md_flows.summary_page import summary_page
@@ -60,7 +59,7 @@ class RunDisplay(Watcher):
         }
         self._parameters = parameters
         self._terminal = terminal.get()
-        self._flow_run = cast(FlowRun, cast(FlowRunContext, get_run_context()).flow_run)
+        self.flow_run = cast(FlowRun, cast(FlowRunContext, get_run_context()).flow_run)
         self._log = get_run_logger()
         logging.getLogger("prefect.flow_runs").addFilter(_is_not_about_our_hook)
         self._progress = Progress(monotonic())
@@ -75,7 +74,6 @@ class RunDisplay(Watcher):
         """Around the whole run. SIGTERM and a pause go on to Prefect, which sets the state."""
         thread = _in_background(self._follow)
         try:
-            check_deployed_run(self._parameters, self._flow_run)
             yield
         except RunError as error:
             self._refuse(error)
@@ -111,7 +109,7 @@ class RunDisplay(Watcher):
         """A worker passes on a Cancel as a signal, and only the server knows the difference."""
         if isinstance(stop.interruption, Pause):
             stop.message = _PAUSED
-        elif isinstance(stop.interruption, TerminationSignal) and self._flow_run.deployment_id:
+        elif isinstance(stop.interruption, TerminationSignal) and self.flow_run.deployment_id:
             _in_background(lambda: _try(self._notice_stop)).join(_CANCEL_CHECK_SECONDS)
         if self._is_cancelled and stop.state == "Cancelled":
             stop.message = _CANCELLED
@@ -132,7 +130,7 @@ class RunDisplay(Watcher):
             state = "Crashed"  # as Prefect is about to call it
         elif isinstance(self._stop.interruption, Pause):
             state = "Paused"
-        announce(self._flow_run, state, headline, summary)
+        announce(self.flow_run, state, headline, summary)
 
     def final_state(self) -> State[Any]:
         if not (summary := self._summary):
@@ -151,7 +149,7 @@ class RunDisplay(Watcher):
         self._terminal.refused(str(error))
         self._refusal = shortened(for_the_form(str(error), self._parameters), _MESSAGE_CHARACTERS)
         self._log.error("%s", self._refusal)
-        announce(self._flow_run, "Failed", self._refusal)
+        announce(self.flow_run, "Failed", self._refusal)
 
     def _headline(self, summary: RunSummary) -> str:
         message = for_the_form(summary.run.get("message") or "", self._parameters)
@@ -185,7 +183,7 @@ class RunDisplay(Watcher):
     def _notice_stop(self) -> None:
         """No runner watches a run that began on the command line, and a runner polls slowly."""
         with get_client(sync_client=True) as client:
-            state = client.read_flow_run(self._flow_run.id).state
+            state = client.read_flow_run(self.flow_run.id).state
         if state and (state.is_cancelling() or state.is_cancelled()):
             self._is_cancelled = True
             self._stop.cancel(_CANCELLED)

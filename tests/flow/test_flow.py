@@ -60,8 +60,9 @@ def test_a_small_run_shows_each_file_stage_and_try(server, run_flow, tmp_path):
 def test_no_log_message_is_too_long_for_prefect_cloud(server, run_flow):
     deep = "/".join(["folder" * 40] * 12)
     paths = [f"{deep}/{number}.json" for number in range(60)]
-    for run in (run_flow(paths=paths), run_flow("x" * 30_000)):
-        assert "Check the path" in log_of(server, run, "Finished in state")
+    runs = {"Check the path": run_flow(paths=paths), "name too long": run_flow("x" * 30_000)}
+    for cause, run in runs.items():
+        assert cause in log_of(server, run, "Finished in state")
         assert 5_000 < max(len(line["message"]) for line in of_run(server, "logs", run)) < 25_000
 
 

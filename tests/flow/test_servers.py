@@ -12,7 +12,7 @@ from article_md_flows.server_check import check_server
 from support.articles import EXAMPLES, last_run, outputs, save_many
 from support.cli import article_md, start_run, wait_for_outputs, with_faults
 from support.proxy import proxy
-from support.servers import clean_env, free_port
+from support.servers import clean_env, free_port, skip_if_quick
 
 
 def behind_a_dead_proxy(env):
@@ -20,8 +20,8 @@ def behind_a_dead_proxy(env):
     return direct | {"HTTP_PROXY": f"http://127.0.0.1:{free_port()}"}
 
 
-@pytest.mark.slow
 def test_the_temporary_server_starts_and_ends_quietly_whatever_the_proxy(tmp_path):
+    skip_if_quick()
     env = behind_a_dead_proxy(clean_env(PREFECT_HOME=tmp_path / "home"))
     done = article_md("run", EXAMPLES / "manifest.txt", "--limit", 2, cwd=tmp_path, env=env)
     assert done.returncode == 0

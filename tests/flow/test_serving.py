@@ -11,7 +11,7 @@ from article_md.run.config import FOLDERS, Settings
 from article_md_flows.publishing import publish
 from article_md_flows.serving import serve_flow
 from support.articles import last_run, outputs, read_table, save_many
-from support.cli import COMMAND, wait_for_outputs, with_faults
+from support.cli import COMMAND, is_gone, wait_for_outputs, with_faults, workers_of
 from support.prefect_api import (
     call,
     deployment,
@@ -108,6 +108,7 @@ def test_a_served_deployment_follows_its_file_and_its_run_can_be_paused(server, 
 
         run = submit(server, served)
         wait_for_outputs(tmp_path, 1)
+        engine = workers_of(serve)[0].parent()
         until = (datetime.now(UTC) + timedelta(minutes=5)).isoformat()
         details = {"pause_reschedule": True, "pause_timeout": until}
         pause = {"type": "PAUSED", "name": "Suspended", "state_details": details}  # as the UI's
@@ -118,7 +119,7 @@ def test_a_served_deployment_follows_its_file_and_its_run_can_be_paused(server, 
         written = outputs(tmp_path / "markdown")
         assert (paused["converted"], len(rows)) == (len(written), 300)
         assert paused["state"] == "Cancelled" and paused["message"].startswith("Paused")
-        wait_for(lambda: "exited cleanly" in log.read_text(), "the paused run's exit")
+        wait_for(lambda: is_gone(engine), "the paused run's exit")
         assert call(server, f"flow_runs/{run}")["state_type"] == "PAUSED"
 
         for rest in sorted(tmp_path.glob("in/*.json"))[len(written) + 2 :]:
