@@ -1,6 +1,5 @@
 """The steps of deployments/prefect.yaml, and the checks that a work pool's run needs."""
 
-import logging
 import os
 from pathlib import Path
 from tempfile import gettempdir
@@ -10,7 +9,6 @@ from uuid import UUID
 from prefect import get_client
 from prefect.client.schemas.objects import FlowRun
 from prefect.deployments.steps.pull import set_working_directory
-from prefect.exceptions import CancelledRun, FailedRun
 from prefect.runtime import flow_run
 
 from article_md import storage
@@ -68,15 +66,9 @@ def follow_settings(deployed: dict[str, Any]) -> dict[str, Any]:
 def check_deployed_run(parameters: RunParameters, run: FlowRun) -> None:
     """Raises RunError if a worker's run is in no fit place."""
     if run.deployment_id:
-        logging.getLogger("prefect.flow_runs").addFilter(_is_news)
         _check_relative_paths(parameters)
     if run.work_pool_name and os.path.lexists(DEFAULT_FILE):
         read_config(DEFAULT_FILE)
-
-
-def _is_news(record: logging.LogRecord) -> bool:
-    """Prefect would log a returned Failed or Cancelled state again, as a crash."""
-    return not (record.exc_info and record.exc_info[0] in (FailedRun, CancelledRun))
 
 
 def _check_relative_paths(parameters: RunParameters) -> None:
