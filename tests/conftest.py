@@ -31,6 +31,17 @@ def settings():
         yield settings
 
 
+@pytest.fixture(scope="module")
+def launchers():
+    """For `support.nights`."""
+    from support.forked import Launcher
+
+    both = Launcher(), Launcher()
+    yield both
+    for launcher in both:
+        launcher.close()
+
+
 @pytest.fixture
 def kept(tmp_path):
     """A copy of the stored version 1 report: six runs over the examples in September 2026.

@@ -4,17 +4,8 @@ import signal
 
 import pytest
 
-from support.forked import Launcher
 from support.machine import play
 from support.nights import Nights
-
-
-@pytest.fixture(scope="module")
-def launchers():
-    both = Launcher(), Launcher()
-    yield both
-    for launcher in both:
-        launcher.close()
 
 
 @pytest.fixture

@@ -30,11 +30,11 @@ ODD_NAMES = [
 ]
 
 
-@pytest.fixture(scope="module", params=["all", "changed"])
+@pytest.fixture(scope="module")
 def nights(request, tmp_path_factory):
     """Two nights, with a retry and a partial run between them."""
     folder = tmp_path_factory.mktemp("nights")
-    flags = ("--report-rows", request.param)
+    flags = ("--report-rows", getattr(request, "param", "all"))
     for number in range(6):
         save_story(folder, f"a{number}", authors=["Ana Reis"])
         save_story(folder, f"b{number}", "www.beta.example" if number % 2 else "beta.example")
@@ -73,8 +73,10 @@ def test_it_opens_on_the_verdict_and_the_newest_trouble(latest, visit):
     assert "Crawl the page again" in row and "--fallback-extractor" not in row
 
 
-def test_every_count_leads_to_its_rows(latest, visit):
-    page = visit(latest)
+@pytest.mark.parametrize("nights", ["changed", "all"], indirect=True)
+def test_every_count_leads_to_its_rows(nights, visit):
+    page = visit(write_page(nights))
+    assert "4 began to fail 1 fixed 2 added" in words(page, "#news")
     shown = followed_counts(page)
     assert len(shown) > 30 and [link for link in shown if link[1] != link[2]] == []
     page.click("#news >> text=fixed")

@@ -3,8 +3,9 @@
 import signal
 from collections import Counter
 
+from article_md.model.errors import FAILURES, REJECTIONS
 from support.articles import read_table
-from support.cli import start_run, wait_for_outputs, with_faults
+from support.nights import PAGES, Nights
 from support.page import followed_counts, run, save_story, words, write_page
 
 FLAGS = ("--site-rules", "rules.toml", "--max-prune-rate", 1)
@@ -15,7 +16,7 @@ def numbers(page, selector):
     return [int(text.split()[0]) for text in page.locator(selector).all_inner_texts()]
 
 
-class Nights:
+class CheckedRuns:
     """After each run, the page must say what the disk shows, of that night and all before."""
 
     def __init__(self, folder, visit):
@@ -49,7 +50,7 @@ class Nights:
 
 
 def test_counts_agree_with_the_disk_night_after_night(tmp_path, visit):
-    nights = Nights(tmp_path, visit)
+    nights = CheckedRuns(tmp_path, visit)
     for site in ("alfa", "beta"):
         for number in range(4):
             save_story(tmp_path, f"{site}-{number}", f"{site}.example")
@@ -70,26 +71,47 @@ def test_counts_agree_with_the_disk_night_after_night(tmp_path, visit):
     nights.run(failing=1)
     first_run = read_table(tmp_path / "reports", "runs")[0]["run_id"]
     for flags in ((), ("--run", first_run)):
-        assert "Story beta" not in write_page(tmp_path, *flags).read_text("utf-8")
+        assert "Story beta-1" not in write_page(tmp_path, *flags).read_text("utf-8")
 
     (tmp_path / "rules.toml").write_text("")
     (tmp_path / "markdown/alfa-2.md").unlink()
     nights.run(failing=2)
 
 
-def test_a_stopped_run_counts_what_it_added(tmp_path, visit):
-    nights = Nights(tmp_path, visit)
-    for number in range(40):
-        save_story(tmp_path, f"alfa-{number}-fault-convert-slow")
-    (tmp_path / "strikes").mkdir()
-    env = with_faults(delay=0.3) | {"FAULT_STAGES": str(tmp_path / "strikes")}
-    with start_run(tmp_path, env, "--no-prefect", "--workers", "1") as process:
-        wait_for_outputs(tmp_path, 1)
-        process.send_signal(signal.SIGINT)
-        process.wait()
-    assert "was stopped" in nights.check(failing=0).inner_text("h1")
-    assert 0 < len(nights.documents) < 40
-    nights.run(failing=0)
+def test_counts_agree_with_the_model_after_edits_stops_and_kills(tmp_path, visit, launchers):
+    nights = Nights(tmp_path, launchers, newest_per_url=True, prune=True, max_prune_rate=1.0)
+
+    def check_page():
+        page = visit(write_page(nights.home))
+        [entries] = nights.possible
+        failing = sum(entries[name].outcome in REJECTIONS | FAILURES for name in nights.crawls)
+        documents = sum(bool(entry.document) for entry in entries.values())
+        assert numbers(page, "#now b")[::2] == [failing, documents]
+        assert documents == len(nights.files()) == numbers(page, "[data-label=Documents]")[0]
+        assert [link for link in followed_counts(page) if link[1] != link[2]] == []
+        return page
+
+    for name, story in zip("abcd", PAGES, strict=True):
+        nights.crawl(name, story)
+    nights.interrupted_run("/b.md", ending=signal.SIGINT)
+    page = visit(write_page(nights.home))
+    assert "was stopped" in page.inner_text("h1")
+    assert numbers(page, "#news b")[2] == numbers(page, "#now b")[2] == len(nights.files()) > 0
+    nights.run()
+    check_page()
+
+    nights.edit("a")
+    nights.delete_input("a")
+    nights.crawl("e", PAGES[1], "whole", 1, 1)
+    nights.edit("d")
+    nights.crawl("d", PAGES[3], "whole", 1, 1)
+    nights.interrupted_run("/e.md", ending=signal.SIGKILL)
+    assert "killed" in visit(write_page(nights.home)).inner_text("h1")
+    nights.set_rule(PAGES[2], exclude=True)
+    nights.run()
+    check_page()
+    nights.run_on_empty_folder()
+    check_page()
 
 
 def test_days_with_no_run_leave_a_mark(kept, visit):

@@ -93,11 +93,10 @@ def test_an_article_that_has_rules_comes_back_undecided_and_takes_more(tmp_path,
 
 def test_the_reader_says_why_and_shows_each_change_in_its_place(tmp_path, visit):
     data = lighthouse()
-    table = "| Work |"
     paragraphs = data["trafilatura"]["markdown"].split("\n\n")
     data["trafilatura"]["markdown"] = "\n\n".join(p for p in paragraphs if "212" not in p)
     save(tmp_path / "in/light.json", data)
-    rules = '["news.example.org"]\nextractor = "trafilatura"\ndrop = ["The restoration came"]'
+    rules = '["news.example.org"]\nextractor = "trafilatura"\ndrop = ["The lighthouse on"]'
     run_with(tmp_path, rules, "--curate")
     page = visit(write_page(tmp_path))
     page.click("#entries button")
@@ -106,9 +105,9 @@ def test_the_reader_says_why_and_shows_each_change_in_its_place(tmp_path, visit)
     blocks = page.locator("#text > *")
     assert blocks.nth(1).locator("ins").inner_text().startswith("Volunteers raised")
     assert "Added from" in blocks.nth(1).inner_text()
-    before_table = page.locator("#text > :has(+ table)")
-    assert before_table.locator("del").inner_text().startswith("The restoration came")
-    assert "a site rule" in before_table.inner_text() and table not in words(page, "#text")
+    assert blocks.first.locator("del").inner_text().startswith("The lighthouse on")
+    assert "a site rule" in blocks.first.inner_text()
+    assert "Sign up for our newsletter" in blocks.last.locator("del").inner_text()
 
 
 def test_the_least_confident_come_first(tmp_path, visit):
