@@ -32,13 +32,16 @@ def multiplied(real: pa.Table, lines: range, run: RunRow, letters: int) -> pa.Ta
     draw = random.Random(lines.start)
     names = [draw.randbytes(letters // 4).hex() for _ in lines]  # these compress badly
     is_failing = pa.array([line % 20 == run["sequence"] for line in lines])
-    columns = columns_of(real.take([line % len(real) for line in lines])) | {
+    rows = real.take([line % len(real) for line in lines])
+    columns = columns_of(rows) | {
         "run_id": run["run_id"],
         "manifest_line": list(lines),
         "input_path": [f"{run['input_root']}/{name}/{name}.json" for name in names],
+        "input_name": [f"{name}/{name}.json" for name in names],
         "title": [f"{name[::-1]} {name}" for name in names],
         "host": [f"news{draw.randrange(SITES)}.example" for _ in lines],
         "status": pc.if_else(is_failing, "rejected", "converted"),
+        "output_sha256": pc.if_else(is_failing, None, rows["output_sha256"]),
         "error_code": pc.if_else(is_failing, "empty_body", None),
         "error_message": pc.if_else(is_failing, "The selected extractor has no body.", None),
     }

@@ -87,7 +87,7 @@ def test_counts_agree_with_the_model_after_edits_stops_and_kills(tmp_path, visit
         failing = sum(entries[name].outcome in REJECTIONS | FAILURES for name in nights.crawls)
         documents = sum(bool(entry.document) for entry in entries.values())
         assert numbers(page, "#now b")[::2] == [failing, documents]
-        assert documents == len(nights.files()) == numbers(page, "[data-label=Documents]")[0]
+        assert documents == len(nights.files()) == int(page.inner_text("[data-label=Documents]"))
         assert [link for link in followed_counts(page) if link[1] != link[2]] == []
         return page
 

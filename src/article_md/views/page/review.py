@@ -16,7 +16,7 @@ from article_md.views.page.entries import Entries
 from article_md.views.page.texts import TEXT_COLUMNS, texts_of
 from article_md.views.page.wording import cut, reasons_of
 
-_MAX_DOCUMENTS = 250  # each costs up to three conversions
+_MAX_DOCUMENTS = 200  # each costs up to three conversions
 _COLUMNS = [
     "archive_id",
     "article_id",

@@ -114,10 +114,8 @@ def path_html(path: str) -> str:
 
 def reasons_of(warnings: list[str], doubts: list[str]) -> list[str]:
     """Why a document needs review. A doubtful body's own `doubts` say more than its warning."""
-    reasons = []
-    for code in filter(DOUBTS.__contains__, warnings):
-        if code == "doubtful_body" and doubts:
-            reasons += [f"{doubt[:1].upper()}{doubt[1:].removesuffix('.')}." for doubt in doubts]
-        else:
-            reasons.append(DOUBTS[code])
+    reasons = [DOUBTS[code] for code in warnings if code in DOUBTS]
+    if "doubtful_body" in warnings and doubts:
+        reasons.remove(DOUBTS["doubtful_body"])
+        reasons[:0] = [f"{doubt[:1].upper()}{doubt[1:].removesuffix('.')}." for doubt in doubts]
     return reasons

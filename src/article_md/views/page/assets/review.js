@@ -128,6 +128,12 @@ function nextDate() {
   return choices[(choices.findIndex((choice) => choice.checked) + 1) % choices.length];
 }
 
+function versionSummary(one) {
+  const [own] = current.versions;
+  if (one !== own && one.html === own.html) return "the same text";
+  return plural(one.words ?? 0, "word") + (one === own ? ", now" : "");
+}
+
 function showVersion(chosen) {
   version = chosen;
   const tabs = current.versions.map((one, index) =>
@@ -135,7 +141,7 @@ function showVersion(chosen) {
       "button",
       { ariaPressed: one === chosen, onclick: () => showVersion(one) },
       element("span", {}, one.extractor, " ", element("kbd", {}, `${index + 1}`)),
-      element("small", {}, plural(one.words ?? 0, "word"), !index && ", now"),
+      element("small", {}, versionSummary(one)),
     ),
   );
   byId("versions").replaceChildren(...(tabs.length > 1 ? tabs : []));
