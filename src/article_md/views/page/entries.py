@@ -75,9 +75,13 @@ class Entries:
 
     def with_stored(self, scope: Scope, rows: list[Row], columns: list[str]) -> list[Row]:
         """The rows, each with these columns of the stored row at its `position`."""
-        wanted = pc.field("position").isin(pa.array([row["position"] for row in rows], pa.int64()))
-        parts = self.parts(scope, columns) if rows else ()
-        stored = {row["position"]: row for part in parts for row in part.filter(wanted).to_pylist()}
+        wanted = pa.array([row["position"] for row in rows], pa.int64())
+        stored: dict[int, Row] = {}
+        for part in self.parts(scope, columns) if rows else ():
+            found = part.filter(pc.is_in(part["position"], wanted))
+            stored |= {row["position"]: row for row in found.to_pylist()}
+            if len(stored) == len(rows):
+                break
         return [row | stored[row["position"]] for row in rows]
 
     def parts(self, scope: Scope, columns: list[str]) -> Iterator[pa.Table]:

@@ -21,8 +21,10 @@ def packed(rows: list[Row], room: int, neighbours: str) -> str:
     text = as_json(rows)
     if len(text.encode()) <= room:
         return text
-    while len(text := _gzipped(as_json(rows))) > room:
+    text = _gzipped(text)
+    while len(text) > room and rows:
         rows = rows[: int(len(rows) * 0.95 * room / len(text))]
+        text = _gzipped(as_json(rows))
     return text
 
 
@@ -42,4 +44,4 @@ def _json(value: object) -> str:
 
 
 def _gzipped(text: str) -> str:
-    return b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()
+    return b64encode(gzip.compress(text.encode(), compresslevel=3, mtime=0)).decode()
