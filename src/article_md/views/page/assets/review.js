@@ -64,6 +64,7 @@ function drawQueue() {
 }
 
 function openEntry(entry, justDecided = null) {
+  if (!reader.open) reader.showModal();
   current = entry;
   if (!queue.includes(entry)) queue = entries;
   const [place, decision] = [queue.indexOf(entry), decisionOn(entry)];
@@ -95,7 +96,6 @@ function openEntry(entry, justDecided = null) {
   showVersion(
     entry.versions.find((one) => one.extractor === decision?.extractor) ?? entry.versions[0],
   );
-  if (!reader.open) reader.showModal();
   byId("sheet").scrollTop = 0;
 }
 
