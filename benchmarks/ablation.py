@@ -30,7 +30,7 @@ def switches() -> Iterator[tuple[str, Switch]]:
 
 def early_switches() -> Iterator[tuple[str, Switch]]:
     """Those that change which blocks there are to judge."""
-    for name in ("_fits_better", "_is_headlines", "_is_garbled"):
+    for name in ("_fits_better", "_is_garbled"):
         yield name.lstrip("_"), patch.object(story, name, lambda *_: False)
     yield "mark_captions", patch.object(prepare, "mark_captions", lambda *_: None)
 

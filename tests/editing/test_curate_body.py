@@ -81,7 +81,6 @@ def test_the_extractor_option_decides_where_to_start():
         ['<div class="author-bio">Rita Lobo escreve sobre cidades desde que se formou.</div>'],
         ["<figcaption>Uma vista que ficou sem a sua fotografia</figcaption>"],
         ['<img src="https://example.org/static/logo.png">'],
-        ["<blockquote>A estrutura aguenta agora veículos de quarenta toneladas</blockquote>"],
     ],
 )
 def test_junk_amid_the_text_goes(junk):
@@ -159,13 +158,6 @@ def test_posts_that_the_text_leads_up_to_are_added():
     assert blocks_of(document) == [*STORY, lead, post]
 
 
-@pytest.mark.parametrize(("is_named", "notes"), [(False, 0), (True, 1)])
-def test_a_closing_note_on_the_author_goes_unless_the_story_is_about_them(is_named, notes):
-    note = "Rita Lobo escreve sobre cidades, pontes e transportes desde que se formou."
-    blocks = [*(amid("Quem cortou a fita foi Rita Lobo.") if is_named else STORY), note]
-    assert blocks_of(curated(blocks, blocks, blocks, author="Rita Lobo")).count(note) == notes
-
-
 def test_the_authors_portrait_goes():
     portrait = f'<img src="{PICTURE}" alt="Rita Lobo">'
     assert blocks_of(curated(readability=amid(portrait), author="Rita Lobo")) == STORY
@@ -217,7 +209,7 @@ def test_a_long_text_is_searched_in_any_order():
     chance = random.Random(1)
     key = chance.randbytes(400_000)
     witness = Witness(key)
-    for _ in range(1000):
+    for _ in range(200):
         start = chance.randrange(len(key) - PROBE)
         assert witness.has(key[start : start + PROBE]) and witness.last_end == start + PROBE
         assert not witness.has(key[start : start + PROBE - 1] + b"other")

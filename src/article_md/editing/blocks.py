@@ -7,11 +7,9 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from article_md.body.selfcheck import read
 from article_md.editing.folding import words
 from article_md.gfm.render import render, render_with_positions, text_of
 from article_md.model.body import Converted
@@ -42,7 +40,7 @@ _ITEM_MARKER = re.compile(r"(?m)^( ?\d{0,9})([-+*.)])(?=[ \t]|$)")
 _OTHER_MARKER = {"-": "*", "*": "-", "+": "-", ".": ")", ")": "."}
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Block:
     """One block, with its rendering as `page`, and the `text` that this shows."""
 
@@ -53,10 +51,13 @@ class Block:
     text: str
     links: list[tuple[str, str]]  # each one's address and text
     pictures: list[str]
+    _words: list[str] | None = None
 
-    @cached_property
+    @property
     def words(self) -> list[str]:
-        return words(self.text)
+        if self._words is None:  # cached_property is several times slower before Python 3.12
+            self._words = words(self.text)
+        return self._words
 
     @property
     def label(self) -> str:
@@ -111,20 +112,22 @@ def pictures_of(block: Block) -> list[Block]:
 def with_blocks(converted: Converted, blocks: list[Block]) -> tuple[Converted, bool]:
     """The body with these blocks for its own, and whether each still shows what it did."""
     markdown = "\n\n".join(_kept_apart(blocks))
-    page = render(markdown)
-    reading = read(markdown, page)
+    expected = "".join(block.page for block in blocks)
+    # Each block was checked when it was converted, and only these can reach into a neighbour.
+    may_join = "]:" in markdown or any(b.kind == "code" or b.markdown[:1].isspace() for b in blocks)
+    may_join |= any(a.kind == b.kind == "list" for a, b in pairwise(blocks))
+    page = render(markdown) if may_join else expected
+    text = text_of(page)
     pictures = sum(len(block.pictures) for block in blocks)
     edited = replace(
         converted,
         markdown=markdown,
-        text=reading.text,
-        word_count=count_words(reading.text),
+        text=text,
+        word_count=count_words(text),
         images_kept=pictures,
         images_dropped=converted.images_dropped + max(converted.images_kept - pictures, 0),
     )
-    if reading.differs_on_github and "link_changed" not in edited.warnings:
-        edited = replace(edited, warnings=(*edited.warnings, "link_changed"))
-    return edited, page == "".join(block.page for block in blocks)
+    return edited, page == expected
 
 
 def _kept_apart(blocks: list[Block]) -> Iterator[str]:

@@ -32,11 +32,6 @@ class Part(NamedTuple):
     end: int
 
 
-def droppable_units(markdown: str) -> list[Unit]:
-    """A body's units in their order. A quotation of one paragraph counts as a paragraph."""
-    return [part.unit for block in split_blocks(markdown) for part in parts_of(block)]
-
-
 def matches(entry: str, unit: Unit) -> bool:
     """Whether the unit opens with the entry, up to the end of a word: "Ad" spares "Adults"."""
     text = unit.text

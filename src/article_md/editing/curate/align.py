@@ -35,7 +35,6 @@ class Candidate:
     is_caption: bool = False
     dropped: str | None = None  # the reason
     is_settled: bool = False  # by a rule
-    rule: str = ""
     warning: str | None = None  # if tidying dropped it
     chance: float = 1.0  # that it is the article's, by the fitted model
 

@@ -22,11 +22,8 @@ RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
     (dropping.is_teaser, Reason.TEASER),
     (dropping.is_links, Reason.LINKS),
     (dropping.is_appeal, Reason.APPEAL),
-    (dropping.is_control, Reason.CONTROL),
     (dropping.is_header, Reason.HEADER),
     (dropping.is_feed_footer, Reason.FEED_FOOTER),
-    (dropping.is_signature, Reason.SIGNATURE),
-    (dropping.is_pull_quote, Reason.PULL_QUOTE),
     (dropping.is_repeat, Reason.REPEAT),
     (dropping.is_foreign_list, Reason.TEASER),
     (keeping.is_agreed, None),
@@ -57,7 +54,6 @@ def apply_rules(context: Context) -> list[Candidate]:
         for holds, reason in RULES:
             if holds(one, context):
                 one.dropped, one.is_settled = reason, True
-                one.rule = holds.__name__
                 break
         else:
             undecided.append(one)

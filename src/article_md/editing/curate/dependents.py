@@ -10,7 +10,7 @@ from article_md.editing.curate.wording import has_credit
 
 _LONGEST_CAPTION = 300  # of those that the page does not mark; in bytes of letters
 _LONGEST_HEADING = 150  # a longer one is a paragraph in large type
-_KICKER = 0.3  # the chance under which a heading above the text is no subheading
+_KICKER = 0.2  # the chance under which a heading above the text is no subheading
 _CAPTIONED = ("table", "code", "quote")  # these have captions too, above or below
 
 
@@ -48,7 +48,9 @@ def drop_headings(context: Context) -> None:
         if not (is_heading(one) and one.lacking) or one.dropped:
             continue
         is_amid = context.first < one.place < context.last
-        if not below or (below.dropped and (one.chance < 0.6 or not is_amid)):
+        after = below and context.below(below)
+        is_emptied = not after or is_heading(after) or one.chance < 0.6 or not is_amid
+        if not below or (below.dropped and is_emptied):
             one.dropped = Reason.HEADING
         elif one.place < context.first and one.chance < _KICKER:
             one.dropped = Reason.BEFORE
@@ -120,25 +122,14 @@ def drop_stray_captions(context: Context) -> None:
             one.dropped = Reason.CAPTION
 
 
-def drop_bare_headings(context: Context) -> None:
-    below: str | None = "h1"  # the heading that comes next, or None if content does
-    for one in reversed(_kept(context)):
-        if not is_heading(one):
-            below = below if one.block.kind == "rule" else None
-        elif below and below <= one.block.tag and (one.lacking or below == "h1"):
-            one.dropped = Reason.HEADING
-        else:
-            below = one.block.tag
-
-
-def drop_idle_rules(context: Context) -> None:
-    """Horizontal rules that no longer stand between two things."""
+def drop_loose_ends(context: Context) -> None:
+    """Rules that no longer stand between two things, and headings that the body ends on."""
     kept = _kept(context)
-    last = max((place for place, one in enumerate(kept) if one.block.kind != "rule"), default=0)
-    for place, one in enumerate(kept):
-        if one.block.kind == "rule" and (
-            not 0 < place < last or kept[place - 1].block.kind == "rule"
-        ):
+    while kept and (kept[-1].block.kind == "rule" or is_heading(kept[-1])):
+        last = kept.pop()
+        last.dropped = Reason.RULE if last.block.kind == "rule" else Reason.HEADING
+    for above, one in zip([None, *kept], kept, strict=False):
+        if one.block.kind == "rule" and (above is None or above.block.kind == "rule"):
             one.dropped = Reason.RULE
 
 
@@ -149,6 +140,5 @@ STEPS = [
     drop_stray_pictures,
     drop_repeated_pictures,
     drop_stray_captions,
-    drop_bare_headings,
-    drop_idle_rules,
+    drop_loose_ends,
 ]

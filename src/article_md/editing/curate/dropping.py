@@ -1,6 +1,5 @@
 """Evidence that a block is not the article's. A word from a list is never enough."""
 
-from article_md.editing import words
 from article_md.editing.curate import phrases, wording
 from article_md.editing.curate.align import LINE, Candidate
 from article_md.editing.curate.context import Context
@@ -62,9 +61,9 @@ def is_pointer(one: Candidate, context: Context) -> bool:
 
 
 def is_teaser(one: Candidate, context: Context) -> bool:
-    """Headlines under a pointer, or a bare line under a teaser. Sentences have a full stop."""
+    """Headlines under a pointer, or a bare line under other junk. Sentences have a full stop."""
     above, block = context.above(one), one.block
-    if not above or above.dropped not in (Reason.POINTER, Reason.LINKS):
+    if not above or above.dropped not in (Reason.POINTER, Reason.LINKS, Reason.APPEAL):
         return False
     if block.kind not in ("paragraph", "list") or block.text.endswith((".", ":", "。", "”", '"')):
         return False
@@ -111,20 +110,6 @@ def is_appeal(one: Candidate, context: Context) -> bool:
     return is_paywall or (is_dense and (is_outside or len(cues) > 2)) or wording.asks(block.text)
 
 
-def is_control(one: Candidate, context: Context) -> bool:
-    """A button, or a bare line under a notice, which some extraction saw through."""
-    block, above = one.block, context.above(one)
-    if not one.lacking or one.size > LINE or block.kind not in ("paragraph", "list"):
-        return False
-    if (
-        above
-        and above.dropped in (Reason.APPEAL, Reason.CONTROL)
-        and not wording.ends_sentence(block.text)
-    ):
-        return not block.markdown.startswith("**")
-    return not block.pictures and words.furniture(block.words) is not None
-
-
 def is_header(one: Candidate, context: Context) -> bool:
     """The headline with a label, a byline or a date, above the text or under its standfirst."""
     if one.place > context.first + 2 or one.is_prose:
@@ -147,28 +132,6 @@ def is_feed_footer(one: Candidate, context: Context) -> bool:
         return False
     is_linked = context.links_on_site(one) or context.names_site(one)
     return is_linked or wording.has_phrase(one.block, phrases.FEED_FOOTERS)
-
-
-def is_signature(one: Candidate, context: Context) -> bool:
-    """A closing note that opens with an author's name and, if everyone has it, gives a trade."""
-    if one.place < max(context.last, 1) or one.size > 2 * _NOTICE:
-        return False
-    opening = one.block.text[: LINE - 10].partition(": ")[0]
-    names = [name for name in context.page.authors if " " in name and name in opening]
-    if not names or context.core_markdown.count(names[0]) > (not one.lacking):
-        return False
-    return bool(one.lacking) or not phrases.TRADES.isdisjoint(one.block.words[:20])
-
-
-def is_pull_quote(one: Candidate, context: Context) -> bool:
-    """A passage of the text, word for word, that only some extractions set apart for show."""
-    if one.block.kind != "quote" or one.size < LINE / 2 or context.is_introduced(one):
-        return False
-    others = [other for other in context.story.members if other is not one.source]
-    if all(other.witness.repeats(one.key[1:]) for other in others):
-        return False
-    near = context.texts[max(one.place - 20, 0) : one.place + 20]
-    return any(one.key[1:] in other.key for other in near if other.block.kind == "paragraph")
 
 
 def is_repeat(one: Candidate, context: Context) -> bool:

@@ -1,7 +1,6 @@
 """Stock phrases and words that only curating looks for, language by language."""
 
 from article_md.editing.folding import phrase_set
-from article_md.editing.metadata.byline_words import ROLES
 from article_md.editing.words import READ_MORE
 
 # What introduces other articles.
@@ -113,11 +112,6 @@ READER_WORDS = phrase_set("""
     you, your, we, our, here, dich, dein, deine, uns, unser, unsere, unseren, unserem, unserer, vous
     votre, notre, ici, tuo, tua, nostro, nostra, nostri
 """)
-
-# What a note on the author calls them, or says that they do.
-TRADES = ROLES | phrase_set(
-    "writes, covers, author, escreve, cobre, escribe, cubre, schreibt, écrit"
-)
 
 # What precedes the colon in a picture's credit.
 CREDITS = phrase_set("""

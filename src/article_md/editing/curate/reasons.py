@@ -6,16 +6,14 @@ from enum import StrEnum
 class Reason(StrEnum):
     CONTROL = "a button or an advertisement's label"
     POINTER = "it introduces other articles"
-    TEASER = "part of a teaser for another article"
+    TEASER = "part of a teaser or of a notice"
     LINKS = "it is only links to other pages"
     APPEAL = "a notice or an appeal to the reader"
     HEADER = "a headline, byline or date, which the header gives"
     FEED_FOOTER = "a feed's footer, which repeats the headline"
-    SIGNATURE = "a closing note about the author"
     COMMENTS = "it opens the comments, tags or author's box"
     NEXT_STORY = "the headline of another story"
     PAST_END = "it follows the comments or another story's headline"
-    PULL_QUOTE = "it repeats a passage of the text"
     REPEAT = "a repeat"
     # The fitted model's verdicts.
     BEFORE = "it comes before the article starts, and not every extraction has it"

@@ -14,7 +14,6 @@ _SAMPLES = 12
 _SAME_STORY = 0.25  # of the shorter text
 _NEARLY = 0.7
 _LONGEST_ARTICLE = 8000  # bytes of letters: unconfirmed text beyond this is no merit
-_LONGEST_SENTENCE = 400
 _GARBLED = re.compile(r"\ufffd|[ÃÐ][\x80-\xbf]|â€")  # read in a wrong encoding
 
 
@@ -59,8 +58,6 @@ def find_story(extractions: list[Extraction], topic: Topic, start: str | None) -
 def _merit(one: Extraction, confirmed: float, topic: Topic) -> float:
     """The size of the text, of which what nobody confirms counts for little."""
     merit = confirmed + 0.2 * min(one.size - confirmed, _LONGEST_ARTICLE)
-    if _is_headlines(one):
-        merit *= 0.3
     if _is_garbled(one.text[: _LONGEST_ARTICLE // 4]):
         merit *= 0.5
     if topic.is_notice(one.text):
@@ -72,10 +69,6 @@ def _fits_better(rival: Extraction, one: Extraction, topic: Topic) -> bool:
     """Two extractions may agree on another story of the page, which the headline gives away."""
     fit, rival_fit = (topic.share_beside_headline(each.text) for each in (one, rival))
     return rival_fit - fit >= 0.15 and fit < 0.7 * rival_fit
-
-
-def _is_headlines(one: Extraction) -> bool:
-    return sum(map(one.text.count, ".。।")) * _LONGEST_SENTENCE < one.size
 
 
 def _is_garbled(text: str) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from article_md.editing.folding import letters, words
 from article_md.editing.metadata.byline_words import (
-    CALENDAR,
     DESKS,
     GIVEN_NAMES,
     NAME_PARTICLES,
@@ -16,11 +15,10 @@ from article_md.editing.metadata.byline_words import (
     ROLES,
     SUFFIX,
 )
-from article_md.editing.metadata.bylines import LONGEST_BYLINE, POSSIBLE_BYLINE, tidy_authors
+from article_md.editing.metadata.bylines import LONGEST_BYLINE, tidy_authors
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
 from article_md.editing.metadata.headings import BODIES, PLAIN_TEXTS
 from article_md.editing.metadata.site import Site
-from article_md.editing.words import WEEKDAYS
 from article_md.model.article import Article
 
 # trafilatura reads the byline but respells it. newspaper4k keeps the spelling, but gathers every
@@ -29,7 +27,7 @@ _BYLINE, _GATHERED, _TAG = "trafilatura.author", "newspaper4k.authors", "readabi
 _BRACKETS = re.compile(r" ?\([^()]*\)")
 _BETWEEN_PARTS = re.compile(rf", ?+(?!{SUFFIX})| [-–—/|•·] |(?<=[a-z]{{3}})\. ")
 _CONJUNCTION = re.compile(r" (?:[Aa]nd|AND|e|y|[Uu]nd|et|og|och|&) ")
-_AFFILIATION = re.compile(r" (?:for|para|für|pour|in|em|is|ist|é) ", re.IGNORECASE)
+_SURNAME_FIRST = re.compile(r"[^\s,]+, [^\s,]+")
 _STRAY_MARKS = " '\"•·|–—-,:/"
 _LINE_END = re.compile(r"\n|</?(?:p|div|li|h\d)\b[^>]*>")
 _BYLINE_REACH = 120  # characters
@@ -44,9 +42,14 @@ Names = dict[str, str]
 def choose_authors(candidates: list[Candidate], evidence: Evidence) -> Choice:
     """The people of the byline or, with none, its desk or agency."""
     site = evidence.site
-    agreed = _agreed_names(candidates)
+    # What several sources give as one name stays whole, though a word of it is in some list.
+    counts = Counter(key for one in candidates for key in set(map(letters, one.value)))
+    agreed = {key for key, count in counts.items() if count > 1}
     names = {candidate.source: _names(candidate.value, site, agreed) for candidate in candidates}
-    people = {source: _people(found, site) for source, found in names.items()}
+    people = {
+        source: [key for key in found if _is_person(found[key], site)]
+        for source, found in names.items()
+    }
     wanted = _credited_people(people, names, evidence.article) or _credited_body(names, site)
     if wanted:
         wanted |= _own_credits(candidates, site) & names.get(_BYLINE, {}).keys()
@@ -57,12 +60,6 @@ def choose_authors(candidates: list[Candidate], evidence: Evidence) -> Choice:
     ]
     why = "not the names of the byline, or not as well spelled"
     return Choice(max(offers, key=_spelling, default=None), why)
-
-
-def _agreed_names(candidates: list[Candidate]) -> set[str]:
-    """What several sources give as one name stays whole, though a word of it is in some list."""
-    counts = Counter(key for one in candidates for key in set(map(letters, one.value)))
-    return {key for key, count in counts.items() if count > 1}
 
 
 def _own_credits(candidates: list[Candidate], site: Site) -> set[str]:
@@ -89,9 +86,6 @@ def _credited_people(
     if not byline:
         is_crowd = len(gathered) > _MOST_UNCONFIRMED and bool(tag or names.get(_BYLINE))
         return set(tag if is_crowd else gathered or tag)
-    # An author tag that trails the page's other names holds the publisher.
-    if len(byline) > 1 and tag == byline[:1] == gathered[-1:] and byline[1] == gathered[0]:
-        return set(byline[1:])
     if not set(byline) < set(gathered):
         return set(byline)
     # trafilatura may miss one of several author tags. A longer list is of other articles.
@@ -105,18 +99,14 @@ def _credited_people(
 
 def _is_coauthor(name: str, author: str, article: Article, if_unnamed: bool) -> bool:
     """The text tells: a co-author shares the byline, and a reader's name heads a comment."""
-    lines = []
-    for source in (*PLAIN_TEXTS, *BODIES):
-        text = article.text(source)
+    is_reader = False
+    for text in map(article.text, (*PLAIN_TEXTS, *BODIES)):
         if (at := text.find(name)) >= 0:
             before = _LINE_END.split(text[max(at - _BYLINE_REACH, 0) : at])[-1]
             line = before + _LINE_END.split(text[at : at + _BYLINE_REACH])[0]
-            lines.append((line, at > len(text) / 2))
-    if any(author in line and not is_late for line, is_late in lines):
-        return True
-    is_reader = any(
-        is_late and len(line) < len(name) + 40 and author not in line for line, is_late in lines
-    )
+            if author in line:
+                return True
+            is_reader |= at > len(text) / 2 and len(line) < _BYLINE_REACH / 2
     return if_unnamed and not is_reader
 
 
@@ -137,69 +127,40 @@ def _credited_body(names: dict[str, Names], site: Site) -> set[str]:
 def _names(authors: list[str], site: Site, agreed: set[str]) -> Names:
     """Each name of a source on its own, without roles, dates and what is no name at all."""
     parts = [
-        _without_role(name.strip(_STRAY_MARKS), site, letters(name) in agreed)
+        _without_role(name.strip(_STRAY_MARKS), site)
         for author in authors
         if len(author) <= LONGEST_BYLINE
         for name in _split(author, site, letters(author) in agreed)
     ]
-    if all(map(POSSIBLE_BYLINE.match, parts)):
-        parts = list(map(_without_lower_case_byline, parts))
+    parts = [part for part in parts if _may_be_name(part, letters(part) in agreed)]
     names: Names = {}
-    for name in tidy_authors(
-        [part for part in parts if _may_be_name(part, letters(part) in agreed)], site
-    ):
+    for name in tidy_authors(parts, site):
         names.setdefault(letters(name), name)
     return names
 
 
 def _split(author: str, site: Site, is_agreed: bool) -> list[str]:
-    if site.is_called(author):
+    if site.is_called(author) or _SURNAME_FIRST.fullmatch(author):
         return [author]
-    parts = _BETWEEN_PARTS.split(_BRACKETS.sub("", author))
-    if (
-        len(parts) == 2
-        and ", " in author
-        and " " not in parts[0]
-        and _is_given_name(parts[1], site)
-    ):
-        return [author]  # surname first
     names = []
-    for part in parts:
+    for part in _BETWEEN_PARTS.split(_BRACKETS.sub("", author)):
         joined = _CONJUNCTION.split(part)
         # "Ortega y Gasset" is one surname, and so may "Costa e Silva Lobo" be.
-        is_surname = is_agreed and len(joined) == 2 and _joins_surnames(part, joined[1])
+        is_iberian = len(joined) == 2 and (" e " in part or " y " in part)
+        is_surname = is_agreed and is_iberian and GIVEN_NAMES.isdisjoint(words(joined[1])[:1])
         names += joined if all(" " in name for name in joined) and not is_surname else [part]
-    return list(map(_without_affiliation, names))
+    return names
 
 
-def _joins_surnames(name: str, rest: str) -> bool:
-    return name.endswith((f" e {rest}", f" y {rest}")) and GIVEN_NAMES.isdisjoint(words(rest)[:1])
-
-
-def _is_given_name(text: str, site: Site) -> bool:
-    return " " not in text and _is_person(f"{text} {text}", site) and not site.is_called(text)
-
-
-def _without_affiliation(name: str) -> str:
-    before = _AFFILIATION.split(name, maxsplit=1)[0]
-    return before if " " in before else name
-
-
-def _without_lower_case_byline(name: str) -> str:
-    return name.partition(" ")[2] if name[0].islower() else name
-
-
-def _without_role(name: str, site: Site, is_agreed: bool) -> str:
-    """Cut a job title, outlet or day from the end. With under two words left, it was all title."""
+def _without_role(name: str, site: Site) -> str:
+    """Cut a job title or the outlet. With under two words left, it was all title."""
     parts = name.split()
     keys = list(map(letters, parts))
     for end in range(2, len(parts)):
         outlet = [key for key in keys[end:] if key not in ROLES and key not in ROLE_QUALIFIERS]
-        # "Domingo" is a common surname, and "Friday" a rare one.
-        is_day = keys[end] in WEEKDAYS and keys[end].endswith("day") and not is_agreed
         person = " ".join(parts[:end])
-        if (is_day or site.is_called(" ".join(outlet))) and _is_person(person, site):
-            return name if letters(parts[end - 1]) in NAME_PARTICLES else person
+        if site.is_called(" ".join(outlet)) and _is_person(person, site):
+            return name if keys[end - 1] in NAME_PARTICLES else person
     if ROLES.isdisjoint(keys):
         return name
     end = next(at for at, key in enumerate(keys) if key in ROLES)
@@ -217,21 +178,9 @@ def _may_be_name(text: str, is_agreed: bool) -> bool:
     if not any(map(str.isalpha, text)) or len(names) > _MOST_NAME_WORDS + 3 * is_plain_name:
         return False
     is_label = " ".join(parts) in NOBODY or ROLE_QUALIFIERS.issuperset(parts)
-    is_month = len(parts) == 1 and parts[0] in CALENDAR and len(parts[0]) > 6
     is_address = "@" in text or "www" in parts or "https" in parts
     is_furniture = not PAGE_FURNITURE.isdisjoint(parts[:-1] if is_plain_name else parts)
-    return not (is_label or is_month or is_address or is_furniture)
-
-
-def _people(names: Names, site: Site) -> list[str]:
-    people = {key: name.split() for key, name in names.items() if _is_person(name, site)}
-    # "Ana Lima" beside "Ana M. Lima" is the same person.
-    with_initial = {
-        letters(parts[0] + parts[2])
-        for parts in people.values()
-        if len(parts) == 3 and len(letters(parts[1])) == 1
-    }
-    return [key for key in people if key not in with_initial]
+    return not (is_label or is_address or is_furniture)
 
 
 def _is_person(name: str, site: Site) -> bool:

@@ -27,7 +27,7 @@ _BYLINE = re.compile(
     re.IGNORECASE,
 )
 # These also begin real names, so they count only before a name that is listed anyway.
-POSSIBLE_BYLINE = re.compile(r"(?:von|par|di|de|av|door) +", re.IGNORECASE)
+_POSSIBLE_BYLINE = re.compile(r"(?:von|par|di|de|av|door) +", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(r"\b\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b|\b\d\d?[:h]\d\d\b|(?i:il y a) \d")
 _BEFORE_A_REMARK = re.compile(rf"(?<=\w\w)\. |, (?!{SUFFIX})| ?[(|] ?| [-–—/•·] ")
 _LINKS = {"da", "do", "de", "para", "em", "en", "for", "of", "the", "fur", "pour"}
@@ -92,7 +92,7 @@ def _is_repeat(name: str, listed: set[str], site: Site) -> bool:
     """Whether this is a listed name again: as a slug, after "von", or before a role or outlet."""
     if " " not in name:
         return letters(name) in listed
-    if (byline := POSSIBLE_BYLINE.match(name)) and letters(name[byline.end() :]) in listed:
+    if (byline := _POSSIBLE_BYLINE.match(name)) and letters(name[byline.end() :]) in listed:
         return True
     if len(name) > LONGEST_BYLINE:
         return False

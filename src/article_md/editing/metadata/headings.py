@@ -4,17 +4,16 @@ import re
 from typing import NamedTuple
 
 import pyromark
-from selectolax.lexbor import LexborHTMLParser
 
 from article_md.model.article import Article
-from article_md.model.text import one_line
+from article_md.model.text import decode_text, one_line
 
 BODIES = ("trafilatura.markdown", "newspaper4k.article_html", "readability.cleaned_html")
 PLAIN_TEXTS = ("trafilatura.text", "newspaper4k.text", "readability.cleaned_text")
 _OPENING = 2000
 _MARKDOWN_HEADING = re.compile(r"^#{1,2} .*\n", re.MULTILINE)
+_TAG = re.compile(r"""<(?:[^<>"]|"[^"]*")*+>""")
 _HTML_HEADING = re.compile(r"<h[12][\s>]")
-_BARE_HEADING = re.compile(r"""<h[12](?: [\w-]+="[^"]*")*>([^<&]*)(?:</h[12]>\n)?""")
 
 
 class Heading(NamedTuple):
@@ -28,16 +27,9 @@ def opening_headings(article: Article) -> list[Heading]:
     headings = []
     for source in BODIES:
         html = _first_heading(source, article.text(source)[:_OPENING])
-        if html and (text := one_line(_text_of(html))):
+        if html and (text := one_line(decode_text(_TAG.sub("", html.replace("<br", " <br"))))):
             headings.append(Heading(source, text, html.startswith("<h1")))
     return headings
-
-
-def _text_of(heading: str) -> str:
-    if bare := _BARE_HEADING.fullmatch(heading):  # as most are, which spares a parser
-        return bare[1]
-    node = LexborHTMLParser(heading.replace("<br", " <br")).css_first("h1, h2")
-    return node.text() if node else ""
 
 
 def _first_heading(source: str, opening: str) -> str:

@@ -27,8 +27,9 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
     """The title that most independent witnesses give, the body's own heading among them."""
     headings = opening_headings(evidence.article)
     texts = {candidate.value for candidate in candidates}
-    if not candidates:
-        return Choice(None, _WHY)
+    is_undisputed = len(texts | {heading.text for heading in headings if heading.is_h1}) == 1
+    if not candidates or (is_undisputed and not SEPARATOR.search(candidates[0].value)):
+        return Choice(candidates[0] if candidates else None, _WHY)
     slug = topic_words(unquote(evidence.address.split("/", 3)[-1].partition("?")[0]))
     whole = set(map(letters, texts))
     shown = {letters(heading.text) for heading in headings}
@@ -55,7 +56,7 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
         is_part = any(key in other and key != other for other in keys.values())
         return (
             not title.flaw,
-            not (is_part and _is_cut_short(title.value, titles)),
+            not (is_part and title.value.endswith(("...", "…"))),
             not is_label,
             title.source in BODIES,
             sum(key in witness for witness in witnesses),
@@ -69,13 +70,6 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
 def _place_in_preference(candidate: Candidate) -> int:
     source = candidate.source
     return _PREFERENCE.index(source) if source in _PREFERENCE else len(_PREFERENCE)
-
-
-def _is_cut_short(text: str, titles: list[Candidate]) -> bool:
-    """By an ellipsis, or by a quotation mark that ended the attribute which held it."""
-    if text.endswith(("...", "…")):
-        return True
-    return any(title.value.startswith((f'{text} "', f"{text}'")) for title in titles)
 
 
 def _headlines_among(
