@@ -138,6 +138,14 @@ def test_a_picture_is_shown_once_with_its_caption():
     assert document.body.converted.images_kept == 1
 
 
+def test_added_text_does_not_show_a_picture_again():
+    added = (
+        f"![]({PICTURE}) “Ficou mais bonita do que era no meu tempo”, disse uma vizinha da ponte."
+    )
+    document = curated(trafilatura=[*STORY, added], readability=amid(FIGURE))
+    assert "uma vizinha" in body_of(document) and body_of(document).count(PICTURE) == 1
+
+
 def test_a_credit_gives_away_a_caption_that_lost_its_picture():
     blocks = amid("A ponte velha vista da margem norte, antes das obras. Foto: Rui Seixas")
     assert blocks_of(curated(blocks, blocks, blocks)) == STORY

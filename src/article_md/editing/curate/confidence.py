@@ -9,7 +9,7 @@ from article_md.editing.curate.align import Candidate
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.logistic import Features, chance
 
-_LOW = 0.7
+_LOW = 0.73
 _ALARMING = 0.3  # the most that a body with a plain sign of a fault can have
 _NOTABLE = 0.5  # what a figure must take from the log-odds to be given as a reason
 _LEAD = 600  # characters

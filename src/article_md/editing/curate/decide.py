@@ -33,7 +33,7 @@ RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
     (keeping.outlasts_others, None),
 ]
 # Under a half, since losing a sentence is worse than keeping a line of junk.
-_LEAST_CHANCE = 0.45
+_LEAST_CHANCE = 0.4
 
 
 def decide(context: Context) -> None:

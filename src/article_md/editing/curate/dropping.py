@@ -78,10 +78,10 @@ def is_links(one: Candidate, context: Context) -> bool:
     block, above, below = one.block, context.above(one), context.below(one)
     if one.link_share <= (0.6 if block.kind == "list" else 0.8) or block.kind == "table":
         return False
-    if not one.is_lone:
-        is_subheading = block.kind == "heading" and above and below and below.is_prose
-        if is_subheading or context.is_introduced(one) or is_linked_sentence(one, context):
-            return False
+    is_subheading = block.kind == "heading" and above and below and below.is_prose
+    is_text = not one.is_lone and (is_subheading or context.is_introduced(one))
+    if is_text or is_linked_sentence(one, context):
+        return False
     own_page = f"{context.page.url}#"
     is_own = any(is_file(address) or address.startswith(own_page) for address, _ in block.links)
     return context.links_on_site(one) and not is_own

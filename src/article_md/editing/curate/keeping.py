@@ -50,8 +50,9 @@ def is_agreed(one: Candidate, context: Context) -> bool:
 
 
 def is_linked_sentence(one: Candidate, context: Context) -> bool:
-    """A whole sentence that is a link, and that another extraction has too."""
-    if one.block.kind != "paragraph" or one.is_lone or one.link_share <= 0.6:
+    """A whole sentence that is a link, if it is amid the text or another extraction has it."""
+    is_amid = context.first < one.place < context.last
+    if one.block.kind != "paragraph" or one.link_share <= 0.6 or (one.is_lone and not is_amid):
         return False
     return one.size > LINE / 2 and one.block.text.rstrip('”"»').endswith((".", "。"))
 

@@ -8,7 +8,8 @@ POINTERS = READ_MORE | phrase_set("""
     leia, leia aqui, veja, relacionados, mais lidas, mais notícias, você pode gostar
     últimas notícias, lea, lee, lea aquí, lea más, leer también, puedes ver, puedes leer
     puede interesarte, lo más leído, noticias relacionadas, más noticias, sigue leyendo
-    quizás te interese, te recomendamos, read, more, watch, see more, related news
+    otras noticias, outras notícias, other news, weitere nachrichten, quizás te interese
+    te recomendamos, read, more, watch, see more, related news, more news
     related coverage, related content, more stories, most read, most popular, popular, trending
     don't miss, must read, up next, you might also like, more from, more on, also on, latest news
     top stories, recommended videos, recommended reading, explore further, explore more

@@ -86,6 +86,9 @@ def _credited_people(
     if not byline:
         is_crowd = len(gathered) > _MOST_UNCONFIRMED and bool(tag or names.get(_BYLINE))
         return set(tag if is_crowd else gathered or tag)
+    # An author tag that trails the page's other names holds the publisher.
+    if len(byline) > 1 and tag == byline[:1] == gathered[-1:] and byline[1] == gathered[0]:
+        return set(byline[1:])
     if not set(byline) < set(gathered):
         return set(byline)
     # trafilatura may miss one of several author tags. A longer list is of other articles.

@@ -56,7 +56,7 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
         is_part = any(key in other and key != other for other in keys.values())
         return (
             not title.flaw,
-            not (is_part and title.value.endswith(("...", "…"))),
+            not (is_part and _is_cut_short(title.value, titles)),
             not is_label,
             title.source in BODIES,
             sum(key in witness for witness in witnesses),
@@ -70,6 +70,12 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
 def _place_in_preference(candidate: Candidate) -> int:
     source = candidate.source
     return _PREFERENCE.index(source) if source in _PREFERENCE else len(_PREFERENCE)
+
+
+def _is_cut_short(text: str, titles: list[Candidate]) -> bool:
+    """By an ellipsis, or by a quotation mark that ended the attribute which held it."""
+    is_at_quote = any(title.value.startswith((f'{text} "', f"{text}'")) for title in titles)
+    return is_at_quote or text.endswith(("...", "…"))
 
 
 def _headlines_among(

@@ -76,7 +76,8 @@ class Pictures:
         """Whether a body with just these whole addresses needs no edit."""
         pictures = set(map(identity, addresses))
         is_distinct = len(pictures) == len(addresses) and self._top not in pictures
-        return is_distinct and not any(map(_PIXEL.search, addresses))
+        is_new = self._rules.images.isdisjoint(addresses)
+        return is_distinct and is_new and not any(map(_PIXEL.search, addresses))
 
     def resolved(self, source: str) -> str | None:
         """The whole address of a relative one, unless it is an icon's or a stand-in's."""
