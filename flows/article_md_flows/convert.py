@@ -83,7 +83,7 @@ def convert_articles(
         prune: Delete the documents of inputs that no longer exist.
         max_prune_rate: Delete nothing, and fail, if more than this share would go (0 to 1).
         newest_per_url: Keep one document for each article: that of its latest sound crawl.
-        min_files: Fail, and delete nothing, if the manifest has fewer entries (0 or more).
+        min_files: Fail, and prune nothing, if the manifest has fewer entries (0 or more).
         max_failure_rate: The run fails when more than this share fails (0 to 1).
         report_rows: changed leaves out the rows whose outcome is the same as last time.
         retries: Further tries for a file after a storage hiccup or a lost worker (0 or more).

@@ -61,11 +61,16 @@ class Written:
     sha256: str
 
 
-def load(path: str, crawled_at: datetime | None = None, seen_at: datetime | None = None) -> Loaded:
-    """For a known input, give the `crawled_at` that it had, or else when it was first seen."""
+def load(
+    path: str, name: str = "", crawled_at: datetime | None = None, seen_at: datetime | None = None
+) -> Loaded:
+    """A run gives the input's `name` below its root, whose date outranks one further up.
+
+    For a known input it also gives the `crawled_at` that it had, or else when it was first seen.
+    """
     raw, modified_at = _read_input(path)
     modified_at = min(modified_at, seen_at or modified_at)
-    crawled_at = date_in_path(path) or crawled_at or modified_at
+    crawled_at = date_in_path(name) or date_in_path(path) or crawled_at or modified_at
     digest = sha256(raw).hexdigest()
     facts = {"input_sha256": digest, "input_bytes": len(raw), "modified_at": modified_at}
     try:

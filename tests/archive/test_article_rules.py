@@ -77,6 +77,18 @@ def test_an_excluded_input_does_not_take_down_the_article_that_has_its_name(arch
     assert archive.documents() == set(archive.feed()[0]) == {"feira"}
 
 
+def test_a_takedown_in_a_partial_run_can_be_lifted(archive, night):
+    night('["outro.example"]\nexclude = true', paths="ponte.json")
+    night()
+    assert archive.documents() == {"feira", "ponte"}
+
+
+def test_a_takedown_finds_a_document_whose_reports_are_lost(archive, night):
+    shutil.rmtree(archive.reports)
+    assert night('["outro.example"]\nexclude = true').removed["excluded"] == 1
+    assert archive.documents() == {"ponte"}
+
+
 def test_tables_that_match_nothing_are_named(night):
     names = ("exmaple.org", f"{SITE}/pnote", "example.org", OTHER)
     said = message(night("".join(f'["{name}"]\nlanguage = "pt"\n' for name in names)))

@@ -214,6 +214,15 @@ def test_a_deletion_that_a_kill_hid_is_sent_though_the_input_is_back_and_broken(
     assert archive.feed(cursor)[0]["00"]["deleted"]
 
 
+def test_a_feed_gets_a_document_that_is_missing_for_the_moment(archive):
+    archive.fill(1).run()
+    _, cursor = archive.feed()
+    archive.add("new")
+    archive.run()
+    (archive.output / "new.md").unlink()
+    assert set(archive.feed(cursor)[0]) == {"new"}
+
+
 def test_only_ready_documents_are_fed_on_request(archive, tmp_path):
     (rules := tmp_path / "rules.toml").write_text("")
     flags = {"site_rules": str(rules), "extractor": "newspaper4k"}

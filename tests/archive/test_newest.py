@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from article_md.archive.signature import is_same_text, signature_of
-from support.archive import SITE, counts, message
+from support.archive import SITE, Archive, counts, message
 from support.articles import prose
 
 NEWEST = {"newest_per_url": True}
@@ -88,6 +88,23 @@ def test_stories_that_share_a_page_all_stay(archive, address):
     for number in range(6):
         archive.story(f"s{number}", address.format(site=SITE, number=number), story=f"s{number}")
     assert not archive.run(**NEWEST).removed
+
+
+@pytest.mark.parametrize("runs_nightly", [True, False])
+def test_a_text_does_not_shrink_step_by_step(archive, runs_nightly):
+    for words in (300, 160, 90):
+        archive.story(str(words), "ponte", words=words)
+        if runs_nightly or words == 90:
+            archive.run(**NEWEST)
+    assert archive.documents() == {"160"}
+
+
+def test_a_date_above_the_input_root_does_not_hide_those_below_it(tmp_path):
+    archive = Archive(tmp_path, "restored-2026-12-28")
+    for day in ("24", "20"):
+        archive.story(f"2026/12/{day}/a", "ponte")
+    archive.run(**NEWEST)
+    assert archive.documents() == {"2026/12/24/a"}
 
 
 def test_a_copy_is_the_same_article(archive):

@@ -167,6 +167,11 @@ def test_an_empty_folder_that_did_not_hold_the_inputs_proves_nothing(archive, tm
     assert archive.run(**ANY_RATE).run["removed"] == 10
 
 
+def test_a_folder_of_recrawls_is_no_move_of_the_inputs_that_it_lacks(archive, tmp_path):
+    tuesday = Archive(tmp_path / "data", "tuesday").fill(9, text="Outra").fill(10, "old/", "Outra")
+    assert tuesday.run(prune=True).run["removed"] == 0
+
+
 def test_documents_that_a_restored_catalog_lacks_are_named(archive, tmp_path):
     backup = shutil.copytree(archive.reports, tmp_path / "backup")
     archive.add("later")

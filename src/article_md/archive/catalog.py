@@ -92,14 +92,15 @@ class Catalog:
             return with_column(entries, "input_path", paths)
 
         self._rewrite(moved)
-        self.head.input_roots = [new if root == old else root for root in self.head.input_roots]
+        if self.head.input_root == old:
+            self.head.input_root = new
 
     def copy_from(self, original: "Catalog") -> None:
         for number, entries in enumerate(original.shards()):
             own = with_column(entries, "archive_id", pa.repeat(self.archive_id, len(entries)))
             self._write(number, own)
         self.head.output_dir = original.head.output_dir
-        self.head.input_roots = list(original.head.input_roots)
+        self.head.input_root = original.head.input_root
 
     def commit(self) -> None:
         self._save_changes()

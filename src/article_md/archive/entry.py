@@ -16,6 +16,7 @@ METADATA = (
     *("site_name", "categories", "tags", "keywords", "language", "top_image", "word_count"),
     *("warnings", "article_id", "crawled_at", "fields", "confidence", "verdict"),
 )
+IDENTITY = ["host", "article_id", "address_id"]
 HAS_DOCUMENT = pc.field("output_sha256").is_valid()
 IS_LIVE = HAS_DOCUMENT & ~pc.coalesce(pc.field("withdrawn"), False)
 IS_FAILING = pc.field("status").isin(FAILING)
@@ -27,7 +28,6 @@ _OUTCOME = (
     *("input_bytes", "input_sha256", "input_fingerprint", "usable_extractors"),
     *("selected_extractor", "converter_version", "options", "site_rules", "schema_version"),
 )
-_IDENTITY = ("host", "article_id", "address_id")
 _FILE = (
     *("output_path", "output_bytes", "output_sha256", "output_fingerprint", "edited_sha256"),
     *("source_root", "source_sha256", "withdrawn"),
@@ -85,7 +85,7 @@ def without_document(known: Row, run: RunRow) -> Row:
 
 def taken_down(entry: Row) -> Row:
     """The entry with nothing that tells of its article's content."""
-    kept: Row = _BLANK | _only(entry, (*_OUTCOME, *_IDENTITY, *_FILE, *_HISTORY)) | {"warnings": []}
+    kept: Row = _BLANK | _only(entry, (*_OUTCOME, *IDENTITY, *_FILE, *_HISTORY)) | {"warnings": []}
     if entry["status"] in (*FAILING, GONE):
         return kept
     return kept | {"status": "excluded"}
@@ -113,7 +113,7 @@ def as_repeated(entries: pa.Table) -> dict[str, pa.ChunkedArray]:
         # The others would show the last good document as if it were this outcome's.
         positions = pa.arange(0, len(entries))
         own, files = (pc.if_else(has, positions, None) for has in (has_own_metadata, is_done))
-        for name in columns.keys() - {*_OUTCOME, *_IDENTITY, "original_url", "crawled_at"}:
+        for name in columns.keys() - {*_OUTCOME, *IDENTITY, "original_url", "crawled_at"}:
             columns[name] = columns[name].take(files if name in _FILE else own)
         columns["warnings"] = pc.fill_null(columns["warnings"], [])
     columns["status"] = pc.if_else(is_done, "unchanged", entries["status"])

@@ -45,6 +45,12 @@ class History:
             table = table.slice(max(len(table) - last, 0))
         return [_without_gaps(row) for row in table.to_pylist()]
 
+    def latest_first(self, condition: pc.Expression) -> Iterator[RunRow]:
+        """For a search that soon ends, so that the others never become Python objects."""
+        table = self._table.filter(condition)
+        for position in reversed(range(len(table))):
+            yield _without_gaps(table.slice(position, 1).to_pylist()[0])
+
     def next_sequence(self) -> int:
         return max(int(pc.max(self._table["sequence"]).as_py() or 0), 0) + 1
 

@@ -10,10 +10,11 @@ from posixpath import relpath
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
+from article_md.archive.documents import read_document
 from article_md.archive.entry import HAS_DOCUMENT
 from article_md.archive.folders import identity_of
 from article_md.archive.replay import StoredCatalog
-from article_md.archive.rows import from_storable, storable
+from article_md.archive.rows import storable
 
 _READS_AT_ONCE, _READS_PER_COUNT = 16, 256
 
@@ -61,7 +62,7 @@ def holds_documents_of(output_dir: str, catalog: Catalog) -> bool:
     with ThreadPoolExecutor(_READS_AT_ONCE) as threads:
         each = threads.map if storage.is_remote(output_dir) else map
         for batch in documents.to_batches(_READS_PER_COUNT):
-            paths = [output_dir + from_storable(path[start:]) for path in batch[0].to_pylist()]
+            paths = [storable(output_dir) + path[start:] for path in batch[0].to_pylist()]
             digests = zip(each(_digest_of, paths), batch[1].to_pylist(), strict=True)
             matching = sum(digest == known for digest, known in digests)
             found, lacking = found + matching, lacking + len(batch) - matching
@@ -70,8 +71,5 @@ def holds_documents_of(output_dir: str, catalog: Catalog) -> bool:
     return found >= lacking and found > 0
 
 
-def _digest_of(address: str) -> str | None:
-    try:
-        return sha256(storage.at(address).read(address)).hexdigest()
-    except OSError:
-        return None
+def _digest_of(path: str) -> str:
+    return sha256(read_document(path) or b"").hexdigest()

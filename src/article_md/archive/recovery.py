@@ -6,11 +6,10 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import cast
 
-from article_md import storage
 from article_md.archive import journal, upgrade
+from article_md.archive.documents import read_document
 from article_md.archive.opening import Archive
-from article_md.archive.rows import Row, from_storable
-from article_md.model.errors import RunError
+from article_md.archive.rows import Row
 
 _ROWS_AT_ONCE = 2_000
 
@@ -78,14 +77,8 @@ class Recovery:
 
 def _stands(row: Row) -> bool:
     """Where there was no file before, one with its title or address is this document, edited."""
-    address = from_storable(row["output_path"])
-    try:
-        content = storage.at(address).read(address)
-    except OSError as error:
-        if storage.is_transient(error) or storage.has_bad_credentials(error):
-            raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
-        return False
+    content = read_document(row["output_path"]) or b""
     if sha256(content).hexdigest() == row["output_sha256"]:
         return True
-    signs = (row[name].encode() for name in ("title", "original_url"))
+    signs = (row[name].encode() for name in ("title", "original_url") if name in row)
     return bool(row.get("added")) and any(sign in content for sign in signs)

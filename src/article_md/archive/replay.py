@@ -139,7 +139,7 @@ def follow_places(catalog: Catalog, run: RunRow) -> None:
     """Note the folders that a run used."""
     catalog.move_output(run.get("output_dir") or catalog.head.output_dir)
     catalog.head.report_dir = run.get("report_dir") or ""
-    catalog.head.input_roots = catalog.head.input_roots[:1] or [run["input_root"]]
+    catalog.head.input_root = catalog.head.input_root or run["input_root"]
 
 
 def apply_rows(catalog: Catalog, rows: list[Row], run: RunRow) -> None:

@@ -5,7 +5,7 @@ that it changed. The head is written last, and says which runs the shards hold f
 """
 
 import json
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import pyarrow as pa
@@ -31,7 +31,7 @@ class Head:
     output_dir: str = ""
     output_folder: str | None = None  # its device and inode, which outlast a rename
     report_dir: str = ""
-    input_roots: list[str] = field(default_factory=list)  # the archive's own is the first
+    input_root: str = ""  # the first that it had
     sequence: int = BEFORE_ANY_RUN  # of the last run that the shards hold
     recovered: int = 0  # the journals of runs up to this sequence have been read
     shards: int = 0
@@ -54,6 +54,7 @@ class Shards:
 
     def read_head(self) -> Head:
         stored: dict[str, Any] = {"format": 2} | self.read_head_note()
+        stored.setdefault("input_root", next(iter(stored.get("input_roots", ())), ""))
         head = Head(**{key.name: stored[key.name] for key in fields(Head) if key.name in stored})
         self.count = max(self.count, head.shards)
         return head

@@ -25,7 +25,6 @@ MAX_REMOVALS = 50
 _MAX_WRITTEN = 50
 _FAILURE_COLUMNS = ["manifest_line", "input_path", "status", "stage", "error_code", "error_message"]
 _EXAMPLES_PER_ERROR = 2
-_RUNS_SEARCHED = 50
 _IN_A_DRY_RUN = {name: f"would be {name}" for name in ("converted", "fixed", "deleted")}
 
 
@@ -153,8 +152,8 @@ def previous_run(history: History, run: RunRow) -> RunRow | None:
         (sequence == run["sequence"]) & (run_id < run["run_id"])
     )
     is_comparable = (pc.field("manifest") == run["manifest"]) & ~pc.field("dry_run")
-    earlier = history.runs(is_earlier & is_comparable & (run_id != run["run_id"]), _RUNS_SEARCHED)
-    return next(filter(is_whole, reversed(earlier)), None)
+    earlier = history.latest_first(is_earlier & is_comparable & (run_id != run["run_id"]))
+    return next(filter(is_whole, earlier), None)
 
 
 def stored_only_changes(run: RunRow) -> bool:

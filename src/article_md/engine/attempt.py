@@ -1,16 +1,18 @@
 """One try at one file: the five stages in order, a stage at a time."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from hashlib import sha256
 from typing import NamedTuple, cast
 
 from article_md import stages, storage
 from article_md.archive.protection import may_replace, state_of
-from article_md.archive.rows import FileRow
+from article_md.archive.rows import FileRow, storable
+from article_md.document.layout import source_id_in
 from article_md.engine import columns
 from article_md.engine.jobs import Job, JobSettings
 from article_md.model.document import Document
-from article_md.model.errors import ArticleError, RunError
+from article_md.model.errors import ArticleError, ExcludedError, RunError
 
 STAGES = ("load", "validate", "resolve", "convert", "write")
 
@@ -43,6 +45,9 @@ class Attempt:
             self.stage = next(self._stages)
         except StopIteration:
             self.is_over = True
+        except ExcludedError as exclusion:
+            self.row |= _document_to_take_down(self.job, exclusion)
+            self.fail(exclusion)
         except ArticleError as error:
             self.fail(error)
         except RunError as error:
@@ -61,7 +66,7 @@ class Attempt:
     def _take_stages(self) -> Generator[str, None, None]:
         """Yields before each stage but the first."""
         job, options = self.job, self._settings.options
-        loaded = stages.load(job.input_path, job.crawled_at, job.seen_at)
+        loaded = stages.load(job.input_path, job.input_name, job.crawled_at, job.seen_at)
         self.row |= cast(FileRow, loaded.facts)
         if self.row["input_sha256"] == job.settled_sha256 and _is_settled(job):
             self._result = {"status": "superseded" if job.is_superseded else "unchanged"}
@@ -99,6 +104,17 @@ def prepare_write(
     elif job.document and job.document.output_sha256 == row["output_sha256"] and content != data:
         row["change"] = "restored"  # an export may have sent the edit that this overwrites
     return row, None if content == data else data
+
+
+def _document_to_take_down(job: Job, exclusion: ExcludedError) -> FileRow:
+    """The columns of an excluded article's document that the catalog does not know."""
+    content = b""
+    with suppress(ArticleError):
+        content = b"" if job.document else _read_output(job.output_path)
+    ids = {exclusion.facts["article_id"], exclusion.facts["address_id"]} - {None}
+    if source_id_in(content.decode(errors="replace")) not in ids:
+        return {}
+    return {"output_path": storable(job.output_path), "output_sha256": sha256(content).hexdigest()}
 
 
 def _is_settled(job: Job) -> bool:

@@ -17,7 +17,7 @@ _FILES_AT_ONCE = 200_000
 
 
 def second_copies(run: Run, row: RunRow) -> str | None:
-    root, own_root = row["input_root"], run.archive.catalog.head.input_roots[0]
+    root, own_root = row["input_root"], run.archive.catalog.head.input_root
     copies = forget_twins(run.archive.catalog, row)
     if root == own_root or not copies:
         return None

@@ -1,7 +1,6 @@
 """Comparing the crawls of each article, for `--newest-per-url`."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
+from article_md.archive.documents import read_document
 from article_md.archive.entry import IS_LIVE
 from article_md.archive.newest import contest
 from article_md.archive.protection import body_in, state_of
@@ -23,10 +23,11 @@ SHARED_ADDRESS = "shared_address"
 _LIVENESS = ["output_sha256", "withdrawn"]
 _COMPARED = [
     *("input_name", "input_path", "output_path", "article_id", "title", "warnings", "word_count"),
-    *("text_signature", "crawled_at", "modified_at", "output_fingerprint"),
+    *("text_signature", "crawled_at", "modified_at", "output_fingerprint", "superseded_by"),
     *("first_seen_at", "first_seen_sequence", "first_seen_line"),
 ]
-_ROWS_AT_ONCE = 5_000
+_ROWS_AT_ONCE, _ARTICLES_AT_ONCE = 5_000, 20_000
+_NO_FINGERPRINT = (storage.ABSENT, storage.UNKNOWN)
 
 
 class Crawls(NamedTuple):
@@ -40,51 +41,47 @@ def compare_crawls(catalog: Catalog, dry_run: bool) -> Crawls:
     ids = catalog.where(IS_LIVE, ["article_id"], _LIVENESS)["article_id"].drop_null().value_counts()
     repeated = ids.field("values").filter(pc.greater(ids.field("counts"), 1))
     del ids
-    is_contested = IS_LIVE & pc.field("article_id").isin(repeated)
-    _sign_older_documents(catalog, is_contested)
     winners, sharing = dict[str, str](), set[str]()
-    contested = catalog.where(is_contested, _COMPARED, _LIVENESS).sort_by("article_id")
-    for _, crawls in groupby(_on_disk(contested, dry_run), itemgetter("article_id")):
-        found = contest(crawls)
-        winners |= {loser["input_name"]: best["input_path"] for loser, best in found.losers}
-        if len(found.winners) > 1:
-            sharing.update(winner["input_name"] for winner in found.winners)
-    before = _named_as_sharing(catalog)
-    return Crawls(winners, {name: name in sharing for name in sharing ^ before})
+    for start in range(0, len(repeated), _ARTICLES_AT_ONCE):
+        is_contested = pc.field("article_id").isin(repeated.slice(start, _ARTICLES_AT_ONCE))
+        _sign_older_documents(catalog, is_contested & IS_LIVE)
+        takes_part = is_contested & (IS_LIVE | pc.field("superseded_by").is_valid())
+        contested = catalog.where(takes_part, _COMPARED, _LIVENESS).sort_by("article_id")
+        for _, crawls in groupby(_on_disk(contested, dry_run), itemgetter("article_id")):
+            found = contest(crawls)
+            winners |= {loser["input_name"]: best["input_path"] for loser, best in found.losers}
+            if len(found.winners) > 1:
+                sharing.update(winner["input_name"] for winner in found.winners)
+    changes = sorted(sharing ^ _named_as_sharing(catalog))
+    return Crawls(winners, {name: name in sharing for name in changes})
 
 
 def _on_disk(contested: pa.Table, dry_run: bool) -> Iterator[Row]:
     """No document gives way to one that is missing or empty. A dry run has written none."""
     for start in range(0, len(contested), _ROWS_AT_ONCE):
         crawls = rows_of(contested.slice(start, _ROWS_AT_ONCE))
-        found = storage.fingerprints([from_storable(crawl["output_path"]) for crawl in crawls])
-        for crawl, fingerprint in zip(crawls, found, strict=True):
-            if dry_run or _has_text(crawl, fingerprint):
-                yield crawl
+        live = [] if dry_run else [crawl for crawl in crawls if not crawl["superseded_by"]]
+        found = storage.fingerprints([from_storable(crawl["output_path"]) for crawl in live])
+        lacking = {
+            c["input_name"] for c, seen in zip(live, found, strict=True) if not _has_text(c, seen)
+        }
+        yield from (crawl for crawl in crawls if crawl["input_name"] not in lacking)
 
 
 def _has_text(crawl: Row, fingerprint: int) -> bool:
     """Only a file that has changed since the catalog saw it is read."""
-    if fingerprint == storage.ABSENT:
-        return False
-    if fingerprint == crawl["output_fingerprint"] != storage.UNKNOWN:
+    if fingerprint == crawl["output_fingerprint"] and fingerprint not in _NO_FINGERPRINT:
         return True
-    address = from_storable(crawl["output_path"])
-    try:
-        return state_of(storage.at(address).read(address), None) != "absent"
-    except OSError:
-        return False
+    return state_of(read_document(crawl["output_path"]) or b"", None) != "absent"
 
 
 def _sign_older_documents(catalog: Catalog, is_contested: pc.Expression) -> None:
-    """Those that were made without the flag are read, once."""
+    """Those that were made without the flag are read, once. One that cannot be is another text."""
     is_unsigned = is_contested & pc.field("text_signature").is_null()
     names = catalog.where(is_unsigned, ["input_name"], [*_LIVENESS, "article_id", "text_signature"])
     for entries in catalog.each(names["input_name"]):
         for entry in entries:
-            address = from_storable(entry["output_path"])
-            with suppress(OSError):  # with no signature, it is another text, and stays
-                content = storage.at(address).read(address)
+            if content := read_document(entry["output_path"]):
                 is_ours = state_of(content, entry["output_sha256"]) == "ours"
                 body = body_in(
                     content, entry["body_start"] if is_ours else None, entry["body_bytes"]

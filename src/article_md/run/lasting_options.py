@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
-from article_md.archive.history import is_whole, real_runs_of
+import pyarrow.compute as pc
+
+from article_md.archive.history import is_partial, is_whole, real_runs_of
 from article_md.archive.opening import Archive
 from article_md.archive.rows import parameters_of
 from article_md.model.errors import RunError
@@ -30,17 +33,17 @@ def check_options(parameters: RunParameters, archive: Archive) -> Iterator[str]:
         if not parameters.dry_run:
             raise RunError(f"Nothing was written: {cause}. {remedy}.")
         yield f"{cause}, so a real run would stop. {remedy}"
-    if parameters.is_partial and (extra := _beyond(ours, theirs)):
+    if is_partial(asdict(parameters)) and (extra := _beyond(ours, theirs)):
         yield f"the next whole run will not use {extra} unless you put it {_TO_LAST}"
 
 
 def _options_of(archive: Archive) -> dict[str, Any] | None:
     """Those of its last whole run. A copy starts with its original's."""
-    archive_id, original = archive.catalog.archive_id, archive.copied_from
-    runs = archive.history.runs(real_runs_of(archive_id))
-    original = next((run["copied_from"] for run in runs if run["copied_from"]), original)
-    runs = archive.history.runs(real_runs_of(original)) + runs
-    last = next(filter(is_whole, reversed(runs)), None)
+    history, is_own = archive.history, real_runs_of(archive.catalog.archive_id)
+    copying = history.runs(is_own & pc.field("copied_from").is_valid())
+    original = copying[0]["copied_from"] if copying else archive.copied_from
+    runs = chain(history.latest_first(is_own), history.latest_first(real_runs_of(original)))
+    last = next(filter(is_whole, runs), None)
     return _in_force(parameters_of(last)) if last else None
 
 

@@ -121,7 +121,7 @@ class RunParameters:
     ] = None
     min_files: Annotated[
         int | None,
-        About("Fail, and delete nothing, if the manifest has fewer entries than this.", "N", 0),
+        About("Fail, and prune nothing, if the manifest has fewer entries than this.", "N", 0),
     ] = None
     overwrite: Annotated[
         bool, About("Replace even edited documents, other files, and text with much less text.")
@@ -166,10 +166,6 @@ class RunParameters:
     def options(self) -> LoadedOptions:
         values = {option.name: getattr(self, option.name) for option in fields(Options)}
         return load_options(Options(**values))
-
-    @property
-    def is_partial(self) -> bool:
-        return bool(self.pasted_paths) or self.only_failed or self.limit is not None
 
 
 class Declaration(NamedTuple):

@@ -13,7 +13,7 @@ from article_md.archive import entry
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import with_warning
 from article_md.archive.replay import apply_removals, apply_rows
-from article_md.archive.rows import FAILING, FileRow, Row
+from article_md.archive.rows import DONE, FAILING, FileRow, Row
 from article_md.archive.schema import SCHEMAS, conformed, table_of, with_column
 from article_md.archive.store import ReportStore, encoded
 from article_md.archive.summary import RunSummary
@@ -43,6 +43,7 @@ class Parts:
         self.catalog: Catalog | None = None
         self.omits_repeats = omits_repeats
         self.tally = Counter[str]()  # tried, newly_failing and added
+        self.found_from = Counter[str]()  # inputs that are as they were under another root
         self._store = store
         self._summary = summary
         self._run = summary.run
@@ -157,9 +158,12 @@ class Parts:
         if known and row["status"] in ("unchanged", "superseded") and "output_sha256" not in row:
             row = known | row | {"stage": "load", "warnings": known["warnings"]}
         after = entry.after_row(known, row, self._run)
+        is_elsewhere = known and known["source_root"] not in (None, self._run["input_root"])
+        if known and is_elsewhere and known["source_sha256"] == row.get("input_sha256", ""):
+            self.found_from[known["source_root"]] += 1
         row["previous_status"] = known and known["status"]
         row["change"] = row.get("change") or entry.change_between(known, after)
-        row["added"] = bool(after["output_sha256"]) and not (known and known["output_sha256"])
+        row["added"] = row["status"] in DONE and not (known and known["output_sha256"])
         return row | _NO_DOCUMENT if row["status"] == "superseded" else row, after
 
     def _store_rows(self, rows: pa.Table) -> None:

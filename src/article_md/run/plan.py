@@ -63,7 +63,7 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
         settled=list(settled.values()),
         absent=absent,
         folders=folders_above(entries.inputs[index] for index in map(int, present)),
-        documents_by_root=documents_by_root(catalog),
+        documents_by_root=_documents_by_root(catalog),
         renamed=list(catalog.get(rerun.renamed).values()),
         outdated=comparison.outdated,
     )
@@ -78,7 +78,7 @@ def chunk_sizes(count: int, lanes: int, smallest: int) -> Iterator[int]:
         yield size
 
 
-def documents_by_root(catalog: Catalog) -> Counter[str]:
+def _documents_by_root(catalog: Catalog) -> Counter[str]:
     """The live documents, by the input root that each came from."""
     counts = Counter[str]()
     for entries in catalog.shards(["source_root", "output_sha256", "withdrawn"]):

@@ -1,20 +1,23 @@
 """The step that deletes: takedowns, `--prune` and `--newest-per-url`. A stopped run skips it."""
 
+from dataclasses import asdict
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive import entry
-from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
+from article_md.archive.entry import HAS_DOCUMENT, IDENTITY, IS_LIVE
+from article_md.archive.history import is_partial
 from article_md.archive.replay import mark_gone
 from article_md.archive.rows import from_storable
 from article_md.run.audit import second_copies, unknown_documents
 from article_md.run.crawls import SHARED_ADDRESS, compare_crawls
 from article_md.run.gone import Gone, find_gone
-from article_md.run.plan import Plan, documents_by_root
+from article_md.run.plan import Plan
 from article_md.run.remover import Remover
 from article_md.run.report import RunReport
-from article_md.run.rules import IDENTITY, RuleColumns, follow_copies, unused_tables
+from article_md.run.rules import RuleColumns, follow_copies, unused_tables
 from article_md.run.start import Run
 
 
@@ -27,19 +30,20 @@ def remove_documents(run: Run, plan: Plan, report: RunReport) -> str:
 
 def _remove(run: Run, plan: Plan, report: RunReport) -> str:
     parameters, remover = run.parameters, Remover(run, report)
+    is_whole = not is_partial(asdict(parameters))
     report.watcher.step("Looking for documents to delete")
     if parameters.options.rules:
         _take_down(run, remover)
     remover.remove_renamed(plan.renamed)
     if fault := _too_few_entries(run):
         return fault
-    if not parameters.is_partial:
+    if is_whole:
         _follow_moved_inputs(run, plan, report)
         fault = _prune(run, plan, remover, report)
     if parameters.newest_per_url and len(run.selected) and (parameters.dry_run or not fault):
         _keep_newest(run, remover, report)
     warnings = [second_copies(run, report.row)]
-    if not parameters.is_partial and len(run.selected) and not fault:
+    if is_whole and len(run.selected) and not fault:
         _follow_other_documents(run, remover)
         warnings.append(unknown_documents(run))
         if rules := parameters.options.rules:
@@ -47,7 +51,7 @@ def _remove(run: Run, plan: Plan, report: RunReport) -> str:
     if kept := remover.kept:
         warnings.append(
             f"{len(kept):,} of the documents to delete were kept, because they were edited or "
-            f"cannot be read, such as {kept[0]}. They have left the export"
+            f"cannot be read, such as {kept[0]}. A kept one leaves the export"
         )
     for warning in filter(None, warnings):
         report.warn(warning)
@@ -79,17 +83,13 @@ def _too_few_entries(run: Run) -> str:
 
 
 def _follow_moved_inputs(run: Run, plan: Plan, report: RunReport) -> None:
-    """A root has moved here if this run found most of its documents' inputs here."""
+    """A root has moved here if this run found most of its inputs here, byte for byte."""
     catalog, root = run.archive.catalog, report.row["input_root"]
-    if not plan.documents_by_root.keys() - {root}:
-        return
-    left = documents_by_root(catalog)
-    for old, documents in plan.documents_by_root.items():
-        if old and old != root and 2 * left[old] < documents:
+    for old, found in report.parts.found_from.most_common(1):
+        if 2 * found > plan.documents_by_root[old]:
             report.row["moved_from"] = old
             report.save_row()
             catalog.move_inputs(old, root)
-            return
 
 
 def _prune(run: Run, plan: Plan, remover: Remover, report: RunReport) -> str:
@@ -155,8 +155,13 @@ def _follow_other_documents(run: Run, remover: Remover) -> None:
     """No worker looks at the documents of inputs that are failing or gone."""
     is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted")
     columns = ["input_name", "output_path", "output_fingerprint"]
-    known = run.archive.catalog.where(is_unattended, columns, ["status", "output_sha256"])
-    now = storage.fingerprints(list(map(from_storable, known["output_path"].to_pylist())))
-    is_same = pc.equal(known["output_fingerprint"], pa.array(now, pa.int64())).fill_null(False)
-    is_same = pc.and_(is_same, pc.not_equal(pa.array(now, pa.int64()), storage.UNKNOWN))
-    remover.follow(known["input_name"].filter(pc.invert(is_same)))
+    changed = []
+    for entries in run.archive.catalog.shards([*columns, "status", "output_sha256"]):
+        known = entries.filter(is_unattended)
+        paths = list(map(from_storable, known["output_path"].to_pylist()))
+        now = pa.array(storage.fingerprints(paths), pa.int64())
+        is_same = pc.and_(
+            pc.equal(known["output_fingerprint"], now), pc.not_equal(now, storage.UNKNOWN)
+        )
+        changed += known["input_name"].filter(pc.invert(is_same.fill_null(False))).chunks
+    remover.follow(pa.chunked_array(changed, pa.string()))

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive import entry as entries
+from article_md.archive.documents import read_document
 from article_md.archive.lock import LOCK_LOST
 from article_md.archive.protection import State, may_delete, state_of
 from article_md.archive.rows import Row, from_storable
@@ -123,13 +124,7 @@ class Remover:
             return Look("absent", {})
         if entry["edited_sha256"] and fingerprint == entry["output_fingerprint"] != storage.UNKNOWN:
             return Look("edited", {})
-        try:
-            content = storage.at(address).read(address)
-        except FileNotFoundError:
-            return Look("absent", {})
-        except OSError as error:
-            if storage.is_transient(error) or storage.has_bad_credentials(error):
-                raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
+        if (content := read_document(entry["output_path"])) is None:
             return Look("edited", {})
         state = state_of(content, entry["output_sha256"])
         is_edited = state == "edited"

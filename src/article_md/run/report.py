@@ -17,10 +17,8 @@ from article_md import storage
 from article_md.archive.entry import HAS_DOCUMENT, IS_FAILING
 from article_md.archive.folders import identity_of
 from article_md.archive.history import History
-from article_md.archive.identity import carried_along
 from article_md.archive.opening import Archive
 from article_md.archive.recovery import Recovery
-from article_md.archive.replay import follow_places
 from article_md.archive.rows import (
     FAILING,
     GONE,
@@ -116,22 +114,12 @@ class RunReport:
         self._has_row = bytearray(max(entries.lines, default=0) + 1)
         self.row |= {"files": len(selected), "entries": len(entries)}
 
-    def join(self, archive: Archive, input_root: str) -> None:
-        """Become the archive's next run, and take in what earlier ones left unreported."""
-        catalog, head, root = archive.catalog, archive.catalog.head, storable(input_root)
-        self.row["sequence"] = max(archive.history.next_sequence(), head.sequence + 1)
-        self.row |= {"archive_id": catalog.archive_id, "input_root": root}
-        if archive.copied_from:  # its catalog could not be rebuilt without all of these rows
-            self.row["copied_from"], self.parts.omits_repeats = archive.copied_from, False
-        for old in head.input_roots:
-            if old != root and carried_along(old, head.report_dir, self.store.folder) == root:
-                self.row["moved_from"] = old
-        self.save_row()  # first, so that a replay makes the same moves
-        follow_places(catalog, self.row)
-        if self.row.get("moved_from"):
-            catalog.move_inputs(self.row["moved_from"], root)
-        self.parts.catalog = catalog
-        self._recovery = Recovery(archive, root)
+    def attach(self, archive: Archive) -> None:
+        """From now on, rows reach the archive's catalog: first those in its journal."""
+        self.parts.catalog = archive.catalog
+        if archive.copied_from:  # its catalog could not be rebuilt without all of this run's rows
+            self.parts.omits_repeats = False
+        self._recovery = Recovery(archive, self.row["input_root"])
         self._recovery.recover(self.parts.add_recovered)
         self._archive = archive
 

@@ -9,14 +9,14 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import HAS_DOCUMENT
+from article_md.archive.entry import HAS_DOCUMENT, IDENTITY
 from article_md.archive.protection import KnownDocument
 from article_md.archive.rows import GONE, SCHEMA_VERSION, Row, storable
 from article_md.archive.schema import mask, rows_of
 from article_md.engine.jobs import Job
 from article_md.run.entries import Entries
 from article_md.run.parameters import RunParameters
-from article_md.run.rules import IDENTITY, RuleColumns
+from article_md.run.rules import RuleColumns
 from article_md.version import converter_version
 
 _FILES_PER_LOOK = 20_000
@@ -161,7 +161,7 @@ class Rerun:
         stands = (status == "converted") & has_same_output
         stands &= self._is_converted() | (is_edited & self._is_current())
         stands |= (status == "superseded") & self._is_superseded()
-        stands |= (status == "excluded") & self._is_current()
+        stands |= (status == "excluded") & pc.field("is_excluded") & self._is_current()
         if not self._parameters.only_failed:
             is_still_shrunk = has_same_output & (not self._parameters.overwrite)
             is_own_fault = (code != "output_collision") & (

@@ -4,9 +4,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
+from article_md.archive.entry import IDENTITY
 from article_md.model.rules import NO_RULES, Rules, SiteRules, host_keys
 
-IDENTITY = ["host", "article_id", "address_id"]
 _TABLES_NAMED = 5
 
 

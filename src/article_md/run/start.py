@@ -10,9 +10,11 @@ import pyarrow.compute as pc
 from article_md import storage
 from article_md.archive.entry import IS_FAILING
 from article_md.archive.history import real_runs_of
+from article_md.archive.identity import carried_along
 from article_md.archive.journal import Journal
 from article_md.archive.opening import Archive, open_archive
-from article_md.archive.rows import parameters_of
+from article_md.archive.replay import follow_places
+from article_md.archive.rows import parameters_of, storable
 from article_md.engine.jobs import JobSettings
 from article_md.engine.stop import Stop
 from article_md.engine.workers import LocalWorkers, Workers
@@ -53,7 +55,7 @@ def start_run(parameters: RunParameters, report: RunReport) -> Run:
     if not parameters.only_failed:  # from here on, even a stopped run gives each entry a row
         report.expect(entries, range(len(entries))[: parameters.limit])
     report.watcher.step("Looking for what has changed", entries)
-    report.join(archive, entries.root)
+    _join(archive, storable(entries.root), report)
     selected = _select(parameters, entries, archive, report)[: parameters.limit]
     report.expect(entries, selected)
     for warning in check_options(parameters, archive):
@@ -86,6 +88,26 @@ def open_workers(run: Run, stop: Stop) -> Iterator[Workers]:
         yield workers
     finally:
         workers.pool.close()
+
+
+def _join(archive: Archive, root: str, report: RunReport) -> None:
+    """Become the archive's next run, and take in what earlier ones left unreported."""
+    catalog, head, row = archive.catalog, archive.catalog.head, report.row
+    row["sequence"] = max(archive.history.next_sequence(), head.sequence + 1)
+    row |= {"archive_id": catalog.archive_id, "input_root": root}
+    if archive.copied_from:
+        row["copied_from"] = archive.copied_from
+    if (
+        carried_along(head.input_root, head.report_dir, report.store.folder)
+        == root
+        != head.input_root
+    ):
+        row["moved_from"] = head.input_root
+    report.save_row()  # first, so that a replay makes the same moves
+    follow_places(catalog, row)
+    if row.get("moved_from"):
+        catalog.move_inputs(row["moved_from"], root)
+    report.attach(archive)
 
 
 def _settings(
@@ -150,7 +172,7 @@ def _failed_last_time(entries: Entries, archive: Archive) -> tuple[list[int], in
 def _cancelled_last_time(archive: Archive) -> pa.ChunkedArray:
     """The inputs that stopped runs have left, since a run last took all of them."""
     chunks = []
-    for run in reversed(archive.history.runs(real_runs_of(archive.catalog.archive_id))):
+    for run in archive.history.latest_first(real_runs_of(archive.catalog.archive_id)):
         was_refused = run["state"] == "Failed" and run["cancelled"] == run["files"]
         if run["cancelled"] and not was_refused:
             for rows in archive.history.rows(run, columns=["input_name", "status"]):

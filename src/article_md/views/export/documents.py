@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import pyarrow.compute as pc
 
-from article_md import stages, storage
+from article_md import stages
 from article_md.archive.catalog import Catalog
+from article_md.archive.documents import read_document
 from article_md.archive.history import History
 from article_md.archive.identity import carried_along, has_files
 from article_md.archive.protection import state_of
@@ -51,7 +52,7 @@ class Documents:
         self._history = history
         self._moves = {
             old: new
-            for old in (catalog.head.output_dir, *catalog.head.input_roots)
+            for old in (catalog.head.output_dir, catalog.head.input_root)
             if (new := carried_along(old, catalog.head.report_dir, history.store.folder))
             and has_files(from_storable(new))
         }
@@ -62,22 +63,22 @@ class Documents:
                 return new + path.removeprefix(old)
         return path
 
-    def text_of(self, row: Row) -> Text:
-        """The body whose digest the catalog has, or that of an edited document as it stands."""
-        try:
-            document = _read(from_storable(self.path_now(row["output_path"])))
-        except PermissionError as error:
-            document, fault = b"", f"cannot be read ({storage.reason(error)})"
-        else:
-            state = state_of(document, row["output_sha256"])
-            if state == "absent":
-                raise UnusableError("is empty")
-            if state == "edited":
-                return _edited_text(document.decode("utf-8-sig", "replace"))
+    def text_of(self, row: Row, even_if_missing: bool = False) -> Text:
+        """The body whose digest the catalog has, or that of an edited document as it stands.
+
+        Where the file does not give the body, its input is converted again.
+        """
+        content = read_document(self.path_now(row["output_path"]))
+        document, fault = content or b"", "cannot be read" if content is None else "is missing"
+        state = state_of(document, row["output_sha256"])
+        if state == "edited":
+            return _edited_text(document.decode("utf-8-sig", "replace"))
+        if state == "absent" and content is not None and not even_if_missing:
+            raise UnusableError(fault)
         for body in self._possible_bodies(document, row):
             if sha256(body).hexdigest() == row["body_sha256"]:
                 return Text(body.decode())
-        if document:  # a template has altered the body, and the input no longer gives it
+        if state == "ours":  # a template has altered the body, and the input no longer gives it
             return Text(_edited_text(document.decode()).body)
         raise UnusableError(fault)
 
@@ -119,14 +120,3 @@ def _edited_text(document: str) -> Text:
         return Text(text.rstrip("\n"), is_edited=True)
     title = text_of(render(header.partition("\n")[0])).strip()
     return Text(body.strip("\n"), True, title)
-
-
-def _read(address: str) -> bytes:
-    try:
-        return storage.at(address).read(address)
-    except FileNotFoundError:
-        raise UnusableError("is missing") from None
-    except OSError as error:
-        if storage.is_transient(error) or storage.has_bad_credentials(error):
-            raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
-        raise PermissionError(error.errno, error.strerror) from None

@@ -117,7 +117,8 @@ class _Archive:
         """None for a document that is left out, which is named in a warning."""
         path = self._documents.path_now(row["output_path"])
         try:
-            body, is_edited, title = self._documents.text_of(row)
+            # A feed would not get another chance, if the same file were put back.
+            body, is_edited, title = self._documents.text_of(row, self._since is not None)
         except UnusableError as why:
             self._history.warn(f"{path} {why}, so it is left out")
             return None
