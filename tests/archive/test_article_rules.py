@@ -89,6 +89,15 @@ def test_a_takedown_finds_a_document_whose_reports_are_lost(archive, night):
     assert archive.documents() == {"ponte"}
 
 
+def test_an_approval_reaches_a_document_whose_input_is_gone(archive, night):
+    archive.add("short", is_short=True)
+    night(extractor="newspaper4k")
+    archive.remove("short")
+    for rules, verdict in ((f'["{SITE}/short"]\napproved = true', "ready"), ("", "review")):
+        night(rules, extractor="newspaper4k")
+        assert archive.feed()[0]["short"]["verdict"] == verdict
+
+
 def test_tables_that_match_nothing_are_named(night):
     names = ("exmaple.org", f"{SITE}/pnote", "example.org", OTHER)
     said = message(night("".join(f'["{name}"]\nlanguage = "pt"\n' for name in names)))

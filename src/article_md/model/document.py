@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 from warnings import warn
 
 from article_md.model.body import Body
-from article_md.model.codes import DOUBTS
 from article_md.model.metadata import Metadata
 from article_md.model.text import one_line
 
@@ -75,7 +74,7 @@ class Document(_DocumentFields):
 
     @property
     def verdict(self) -> Literal["ready", "review"]:
-        return "ready" if self.approved or DOUBTS.keys().isdisjoint(self.warnings) else "review"
+        return verdict_of(self.warnings, self.approved)
 
 
 def _changed(metadata: Metadata, change: Callable[[Any], Any]) -> Metadata:

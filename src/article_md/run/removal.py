@@ -17,7 +17,7 @@ from article_md.run.gone import Gone, find_gone
 from article_md.run.plan import Plan
 from article_md.run.remover import Remover
 from article_md.run.report import RunReport
-from article_md.run.rules import RuleColumns, follow_copies, unused_tables
+from article_md.run.rules import RuleColumns, follow_approvals, follow_copies, unused_tables
 from article_md.run.start import Run
 
 
@@ -47,6 +47,7 @@ def _remove(run: Run, plan: Plan, report: RunReport) -> str:
         _follow_other_documents(run, remover)
         warnings.append(unknown_documents(run))
         if rules := parameters.options.rules:
+            follow_approvals(rules, run.archive.catalog, report.row)
             warnings.append(unused_tables(rules, run.archive.catalog))
     if kept := remover.kept:
         warnings.append(

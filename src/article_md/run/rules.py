@@ -4,7 +4,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import IDENTITY
+from article_md.archive.entry import HAS_DOCUMENT, IDENTITY, changed
+from article_md.archive.rows import RunRow
+from article_md.model.document import verdict_of
 from article_md.model.rules import NO_RULES, Rules, SiteRules, host_keys
 
 _TABLES_NAMED = 5
@@ -54,6 +56,23 @@ def follow_copies(rules: SiteRules | None, catalog: Catalog) -> None:
         is_named = pc.field("address_id").isin(pa.array(rules.article_tables, pa.string()))
         for copy in catalog.where(is_copy & is_named, ["article_id", "address_id"]).to_pylist():
             rules.extend_to(copy["article_id"], copy["address_id"])
+
+
+def follow_approvals(rules: SiteRules, catalog: Catalog, run: RunRow) -> None:
+    """Set the verdict of documents whose inputs, being gone or failing, are not converted again."""
+    has_warnings = pc.list_value_length(pc.field("warnings")) > 0
+    is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted") & has_warnings
+    columns = ["input_name", "warnings", "verdict", *IDENTITY]
+    verdicts = {}
+    for batch in catalog.where(is_unattended, columns, ["status", "output_sha256"]).to_batches():
+        for row in batch.to_pylist():
+            own = rules.for_article(row["host"], (row["article_id"], row["address_id"]))
+            if (verdict := verdict_of(row["warnings"], own.approved)) != row["verdict"]:
+                verdicts[row["input_name"]] = verdict
+    for entries in catalog.each(pa.array(verdicts, pa.string())):
+        catalog.put(
+            changed(each, {"verdict": verdicts[each["input_name"]]}, run) for each in entries
+        )
 
 
 def unused_tables(rules: SiteRules, catalog: Catalog) -> str | None:

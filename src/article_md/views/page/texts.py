@@ -23,7 +23,6 @@ TEXT_COLUMNS = [
 ]
 # So that no one article takes the room or the time of all the others.
 _MAX_CHARACTERS, _MAX_CHANGES, _MAX_INPUT_BYTES = 100_000, 200, 2 * 2**20
-_KEPT = "Its input is gone or fails, and an approval waits until it converts again."
 
 
 def texts_of(row: Row, documents: Documents) -> Row:
@@ -35,7 +34,7 @@ def texts_of(row: Row, documents: Documents) -> Row:
     if stored and stored.is_edited:
         return _from_disk(row, stored, "Somebody has edited it.")
     if row["status"] != "converted":
-        return _from_disk(row, stored, _KEPT)
+        return _from_disk(row, stored, "Its input is gone or fails.")
     loaded = _load(from_storable(documents.path_now(row["input_path"])), row)
     if loaded is None:
         return _from_disk(row, stored, "Its input is gone, has changed or is very large.")
