@@ -1,6 +1,6 @@
 """A converted article, whose Markdown follows any change to its metadata."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -85,3 +85,7 @@ def _on_one_line(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [one_line(str(item)) for item in value]
     return one_line(value) if isinstance(value, str) else value
+
+
+def verdict_of(warnings: Iterable[str], approved: bool) -> Literal["ready", "review"]:
+    return "ready" if approved or DOUBTS.keys().isdisjoint(warnings) else "review"
