@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from warnings import warn
 
 from article_md.model.body import Body
+from article_md.model.codes import DOUBTS
 from article_md.model.metadata import Metadata
 from article_md.model.text import one_line
 
