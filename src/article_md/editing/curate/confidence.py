@@ -9,7 +9,8 @@ from article_md.editing.curate.align import Candidate
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.logistic import Features, chance
 
-_LOW = 0.73
+_LOW = 0.73  # about 6% of sound bodies fall under it
+_HIGH = 0.85  # from here on, no reasons are given
 _ALARMING = 0.3  # the most that a body with a plain sign of a fault can have
 _NOTABLE = 0.5  # what a figure must take from the log-odds to be given as a reason
 _LEAD = 600  # characters
@@ -48,7 +49,8 @@ def weigh(context: Context) -> Confidence:
     value, faults = chance(features, weights.BODY), list(_plain_faults(context))
     costs = {name: -weights.BODY[name] * figure for name, figure in features.items()}
     worst = sorted(costs, key=costs.__getitem__, reverse=True)[:3]
-    doubts = [_DOUBTS[name] for name in worst if costs[name] > _NOTABLE] if value < 0.85 else []
+    notable = [name for name in worst if costs[name] > _NOTABLE] or worst[:1]
+    doubts = [_DOUBTS[name] for name in notable] if value < _HIGH else []
     return Confidence(round(min(value, _ALARMING) if faults else value, 3), (*faults, *doubts))
 
 

@@ -38,10 +38,9 @@ def is_footnote(one: Candidate, context: Context) -> bool:
         return False
     mark = re.escape(start[1])
     use = rf"(?:\[\^?|\(|<sup>){mark}[\\\])<]" if start[1].isdecimal() else rf"[\w.,]\\?{mark}"
-    return (
-        re.search(use, context.core_markdown if start[1] != "*" else context.agreed_text)
-        is not None
-    )
+    # In Markdown, an asterisk may be emphasis.
+    article = context.agreed_text if start[1] == "*" else context.core_markdown
+    return re.search(use, article) is not None
 
 
 def is_agreed(one: Candidate, context: Context) -> bool:
