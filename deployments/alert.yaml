@@ -8,7 +8,6 @@ automations:
       expect: [article-md.run.finished]
       match:
         article-md.alert: "true" # not for old failures or dry runs
-        article-md.state: "!Crashed" # the next one tells of those, and of a run that is killed
     actions:
       - &notify
         type: send-notification
@@ -25,6 +24,8 @@ automations:
       type: event
       posture: Reactive
       expect: [prefect.flow-run.Crashed]
+      match:
+        prefect.state-message: "!*termination signal*" # the first one tells of SIGTERM
       match_related: &our_flow
         prefect.resource.role: flow
         prefect.resource.name: convert-articles

@@ -105,7 +105,8 @@ def convert_articles(
                     convert = convert_file.with_options(retries=retries)
                 with task_runner_for(parameters, pool, report.stop) as runner:
                     inputs = {"chunk": plan.chunks, "converter": unmapped(pool.converter)}
-                    collect(runner.map(convert, inputs), run, plan, pool, report)
+                    futures = report.stop.shielding(lambda: runner.map(convert, inputs))
+                    collect(futures, run, plan, pool, report)
             fault = remove_documents(run, plan, report)
             write_report(report, fault)
     return display.final_state()

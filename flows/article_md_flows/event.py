@@ -35,7 +35,7 @@ def announce(
             "prefect.resource.id": f"article-md.run.{run_id or flow_run.id}",
             "prefect.resource.name": flow_run.name,
             "article-md.state": state,
-            "article-md.alert": str(_is_alert(flow_run, state, summary)).lower(),
+            "article-md.alert": str(_is_alert(flow_run, state, message, summary)).lower(),
             "article-md.scope": "partial" if kind_of(flow_run.parameters) else "whole",
         },
         # Prefect adds this only inside a run, and a hook may be outside it.
@@ -61,11 +61,17 @@ def announce(
     )
 
 
-def _is_alert(flow_run: FlowRun, state: str, summary: RunSummary | None) -> bool:
-    """Whether someone should look. Old failures and dry runs are no news."""
-    if summary and state != "Crashed":
-        return summary.run["alert"]
-    return state in ("Failed", "Crashed") and not flow_run.parameters.get("dry_run")
+def _is_alert(flow_run: FlowRun, state: str, message: str, summary: RunSummary | None) -> bool:
+    """Whether someone should look. Old failures and dry runs are no news.
+
+    SIGTERM is ours to tell of, since Prefect says Cancelled when it comes from stopping `serve`.
+    Other crashes are left to the automation for Prefect's own event, which also covers a kill.
+    """
+    if flow_run.parameters.get("dry_run"):
+        return False
+    if state == "Crashed":
+        return summary is not None or "termination signal" in message
+    return summary.run["alert"] if summary else state == "Failed"
 
 
 def announce_abrupt_end(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:

@@ -121,7 +121,7 @@ def test_sigterm_is_a_crash_with_a_whole_report(server, alerts, tmp_path):
     assert final_state(server, run)["type"] == "CRASHED"
     labels = event_of(server, run)["resource"]
     assert (labels["article-md.state"], labels["article-md.alert"]) == ("Crashed", "true")
-    assert body_of(alerts, "Crashed", run).startswith(f"{row['flow_run_name']} crashed: ")
+    assert body_of(alerts, "Crashed", run).splitlines()[0].endswith("Stopped by SIGTERM.")
 
 
 def test_a_run_that_dies_with_its_machine_and_the_silence_after_it(server, alerts, tmp_path):
