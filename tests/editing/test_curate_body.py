@@ -249,6 +249,11 @@ def test_a_short_article_that_is_whole_is_not_doubtful(paragraphs, missing):
     assert not {"doubtful_body", "short_body"} & set(document.warnings)
 
 
+def test_nor_is_one_with_a_table_and_a_caption():
+    document = convert_article(LIGHTHOUSE.read_bytes(), Options(curate=True))
+    assert "doubtful_body" not in document.warnings
+
+
 def test_disagreement_lowers_the_confidence():
     body = curated(STORY, OTHER_STORY, STORY[:2]).body
     assert body.confidence < curated().body.confidence - 0.1

@@ -9,7 +9,7 @@ from article_md.editing.curate.align import Candidate
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.logistic import Features, chance
 
-_LOW = 0.73  # about 6% of sound bodies fall under it
+_LOW = 0.71  # about 5% of sound bodies fall under it
 _HIGH = 0.85  # from here on, no reasons are given
 _ALARMING = 0.3  # the most that a body with a plain sign of a fault can have
 _NOTABLE = 0.5  # what a figure must take from the log-odds to be given as a reason
@@ -17,6 +17,7 @@ _LEAD = 600  # characters
 _OFF_TOPIC = 0.15
 _TEASER = 1000  # bytes of letters, or about 200 words
 _STUB = 80
+_CUSHION = 600  # added to each size, so that one caption or table does not damn a short article
 
 # What each figure says when it is high.
 _DOUBTS = {
@@ -58,7 +59,7 @@ def body_features(context: Context) -> Features:
     """Each is 0 for a flawless body. Roots make the first traces of a fault count most."""
     story, texts = context.story, context.texts
     kept = _kept(context)
-    size = sum(one.size for one in kept) + 1
+    size = sum(one.size for one in kept) + _CUSHION
 
     def share(blocks: Iterable[Candidate]) -> float:
         return sqrt(sum(one.size for one in blocks) / size)
@@ -67,7 +68,7 @@ def body_features(context: Context) -> Features:
     mistakes = (one.size * min(one.chance, 1 - one.chance) for one in texts)
     lead = " ".join(one.block.text for one in kept[:20])[:_LEAD]
     return {
-        "unlike_any": sqrt(min(abs(log((one.size + 50) / (size + 50))) for one in story.members)),
+        "unlike_any": sqrt(min(abs(log((one.size + _CUSHION) / size)) for one in story.members)),
         "disputed": share(one for one in kept if one.lacking),
         "disputed_ends": share(one for one in ends if not one.dropped),
         "close_calls": sqrt(min(sum(mistakes) / size, 1)),
