@@ -255,7 +255,7 @@ def test_nor_is_one_with_a_table_and_a_caption():
 
 
 def test_disagreement_lowers_the_confidence():
-    body = curated(STORY, OTHER_STORY, STORY[:2]).body
+    body = curated(STORY, OTHER_STORY, [CONSENT]).body
     assert body.confidence < curated().body.confidence - 0.1
     assert "an extractor found another text on the page" in body.doubts
 
