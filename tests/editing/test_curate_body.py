@@ -249,6 +249,16 @@ def test_a_short_article_that_is_whole_is_not_doubtful(paragraphs, missing):
     assert not {"doubtful_body", "short_body"} & set(document.warnings)
 
 
+def test_nor_is_a_single_sentence():
+    brief = ["A ponte velha reabre hoje às seis horas, depois das obras."]
+    assert "doubtful_body" not in curated(brief, brief, brief).warnings
+
+
+def test_a_lone_extraction_keeps_its_short_last_sentences():
+    blocks = [*STORY, "A junta não comentou.", "Nem a polícia."]
+    assert curated(blocks, None, None).markdown.endswith("Nem a polícia.\n")
+
+
 def test_nor_is_one_with_a_table_and_a_caption():
     document = convert_article(LIGHTHOUSE.read_bytes(), Options(curate=True))
     assert "doubtful_body" not in document.warnings

@@ -95,7 +95,7 @@ def _plain_faults(context: Context) -> Iterator[str]:
         yield "it reads like a paywall or consent notice"
     elif context.topic.share_in(text) < _OFF_TOPIC:
         yield "it has almost none of the headline's words"
-    if size < _STUB:
+    if size < (_STUB / 2 if wording.ends_sentence(text) else _STUB):
         yield "it is hardly a sentence"
     elif size < _TEASER and text.rstrip("])").endswith(("…", "...")):
         yield "it is short, and breaks off"

@@ -44,8 +44,18 @@ def is_footnote(one: Candidate, context: Context) -> bool:
 
 
 def is_agreed(one: Candidate, context: Context) -> bool:
-    """Every extraction of the story has it. With only one, that holds for its core."""
-    return not one.lacking and (one.votes > 0 or context.first <= one.place <= context.last)
+    """Every extraction of the story has it. With only one, that holds for its core.
+
+    The core goes on through the plain sentences, however short, that follow it.
+    """
+    if one.lacking:
+        return False
+    if one.votes > 0 or context.first <= one.place <= context.last:
+        return True
+    above = context.above(one)
+    follows_on = one.place > context.last and above and above.is_settled and not above.dropped
+    is_sentence = one.block.kind == "paragraph" and wording.ends_sentence(one.block.text)
+    return bool(follows_on) and is_sentence and _is_plain(one, context)
 
 
 def is_linked_sentence(one: Candidate, context: Context) -> bool:
