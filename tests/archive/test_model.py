@@ -22,6 +22,12 @@ def test_random_nights_end_as_the_model_says(launchers):
     play(launchers, archives=4, steps=12)
 
 
+def test_a_partial_run_prunes_nothing(nights):
+    nights.delete_input("a")
+    nights.run(["b"], prune=True)
+    assert nights.files()["a"]
+
+
 def test_a_withdrawn_document_stays_so_when_the_catalog_is_rebuilt(nights):
     nights.edit("a")
     nights.delete_input("a")

@@ -92,8 +92,15 @@ class ForkedRun:
 class _Messenger(Watcher):
     def __init__(self, connection, freeze_at):
         self._send, self._freeze_at = connection.send, freeze_at
+        self._has_begun = False
+
+    def progress(self, done, total):
+        """The first that a flow tells its terminal."""
+        if not self._has_begun:
+            self.began(None)
 
     def began(self, stop):
+        self._has_begun = True
         self._send(("began", {"pid": os.getpid()}))
         if isinstance(self._freeze_at, float):
             threading.Thread(target=_freeze_after, args=[self._freeze_at], daemon=True).start()
