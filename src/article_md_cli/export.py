@@ -45,8 +45,7 @@ def main(arguments: Namespace) -> int:
     deleted = f", {counts[True]:,} deleted" if arguments.since else ""
     left_out = f", {export.left_out:,} left out" if export.left_out else ""
     print(f"Documents in {printable(arguments.to)}: {counts[False]:,} live{deleted}{left_out}")
-    if export.cursor:
-        print(f"For what changes from here on, add: --since {export.cursor}")
+    print(f"For what changes from here on, add: --since {export.cursor}")
     return 0
 
 

@@ -165,11 +165,14 @@ def _freeze_before(write):
     left[0] = 0 if isinstance(write, str) else write
 
     def before(event, arguments):
-        if event in ("os.rename", "os.remove"):
+        is_journal_part = (
+            event == "open" and arguments[1] == "w" and "/.journal/" in str(arguments[0])
+        )
+        if event in ("os.rename", "os.remove") or is_journal_part:
             left[0] -= 1
             if left[0] == 0:
                 os.killpg(0, signal.SIGSTOP)
-            elif isinstance(write, str) and write in str(arguments[1]):
+            elif isinstance(write, str) and write in str(arguments[:2]):
                 left[0] = 1
 
     sys.addaudithook(before)

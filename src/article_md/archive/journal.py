@@ -6,6 +6,7 @@ A run that is killed leaves documents that no report names. Its journal says tha
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from posixpath import basename
 from typing import NamedTuple
 
@@ -34,7 +35,14 @@ class Journal(NamedTuple):
         address = f"{self.folder}/{self.sequence}-{os.urandom(8).hex()}"
         # Reading checks each column's type, which has no room for None.
         rows = [{name: v for name, v in row.items() if v is not None} for row in part.rows]
-        storage.at(address).write(address, msgspec.msgpack.encode((part.output_dir, rows)))
+        data = msgspec.msgpack.encode((part.output_dir, rows))
+        if storage.is_remote(address):
+            storage.at(address).write(address, data)
+        else:
+            # No wait for the disk: after a power cut, the next run finds the same bytes, or else
+            # takes the document for somebody's edit, and so loses no text.
+            os.makedirs(self.folder, exist_ok=True)
+            Path(address).write_bytes(data)
         return address
 
 
@@ -66,7 +74,6 @@ def clear(folder: str, addresses: list[str]) -> None:
     """Delete its parts, and on disk the journal's folders too."""
     delete(addresses, folder)
     if os.path.isdir(folder):
-        storage.at(folder).clear_abandoned(folder)
         with suppress(OSError):
             os.rmdir(folder)
             os.rmdir(os.path.dirname(folder))

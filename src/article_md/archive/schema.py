@@ -84,6 +84,11 @@ def mask(rows: pa.Table, condition: pc.Expression) -> pa.Array:
     return pc.is_in(numbered["position"], numbered.filter(condition)["position"]).combine_chunks()
 
 
+def release_memory() -> None:
+    """Give back what Arrow has freed, which Python's own objects could not use."""
+    pa.default_memory_pool().release_unused()
+
+
 def with_column(rows: pa.Table, name: str, column: pa.ChunkedArray) -> pa.Table:
     return rows.set_column(rows.schema.get_field_index(name), rows.field(name), column)
 

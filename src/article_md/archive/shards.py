@@ -21,7 +21,7 @@ EMPTY = SCHEMAS["catalog"].empty_table()
 BEFORE_ANY_RUN = -(2**63)
 
 _NOTE = "article-md.head"
-_MOST_CACHED_BYTES = 48 << 20
+_MOST_CACHED_BYTES, _MOST_DOWNLOADED_BYTES = 4 << 20, 48 << 20
 
 
 @dataclass
@@ -89,7 +89,8 @@ class Shards:
         file = self._cached.get(name) or self._store.load(name)
         if not file.has_checksum:
             raise DamagedFileError(file.address, "it has no checksum")
-        if sum(each.size for each in self._cached.values()) < _MOST_CACHED_BYTES:
+        room = _MOST_DOWNLOADED_BYTES if storage.is_remote(file.address) else _MOST_CACHED_BYTES
+        if sum(each.size for each in self._cached.values()) < room:
             self._cached[name] = file  # a run reads each shard several times
         return file
 

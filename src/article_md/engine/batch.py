@@ -4,11 +4,12 @@ A batch takes each stage together, which keeps its code in the processor's cache
 its documents in the journal and writes them, waiting for the disk once.
 """
 
+import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import NamedTuple, cast
 
 from article_md import stages, storage
@@ -49,7 +50,8 @@ class Batches:
         self._settings = settings
         self._status = status
         self._send_tries = send
-        self._free_slots = deque(range(SLOTS))
+        self._free_slots = list(range(SLOTS))
+        self._slots: dict[int, int] = {}  # by thread
         self._passing_errors = 0
         self._requests: ThreadPoolExecutor | None = None
 
@@ -65,8 +67,10 @@ class Batches:
                 lane.result()
 
     def take_stage(self, attempt: Attempt) -> None:
-        with self._marked(attempt):
-            attempt.take_stage()
+        started = self._begin(attempt)
+        attempt.take_stage()
+        attempt.seconds = time.monotonic() - started
+        self._end()
         if attempt.error:  # at once, so that it counts even if the next file kills us
             self._send([attempt])
 
@@ -112,15 +116,17 @@ class Batches:
         """Returns the journal's new part, or fails the tries if their documents may not follow."""
         settings, rows = self._settings, [attempt.ended().row for attempt in attempts]
         assert settings.journal
-        with self._marked(attempts[0]):
-            try:
-                part = settings.journal.write(journal.Part(storable(settings.output_dir), rows))
-                # Checked last, so that whoever takes the lock next finds the part.
-                if not settings.claim or settings.claim.is_held():
-                    return part
-                error: ArticleError = LockLostError("write_error", LOCK_LOST)
-            except OSError as fault:
-                error = stages.write_error(settings.journal.folder, fault)
+        self._begin(attempts[0])
+        try:
+            part = settings.journal.write(journal.Part(storable(settings.output_dir), rows))
+            # Checked last, so that whoever takes the lock next finds the part.
+            if not settings.claim or settings.claim.is_held():
+                return part
+            error: ArticleError = LockLostError("write_error", LOCK_LOST)
+        except OSError as fault:
+            error = stages.write_error(settings.journal.folder, fault)
+        finally:
+            self._end()
         for attempt in attempts:
             attempt.fail(error)
         return None
@@ -132,21 +138,23 @@ class Batches:
             return
         by_path = {attempt.job.output_path: attempt for attempt in attempts}
         files = {path: attempt.data or b"" for path, attempt in by_path.items()}
-        with self._slot() as slot:
-            ends = local.write_together(files, root, lambda path: self._mark(slot, by_path[path]))
+        ends = local.write_together(files, root, lambda path: self._begin(by_path[path]))
+        self._end()
         for path, end in ends.items():
             _note_end(by_path[path], end)
 
     def _put(self, attempt: Attempt) -> None:
         path, claim = attempt.job.output_path, self._settings.claim
-        with self._marked(attempt):
-            if claim and not claim.is_held():  # a batch of requests may outlast a lease
-                attempt.fail(LockLostError("write_error", LOCK_LOST))
-                return
-            try:
-                _note_end(attempt, storage.at(path).write(path, attempt.data or b""))
-            except OSError as error:
-                _note_end(attempt, error)
+        if claim and not claim.is_held():  # a batch of requests may outlast a lease
+            attempt.fail(LockLostError("write_error", LOCK_LOST))
+            return
+        started = self._begin(attempt)
+        try:
+            _note_end(attempt, storage.at(path).write(path, attempt.data or b""))
+        except OSError as error:
+            _note_end(attempt, error)
+        attempt.seconds = time.monotonic() - started
+        self._end()
 
     def _send(self, attempts: list[Attempt], journal_part: str | None = None) -> None:
         errors = [attempt.error for attempt in attempts if attempt.error]
@@ -157,25 +165,20 @@ class Batches:
         part = None if errors else journal_part
         self._send_tries(Tries([attempt.ended() for attempt in attempts], part))
 
-    @contextmanager
-    def _marked(self, attempt: Attempt) -> Iterator[None]:
-        """Around a file's own work, which the timeout bounds and a crash is blamed on."""
-        with self._slot() as slot:
-            started = self._mark(slot, attempt)
-            yield
-            attempt.seconds = time.monotonic() - started
-
-    def _mark(self, slot: int, attempt: Attempt) -> float:
+    def _begin(self, attempt: Attempt) -> float:
+        """Mark a file's own work, which the timeout bounds and a crash is blamed on."""
         started = time.monotonic() - attempt.seconds
-        self._status.mark(slot, attempt.job.line, attempt.stage, started)
+        self._status.mark(self._slot(), attempt.job.line, attempt.stage, started)
         return started
 
-    @contextmanager
-    def _slot(self) -> Iterator[int]:
-        slot = self._free_slots.pop()
-        yield slot
-        self._status.clear(slot)
-        self._free_slots.append(slot)
+    def _end(self) -> None:
+        self._status.clear(self._slot())
+
+    def _slot(self) -> int:
+        thread = threading.get_ident()
+        if thread not in self._slots:
+            self._slots[thread] = self._free_slots.pop()
+        return self._slots[thread]
 
 
 def _unfinished(attempts: list[Attempt]) -> list[Attempt]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -75,6 +75,10 @@ def json_fault(error: json.JSONDecodeError) -> str:
     return error.msg.removesuffix(" at").removesuffix(" starting")
 
 
+class _StrictObject(dict[str, Any]):
+    """An object from the strict parser, which refuses half an emoji, so none need be looked for."""
+
+
 def parse_json(raw: bytes | str) -> Any:
     if isinstance(raw, bytes) and raw.startswith(GZIP_MAGIC) and len(raw) <= MAX_BYTES:
         try:
@@ -84,9 +88,10 @@ def parse_json(raw: bytes | str) -> Any:
     if len(raw) > MAX_BYTES:
         raise too_large()
     try:
-        return msgspec.json.decode(raw)
+        data = msgspec.json.decode(raw)
     except (ValueError, RecursionError):
         return _parse_leniently(raw)
+    return _StrictObject(data) if isinstance(data, dict) else data
 
 
 def _parse_leniently(raw: bytes | str) -> Any:
@@ -122,7 +127,7 @@ def read_article(data: Any, extractor: str | None) -> Article:
     """The known, well-typed values of parsed JSON. `selected` is empty if it is invalid."""
     if not isinstance(data, dict):
         raise ArticleError("not_an_object", "The JSON root is not an object")
-    reader = _ValueReader()
+    reader = _ValueReader(str if isinstance(data, _StrictObject) else _whole_characters)
     reader.take(data, _TOP_FIELDS, "")
     for name, fields in _BLOCK_FIELDS.items():
         block = data.get(name)
@@ -174,7 +179,8 @@ def read_start(raw: bytes) -> Article | None:
 
 
 class _ValueReader:
-    def __init__(self) -> None:
+    def __init__(self, mended: Callable[[str], str]) -> None:
+        self._mended = mended
         self.values: dict[str, Value] = {}
         self.saw_wrong_type = False
 
@@ -182,9 +188,9 @@ class _ValueReader:
         for key in fields:
             value = block.get(key)
             if isinstance(value, str):
-                self.values[prefix + key] = _whole_characters(value)
+                self.values[prefix + key] = self._mended(value)
             elif isinstance(value, list) and key in _LIST_FIELDS:
-                items = [_whole_characters(item) for item in value if isinstance(item, str)]
+                items = [self._mended(item) for item in value if isinstance(item, str)]
                 self.values[prefix + key] = items
                 self.saw_wrong_type |= len(items) + value.count(None) < len(value)
             elif key in _DATE_FIELDS and _is_exported_time(value):
@@ -197,7 +203,7 @@ class _ValueReader:
             name = f"trafilatura.{key}"
             for value in map(block.get, own_names):
                 if isinstance(value, str) and not self.values.get(name):
-                    self.values[name] = _whole_characters(value)
+                    self.values[name] = self._mended(value)
 
 
 def _whole_characters(text: str) -> str:

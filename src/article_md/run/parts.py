@@ -14,11 +14,11 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.entry import with_warning
 from article_md.archive.replay import apply_removals, apply_rows
 from article_md.archive.rows import DONE, FAILING, FileRow, Row
-from article_md.archive.schema import SCHEMAS, conformed, table_of, with_column
+from article_md.archive.schema import SCHEMAS, conformed, release_memory, table_of, with_column
 from article_md.archive.store import ReportStore, encoded
 from article_md.archive.summary import RunSummary
 
-_PART_ROWS = 5_000
+_PART_ROWS = 2_000
 # Parts come often at first, then more rarely, so that a long run leaves few files.
 _MIN_SECONDS, _MAX_SECONDS = 1.0, 60.0
 _FILES = SCHEMAS["files"]
@@ -83,6 +83,7 @@ class Parts:
             after["status"] in FAILING and bool(after["output_sha256"]) for after in entries
         )
         self.catalog.put(entries)
+        release_memory()
 
     def repeat(self, names: pa.Array, lines: pa.Array) -> Iterator[pa.Table]:
         """Store rows for entries that were not opened, from the catalog's. Yields each part."""

@@ -12,6 +12,7 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.entry import IS_LIVE
 from article_md.archive.folders import folders_above
 from article_md.archive.rows import FileRow, FolderRow, Row
+from article_md.archive.schema import release_memory
 from article_md.engine.jobs import Chunk
 from article_md.engine.workers import Workers
 from article_md.run.parameters import TaskMode
@@ -44,10 +45,13 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
     settled = entries.settled_rows(run.selected)
     indexes = pa.array(run.selected, pa.int64())
     indexes = indexes.filter(pc.invert(pc.is_in(indexes, pa.array(settled, pa.int64()))))
+    release_memory()
     rerun = Rerun(run.parameters, entries, catalog)
     comparison = rerun.compare(indexes)
     absent = rerun.absent(comparison.to_do)
     present = comparison.to_do.filter(pc.invert(pc.is_in(comparison.to_do, absent)))
+
+    release_memory()
 
     count = len(comparison.to_do)
     is_small = count <= _MOST_PER_FILE and not run.parameters.dask_address

@@ -41,7 +41,7 @@ from article_md.run.parts import Parts
 from article_md.run.watcher import Watcher
 from article_md.version import converter_version, library_versions
 
-_CANCELLED_PER_PART = 100_000
+_CANCELLED_PER_PART = 25_000
 _MOST_WARNINGS = 8
 _OLD_FAILURES_SHOWN = 100
 

@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 from article_md.archive.history import History, real_runs_of
 from article_md.archive.shards import BEFORE_ANY_RUN
 
+START = "start"  # the cursor while no run has ended
+
 
 def cursor_of(history: History, sequences: dict[str, int]) -> str | None:
     """`sequences` says, by archive id, how far the export has got."""
@@ -21,6 +23,8 @@ def cursor_of(history: History, sequences: dict[str, int]) -> str | None:
 
 def sequence_at(cursor: str, history: History, archive_id: str) -> int:
     """The archive's last run whose changes the cursor's reader certainly has."""
+    if cursor == START:
+        return BEFORE_ANY_RUN
     named = [history.find(part.strip() or cursor) for part in cursor.split(",")]
     if own := [run for run in named if run["archive_id"] == archive_id and not run["dry_run"]]:
         return min(run["sequence"] for run in own)

@@ -19,7 +19,7 @@ from article_md.archive.schema import SCHEMAS, rows_of
 from article_md.archive.shards import BEFORE_ANY_RUN
 from article_md.gfm.render import render, text_of
 from article_md.model.errors import RunError
-from article_md.views.export.cursor import cursor_of, sequence_at
+from article_md.views.export.cursor import START, cursor_of, sequence_at
 from article_md.views.export.documents import BODY_COLUMNS, Documents, UnusableError
 
 _FROM_CATALOG = [*METADATA, "output_path", "document_changed_at"]
@@ -45,7 +45,7 @@ class Export:
         catalogs = current_catalogs(history)
         archives = {c.archive_id: _Archive(c, history, since, ready_only) for c in catalogs}
         reached = {archive_id: each.last_sequence() for archive_id, each in archives.items()}
-        self.cursor = cursor_of(history, reached) or since
+        self.cursor = cursor_of(history, reached) or since or START
         self.left_out = 0
         self._archives = list(archives.values())
 
