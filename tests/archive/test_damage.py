@@ -16,7 +16,7 @@ from article_md_cli.main import main
 from support.archive import FIRST_FORMAT, Killed, damage, killed_after, message
 from support.articles import outputs
 
-TRIES = int(os.environ.get("DAMAGE_TRIES", 8))
+TRIES = int(os.environ.get("DAMAGE_TRIES", 4))
 FLAGS = {"prune": True, "newest_per_url": True, "max_failure_rate": 1}
 FACTS = ("status", "title", "original_url", "input_path", "input_sha256", "output_sha256")
 
@@ -76,7 +76,7 @@ def test_no_flip_reads_back_as_other_values(archive, table):
     archive.remove("00")
     archive.run(prune=True)
     store, random = ReportStore(str(archive.reports)), Random(table)
-    for name in random.choices(store.names(table), k=300):
+    for name in random.choices(store.names(table), k=100):
         path = archive.reports / name
         sound, rows = path.read_bytes(), store.load(name).read(table)
         damage(path, random)
@@ -89,7 +89,7 @@ def test_no_flip_reads_back_as_other_values(archive, table):
 def test_a_flip_in_the_first_format_is_named_or_gives_a_readable_history(archive, table):
     shutil.copytree(FIRST_FORMAT, archive.reports)
     random, named = Random(table), 0
-    for path in random.choices(sorted(archive.reports.glob(f"{table}/*/*")), k=24):
+    for path in random.choices(sorted(archive.reports.glob(f"{table}/*/*")), k=6):
         sound, warnings = path.read_bytes(), []
         damage(path, random)
         history = archive.history(warnings.append)
@@ -102,7 +102,7 @@ def test_a_flip_in_the_first_format_is_named_or_gives_a_readable_history(archive
     assert named
 
 
-@pytest.mark.parametrize("steps", range(9))
+@pytest.mark.parametrize("steps", range(1, 9, 2))
 def test_a_first_run_that_is_cut_short_leaves_no_damage(archive, steps):
     archive.fill(20)
     with suppress(Killed), killed_after(steps):

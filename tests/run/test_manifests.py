@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from article_md.engine.stop import Stop
 from article_md.model.errors import RunError
 from article_md.run.entries import Entries
 from article_md.run.parameters import RunParameters
@@ -18,8 +17,8 @@ A, B = "a.json", "São Paulo/b c.json"
 
 
 def entries(manifest):
-    plan = Entries(RunParameters(str(manifest)))
-    plan.read(Stop())
+    plan = Entries(RunParameters(manifest=str(manifest)))
+    plan.read()
     base = f"{manifest if manifest.is_dir() else manifest.parent}/"
     return list(zip(plan.lines, (path.removeprefix(base) for path in plan.inputs), strict=True))
 
