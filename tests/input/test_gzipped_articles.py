@@ -24,7 +24,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 def run(manifest="in", **flags):
-    run_without_prefect(RunParameters(manifest, workers=1, **flags), Watcher())
+    run_without_prefect(RunParameters(manifest=manifest, workers=1, **flags), Watcher())
     return {Path(row["input_path"]).name: row["status"] for row in last_run("reports")[1]}
 
 

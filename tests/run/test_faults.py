@@ -125,7 +125,7 @@ def test_a_killed_run_is_recognised_and_resumed(tmp_path):
     assert outputs(tmp_path / "markdown") == outputs(tmp_path / "undisturbed")
 
 
-def test_two_runs_at_once_take_turns(tmp_path):
+def test_a_second_run_waits_for_the_lock(tmp_path):
     save_many(tmp_path / "in", 300)
     with start_run(tmp_path, with_faults(delay=0.03), "--no-prefect") as first:
         wait_for_outputs(tmp_path)

@@ -1,1 +1,1 @@
-"""What lasts from run to run: manifests, output names, history, and whose turn it is."""
+"""What lasts from run to run: reports, the catalog, their lock, and what may be replaced."""

@@ -1,1 +1,1 @@
-"""One run: plan its files, convert them in processes that can be killed, and report each."""
+"""One run's steps: start, plan, collect, remove and report."""

@@ -17,6 +17,7 @@ from article_md.archive.rows import DONE, FAILING, FileRow, Row
 from article_md.archive.schema import SCHEMAS, conformed, release_memory, table_of, with_column
 from article_md.archive.store import ReportStore, encoded
 from article_md.archive.summary import RunSummary
+from article_md.run.crawls import SHARED_ADDRESS
 
 _PART_ROWS = 2_000
 # Parts come often at first, then more rarely, so that a long run leaves few files.
@@ -158,6 +159,8 @@ class Parts:
         """A row, completed with what it changes, and the catalog's entry after it."""
         if known and row["status"] in ("unchanged", "superseded") and "output_sha256" not in row:
             row = known | row | {"stage": "load", "warnings": known["warnings"]}
+        elif known and row.get("text_signature") and SHARED_ADDRESS in (known["warnings"] or ()):
+            row["warnings"] = with_warning(row["warnings"], SHARED_ADDRESS, True)  # until compared
         after = entry.after_row(known, row, self._run)
         is_elsewhere = known and known["source_root"] not in (None, self._run["input_root"])
         if known and is_elsewhere and known["source_sha256"] == row.get("input_sha256", ""):
