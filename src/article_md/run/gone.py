@@ -14,7 +14,6 @@ from article_md.run.plan import Plan
 from article_md.run.start import Run
 
 _COLUMNS = ["input_name", "input_path", "source_root"]
-_ROWS_AT_ONCE = 10_000
 
 
 class Gone(NamedTuple):
