@@ -7,7 +7,7 @@ the last good document and its metadata stay. Applying a change twice does no ha
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.rows import DONE, FAILING, GONE, Row, RunRow
+from article_md.archive.rows import DONE, FAILING, GONE, VANISHED, Row, RunRow
 from article_md.archive.schema import SCHEMAS
 
 # What an export says of a document, besides its body.
@@ -50,6 +50,8 @@ def after_row(known: Row | None, row: Row, run: RunRow) -> Row:
         entry = _BLANK | row | _only(known, _HISTORY)
     else:
         entry = known | {name: row.get(name) for name in _OUTCOME}
+        if row["status"] == "excluded" and row["article_id"] == known["article_id"]:
+            entry["host"] = row["host"]  # a copy's is now its original's, which the rule names
     entry["input_root"] = run["input_root"]
     entry["modified_at"] = entry["modified_at"] or row.get("modified_at")
     if row["status"] in DONE:
@@ -71,7 +73,11 @@ def after_removal(known: Row, removal: Row, run: RunRow) -> Row:
 
 
 def after_withdrawal(known: Row, removal: Row, run: RunRow) -> Row:
-    """The entry of an edited document that would have been deleted."""
+    """The entry after a removal that deleted nothing, mostly because the document was edited."""
+    if removal["reason"] == "renamed":
+        return known
+    if removal["reason"] == VANISHED:
+        return changed(known, {"status": GONE}, run)
     return changed(known, _outcome_of_removal(known, removal) | {"withdrawn": True}, run)
 
 

@@ -10,7 +10,9 @@ from hashlib import sha256
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.rows import RunRow, parameters_of
+from article_md.archive.catalog import Catalog
+from article_md.archive.entry import changed
+from article_md.archive.rows import GONE, RunRow, parameters_of
 
 _ROWS_TRIED = 1000
 _BEFORE_ALL_OTHERS = -(2**62)
@@ -24,16 +26,18 @@ def completed(runs: list[RunRow], rows_of: RowsOf) -> list[RunRow]:
     return [run if run["output_dir"] else completer.completed(run) for run in runs]
 
 
-def vanished(run: RunRow, rows_of: RowsOf) -> pc.Expression | None:
+def mark_vanished(catalog: Catalog, run: RunRow, rows_of: RowsOf) -> None:
     """After a whole run of format 1, the inputs of its folder that it lacked were gone."""
     if run["sequence"] >= 0:
-        return None
+        return
     parts = [rows["input_path"] for rows in rows_of(run, "files", ["input_path"])]
     listed = pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
     if len(listed) < run["files"]:  # some of its rows are lost
-        return None
+        return
     path = pc.field("input_path")
-    return pc.starts_with(path, f"{run['manifest']}/") & ~pc.is_in(path, listed)
+    is_gone = pc.starts_with(path, f"{run['manifest']}/") & ~pc.is_in(path, listed)
+    for entries in catalog.each(catalog.where(is_gone, ["input_name"], ["input_path"])[0]):
+        catalog.put(changed(known, {"status": GONE}, run) for known in entries)
 
 
 class _Completer:

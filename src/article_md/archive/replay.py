@@ -12,7 +12,7 @@ from article_md.archive import entry, first_format
 from article_md.archive.catalog import Catalog
 from article_md.archive.history import History, is_whole, real_runs_of
 from article_md.archive.lock import locked_if_free
-from article_md.archive.rows import GONE, SCHEMA_VERSION, Row, RunRow
+from article_md.archive.rows import SCHEMA_VERSION, Row, RunRow
 from article_md.archive.schema import rows_of, with_column
 from article_md.archive.shards import EMPTY, Head, Shards
 from article_md.archive.store import DamagedFileError
@@ -63,11 +63,8 @@ class StoredCatalog:
                 self._replay(catalog, run)
                 if run["input_root"] != root_before:
                     forget_twins(catalog, run)
-                if (
-                    run is last_whole
-                    and (gone := first_format.vanished(run, self._history.rows)) is not None
-                ):
-                    mark_gone(catalog, catalog.where(gone, ["input_name"], ["input_path"])[0], run)
+                if run is last_whole:
+                    first_format.mark_vanished(catalog, run, self._history.rows)
                 # Without the lock, an unfinished run may still be adding rows.
                 if claim or run["finished_at"]:
                     self.head.sequence = run["sequence"]
@@ -161,11 +158,6 @@ def apply_removals(
         for removal in removals
         if removal["input_name"] in known
     )
-
-
-def mark_gone(catalog: Catalog, names: pa.Array, run: RunRow) -> None:
-    for entries in catalog.each(names):
-        catalog.put(entry.changed(known, {"status": GONE}, run) for known in entries)
 
 
 def read_again(history: History, archive_id: str) -> StoredCatalog:

@@ -16,6 +16,7 @@ STATUSES = (
 DONE = ("converted", "unchanged")
 FAILING = ("rejected", "failed")
 GONE = "gone"  # the catalog's status for an input that no longer exists
+VANISHED = "vanished"  # the reason of a withdrawal that only gives an input that status
 
 Row = dict[str, Any]  # a row of any table, as Arrow gives it
 

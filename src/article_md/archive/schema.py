@@ -103,5 +103,5 @@ SCHEMAS = {
 }
 # The rows of documents that an earlier run wrote and never reported.
 SCHEMAS["recovered"] = SCHEMAS["files"]
-# The removals that were not made, because the document was edited.
+# The removals that deleted nothing: of an edited document, or of an input that only vanished.
 SCHEMAS["withdrawals"] = SCHEMAS["removals"]

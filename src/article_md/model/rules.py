@@ -1,7 +1,7 @@
 """The rules of each host and article, and which of them apply to an article."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from hashlib import sha256
 from typing import Any
@@ -28,6 +28,7 @@ class Rules:
     authors: tuple[str, ...] | None = None
     publish_date: str | None = None
     approved: bool = False
+    excluded_hosts: tuple[str, ...] = ()  # only for a copy, whose original may be on one of them
 
     @property
     def zone(self) -> ZoneInfo | None:
@@ -56,12 +57,16 @@ class SiteRules:
     def __init__(self) -> None:
         self.host_tables: dict[str, str] = {}
         self.article_tables: dict[str, str] = {}
+        self.excluded_hosts: tuple[str, ...] = ()
         self._hosts: dict[str, Table] = {}
         self._articles: dict[str, Table] = {}
 
     def add_host(self, key: str, name: str, table: Table) -> None:
         self.host_tables.setdefault(key, name)
         self._hosts[key] = _merged(self._hosts.get(key, {}), table)
+        if "exclude" in table:
+            hosts = sorted({*self.excluded_hosts, key})
+            self.excluded_hosts = tuple(host for host in hosts if self._hosts[host]["exclude"])
 
     def add_article(self, article_id: str, name: str, table: Table) -> None:
         self.article_tables.setdefault(article_id, name)
@@ -73,13 +78,15 @@ class SiteRules:
         self._articles[article_id] = _merged(self._articles[copy_id], own)
         self.article_tables.setdefault(article_id, self.article_tables[copy_id])
 
-    def for_article(self, host: str | None, ids: Iterable[str | None] = ()) -> Rules:
+    def for_article(self, host: str | None, ids: Sequence[str | None] = ()) -> Rules:
         """Each key comes from the most specific table that has it. `ids` go from least to most.
 
         An article's `drop` adds to its host's, and no table lifts another's `exclude`.
         """
         of_hosts = [self._hosts[key] for key in reversed(host_keys(host)) if key in self._hosts]
         of_article = [self._articles[key] for key in ids if key in self._articles]
+        if self.excluded_hosts and len(set(ids)) > 1:
+            of_article.append({"excluded_hosts": self.excluded_hosts})
         if not of_hosts and not of_article:
             return NO_RULES
         merged: Table = {}

@@ -117,9 +117,9 @@ class Parts:
         apply_removals(self.catalog, removals, self._run)
 
     def add_withdrawals(self, removals: list[Row]) -> None:
-        """Removals of documents that stay on disk for their edits."""
+        """Removals that deleted nothing."""
         assert self.catalog is not None
-        if not self._run["dry_run"]:
+        if removals and not self._run["dry_run"]:
             self._save("withdrawals", table_of(removals, SCHEMAS["withdrawals"]))
         apply_removals(self.catalog, removals, self._run, entry.after_withdrawal)
 

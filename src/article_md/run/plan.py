@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import IS_LIVE
 from article_md.archive.folders import folders_above
+from article_md.archive.history import real_runs_of
 from article_md.archive.rows import FileRow, FolderRow, Row
 from article_md.archive.schema import release_memory
 from article_md.engine.jobs import Chunk
@@ -64,7 +65,7 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
         chunks=[Chunk(list(islice(jobs, size)), run.settings) for size in sizes],
         is_per_file=is_per_file,
         standing=comparison.standing,
-        settled=list(settled.values()),
+        settled=_with_repeats_marked(run, settled, comparison.standing),
         absent=absent,
         folders=folders_above(entries.inputs[index] for index in map(int, present)),
         documents_by_root=_documents_by_root(catalog),
@@ -80,6 +81,20 @@ def chunk_sizes(count: int, lanes: int, smallest: int) -> Iterator[int]:
         size = min(max(2 * remaining // (3 * lanes), smallest), remaining, _LARGEST_CHUNK)
         remaining -= size
         yield size
+
+
+def _with_repeats_marked(
+    run: Run, settled: dict[int, FileRow], standing: pa.Array
+) -> list[FileRow]:
+    """A duplicate is the same as last time if its input is, and the last run had as many."""
+    duplicates = [index for index, row in settled.items() if row["status"] == "duplicate"]
+    last = run.archive.history.runs(real_runs_of(run.archive.catalog.archive_id), last=1)
+    if duplicates and last and last[0]["duplicate"] == len(duplicates):
+        names = run.entries.names
+        stands = pc.is_in(names.take(duplicates), names.take(standing))
+        for index in compress(duplicates, stands.to_pylist()):
+            settled[index]["change"] = "same"
+    return list(settled.values())
 
 
 def _documents_by_root(catalog: Catalog) -> Counter[str]:

@@ -9,7 +9,6 @@ from article_md import storage
 from article_md.archive import entry
 from article_md.archive.entry import HAS_DOCUMENT, IDENTITY, IS_LIVE
 from article_md.archive.history import is_partial
-from article_md.archive.replay import mark_gone
 from article_md.archive.rows import from_storable
 from article_md.run.audit import second_copies, unknown_documents
 from article_md.run.crawls import SHARED_ADDRESS, compare_crawls
@@ -95,7 +94,7 @@ def _follow_moved_inputs(run: Run, plan: Plan, report: RunReport) -> None:
 
 def _prune(run: Run, plan: Plan, remover: Remover, report: RunReport) -> str:
     """Note the inputs that are gone, and with --prune delete their documents."""
-    parameters, catalog = run.parameters, run.archive.catalog
+    parameters = run.parameters
     if not len(run.entries) and not parameters.prune:
         return ""
     gone = find_gone(run, plan, report.stop)
@@ -111,7 +110,7 @@ def _prune(run: Run, plan: Plan, remover: Remover, report: RunReport) -> str:
         remover.remove(gone.names, "input_gone")
     if len(run.entries):
         is_listed = pc.is_in(gone.names, run.entries.names.take(plan.absent))
-        mark_gone(catalog, gone.names.filter(pc.invert(is_listed)), report.row)
+        remover.mark_gone(gone.names.filter(pc.invert(is_listed)))
     return fault
 
 

@@ -15,7 +15,7 @@ from article_md.archive import entry as entries
 from article_md.archive.documents import read_document
 from article_md.archive.lock import LOCK_LOST
 from article_md.archive.protection import State, may_delete, state_of
-from article_md.archive.rows import Row, from_storable
+from article_md.archive.rows import GONE, VANISHED, Row, from_storable
 from article_md.model.errors import RunError
 from article_md.run.report import RunReport
 from article_md.run.start import Run
@@ -57,20 +57,29 @@ class Remover:
                     self._catalog.put([entry])
                     if entries.after_withdrawal(entry, removal, self._report.row) != entry:
                         withdrawals.append(removal)
-            if withdrawals:
-                self._report.parts.add_withdrawals(withdrawals)
+            self._report.parts.add_withdrawals(withdrawals)
             self._delete_and_record(removals)
 
     def remove_renamed(self, before: list[Row]) -> None:
         """Delete the documents that entries had under another name, once they have the new one."""
         now = self._catalog.get(entry["input_name"] for entry in before)
-        removals = [
-            self._row_of(entry, "renamed", None)
-            for entry in before
-            if now[entry["input_name"]]["output_path"] != entry["output_path"]
-            and may_delete(self._look_at(entry).state, "renamed", self._run.parameters.overwrite)
-        ]
+        removals, withdrawals = [], []
+        for entry in before:
+            if now[entry["input_name"]]["output_path"] == entry["output_path"]:
+                continue
+            if may_delete(self._look_at(entry).state, "renamed", self._run.parameters.overwrite):
+                removals.append(self._row_of(entry, "renamed"))
+            else:
+                self.kept.append(entry["output_path"])
+                withdrawals.append(self._row_of(entry, "renamed"))
+        self._report.parts.add_withdrawals(withdrawals)
         self._delete_and_record(removals)
+
+    def mark_gone(self, names: pa.Array) -> None:
+        """Record that these inputs no longer exist. Any document stays as it is."""
+        for batch in self._catalog.each(names):
+            news = [self._row_of(entry, VANISHED) for entry in batch if entry["status"] != GONE]
+            self._report.parts.add_withdrawals(news)
 
     def follow(self, names: pa.Array) -> None:
         """Note which of these documents somebody else has edited or deleted."""
@@ -79,7 +88,7 @@ class Remover:
             for entry in self._report.stop.until_requested(batch):
                 look = self._look_at(entry)
                 if look.state == "absent":
-                    missing.append(self._row_of(entry, "missing", None))
+                    missing.append(self._row_of(entry, "missing"))
                 else:
                     self._catalog.put([entries.changed(entry, look.columns, self._report.row)])
             if missing:
@@ -160,7 +169,7 @@ class Remover:
                 del by_address[address]
         return list(by_address.values())
 
-    def _row_of(self, entry: Row, reason: str, winner: str | None) -> Row:
+    def _row_of(self, entry: Row, reason: str, winner: str | None = None) -> Row:
         run: Mapping[str, object] = self._report.row
         row = {
             name: entry[name]

@@ -7,7 +7,7 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.entry import HAS_DOCUMENT, IDENTITY, changed
 from article_md.archive.rows import RunRow
 from article_md.model.document import verdict_of
-from article_md.model.rules import NO_RULES, Rules, SiteRules, host_keys
+from article_md.model.rules import NO_RULES, SiteRules, host_keys
 
 _TABLES_NAMED = 5
 
@@ -18,44 +18,51 @@ class RuleColumns:
     def __init__(self, rules: SiteRules | None) -> None:
         self._rules = rules
         self._ids = pa.array(rules.article_tables if rules else (), pa.string())
-        self._of_host: dict[str | None, tuple[str, bool]] = {}
+        self._found: dict[str, tuple[str, bool]] = {}
 
     def added_to(self, entries: pa.Table) -> pa.Table:
-        hosts = entries["host"] if self._rules else pa.nulls(len(entries), pa.string())
-        distinct = pc.unique(hosts)
-        found = [self._for_host(host) for host in distinct.to_pylist()]
-        positions = pa.chunked_array(pc.index_in(hosts, distinct)).combine_chunks()
-        if self._rules and len(self._ids):
-            is_named = pc.or_(*(pc.is_in(entries[name], self._ids) for name in IDENTITY[1:]))
-            named = entries.select(IDENTITY).filter(is_named)
-            own = pa.arange(len(found), len(found) + len(named)).cast(positions.type)
-            positions = pc.replace_with_mask(positions, is_named.combine_chunks(), own)
-            rows = zip(*(column.to_pylist() for column in named.columns), strict=True)
-            found += [_summary(self._rules.for_article(host, ids)) for host, *ids in rows]
+        keys = self._keys(entries) if self._rules else pa.repeat("", len(entries))
+        distinct = pc.unique(keys)
+        found = list(map(self._look_up, distinct.to_pylist()))
+        positions = pc.index_in(keys, distinct)
         digests = pa.array([digest for digest, _ in found], pa.string())
         exclusions = pa.array([is_excluded for _, is_excluded in found], pa.bool_())
         entries = entries.append_column("rules_now", digests.take(positions))
         return entries.append_column("is_excluded", exclusions.take(positions))
 
-    def _for_host(self, host: str | None) -> tuple[str, bool]:
-        if host not in self._of_host:
-            self._of_host[host] = _summary(
-                self._rules.for_article(host) if self._rules else NO_RULES
-            )
-        return self._of_host[host]
+    def _keys(self, entries: pa.Table) -> pa.ChunkedArray:
+        """Each entry's `host/article/address`, less the ids that no table names, so few differ."""
+        host, article, address = entries.select(IDENTITY).columns
+        unnamed_address = pc.if_else(pc.equal(article, address), "", "copy")
+        article = pc.if_else(pc.is_in(article, self._ids), article, "")
+        address = pc.if_else(pc.is_in(address, self._ids), address, unnamed_address)
+        return pc.binary_join_element_wise(host, article, address, "/", null_handling="replace")
 
-
-def _summary(rules: Rules) -> tuple[str, bool]:
-    return rules.digest or "", rules.exclude
+    def _look_up(self, key: str) -> tuple[str, bool]:
+        if key not in self._found:
+            host, *ids = key.split("/")
+            rules = self._rules.for_article(host, ids) if self._rules else NO_RULES
+            self._found[key] = rules.digest or "", rules.exclude
+        return self._found[key]
 
 
 def follow_copies(rules: SiteRules | None, catalog: Catalog) -> None:
-    """A table may name an AMP or mobile copy. Only the catalog knows which article that is."""
-    if rules and rules.article_tables:
-        is_copy = pc.field("address_id") != pc.field("article_id")
-        is_named = pc.field("address_id").isin(pa.array(rules.article_tables, pa.string()))
-        for copy in catalog.where(is_copy & is_named, ["article_id", "address_id"]).to_pylist():
-            rules.extend_to(copy["article_id"], copy["address_id"])
+    """Extend the rules by what only the catalog knows: which article each copy is of.
+
+    A table that names a copy holds for its article, and a host's takedown for the copies of its.
+    """
+    if not rules or not (rules.article_tables or rules.excluded_hosts):
+        return
+    is_copy = pc.field("address_id") != pc.field("article_id")
+    copies = catalog.where(is_copy, ["article_id", "address_id"])
+    is_named = pc.field("address_id").isin(pa.array(rules.article_tables, pa.string()))
+    for copy in copies.filter(is_named).to_pylist():
+        rules.extend_to(copy["article_id"], copy["address_id"])
+    if rules.excluded_hosts and len(copies):
+        is_original = ~is_copy & pc.field("article_id").isin(copies["article_id"].unique())
+        for original in catalog.where(is_original, IDENTITY).to_pylist():
+            if rules.for_article(original["host"]).exclude:
+                rules.add_article(original["article_id"], original["host"], {"exclude": True})
 
 
 def follow_approvals(rules: SiteRules, catalog: Catalog, run: RunRow) -> None:

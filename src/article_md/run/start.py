@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.entry import IS_FAILING
-from article_md.archive.history import real_runs_of
+from article_md.archive.history import History, real_runs_of
 from article_md.archive.identity import carried_along
 from article_md.archive.journal import Journal
 from article_md.archive.opening import Archive, open_archive
@@ -93,7 +93,11 @@ def open_workers(run: Run, stop: Stop) -> Iterator[Workers]:
 def _join(archive: Archive, root: str, report: RunReport) -> None:
     """Become the archive's next run, and take in what earlier ones left unreported."""
     catalog, head, row = archive.catalog, archive.catalog.head, report.row
-    row["sequence"] = max(archive.history.next_sequence(), head.sequence + 1)
+    history = archive.history
+    if catalog.archive_id not in history.archive_ids():
+        # An export's ids follow the archives' order, and another may have begun during the listing.
+        history = History(history.store, history.warn)
+    row["sequence"] = max(history.next_sequence(), head.sequence + 1)
     row |= {"archive_id": catalog.archive_id, "input_root": root}
     if archive.copied_from:
         row["copied_from"] = archive.copied_from

@@ -159,6 +159,8 @@ class _Archive:
                 f"The report has lost the record of what run {run['run_id']} deleted. "
                 "Leave out --since, to export everything."
             )
+        for part in self._history.rows(run, "withdrawals", ["output_path", "reason"]):
+            paths += part.filter(pc.field("reason") == "renamed")["output_path"].to_pylist()
         return paths
 
     def _paths_where(self, condition: pc.Expression) -> Iterator[str]:

@@ -11,13 +11,13 @@ _LEAST_Z = 3  # standard errors, so that chance seldom explains the fall
 def find_declines(entries: Entries, limit: int) -> dict[str, Row]:
     """By site, the clearest first: from which `day`, and the ready files before and after.
 
-    A site's files are ordered by the day of their crawl, and then by their last change. Each
-    late point in that order is tried, by a two-proportion z-test. A failing input that kept its
-    last good document also counts as it was before.
+    A site's files are ordered by the day of their crawl, and then by when they came or began to
+    fail. Each late point in that order is tried, by a two-proportion z-test. A failing input that
+    kept its last good document also counts as it was before.
     """
     rows = entries.query(f"""
         WITH periods AS (
-            SELECT site, crawl_day, since, count(*) AS files,
+            SELECT site, crawl_day, arrived, count(*) AS files,
                    count(*) FILTER (verdict = 'ready' AND NOT is_failing) AS ready
             FROM now_rows GROUP BY ALL
             UNION ALL
@@ -30,7 +30,7 @@ def find_declines(entries: Entries, limit: int) -> dict[str, Row]:
                    sum(ready) OVER whole - ready_after AS ready_before
             FROM periods WHERE site != ''
             WINDOW whole AS (PARTITION BY site),
-                   later AS (PARTITION BY site ORDER BY crawl_day DESC, since DESC)
+                   later AS (PARTITION BY site ORDER BY crawl_day DESC, arrived DESC)
         ), tested AS (
             SELECT *, ready_before / before - ready_after / after AS fall,
                    (ready_before + ready_after) / (before + after) AS share,

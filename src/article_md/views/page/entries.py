@@ -40,6 +40,7 @@ _SHARED = f"""
 _NOW = f"""
     SELECT {_SHARED}, archive_id AS archive, confidence, if(has_document, missing, 0) AS missing,
         epoch_us(coalesce(failing_since, changed_at)) AS since, '' AS news,
+        epoch_us(coalesce(failing_since, first_seen_at)) AS arrived,
         epoch_us(coalesce(crawled_at, first_seen_at)) // 86_400_000_000 AS crawl_day
     FROM part WHERE has_document OR status IN {FAILING}"""
 _RUN = f"""

@@ -1,8 +1,9 @@
 """Which files the page lists, and what it says of each."""
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.rows import Row
+from article_md.archive.rows import Row, parameters_of
 from article_md.model.errors import REMEDIES
 from article_md.views.page.entries import SCOPES, Entries, Scope
 from article_md.views.page.figures import KINDS, MEASURES, Figures
@@ -24,7 +25,6 @@ def listed_rows(entries: Entries, figures: Figures, opens_on: Scope) -> list[Row
     """The rows that matter most come first: the examples, and then the scope that is shown."""
     sites = [site["name"] for site in figures.sites]
     sites += [figures.main_site["site"]] if figures.main_site else []
-    excluded = _excluded_inputs(entries)
     examples: list[Row] = []
     others: list[Row] = []
     for scope in sorted(SCOPES, key=lambda scope: scope != opens_on):
@@ -37,10 +37,9 @@ def listed_rows(entries: Entries, figures: Figures, opens_on: Scope) -> list[Row
                 AS wanted(position, place) USING (position) ORDER BY place""",
             positions=positions,
         )
-        rows = [
-            _listed(row, scope, row["input_path"] in excluded)
-            for row in entries.with_stored(scope, slim, _TEXT_COLUMNS)
-        ]
+        stored = entries.with_stored(scope, slim, _TEXT_COLUMNS)
+        hidden = _perhaps_taken_down(entries, stored) if scope == "run" else set()
+        rows = [_listed(row, scope, row["original_url"] in hidden) for row in stored]
         examples += rows[: len(first)]
         others += rows[len(first) :]
     return examples + others
@@ -82,16 +81,19 @@ def _examples(entries: Entries, scope: Scope, sites: list[str]) -> list[int]:
     return [row["position"] for row in rows if row["position"] is not None]
 
 
-def _excluded_inputs(entries: Entries) -> set[str]:
-    """An earlier run's rows may still name an article that has been taken down since."""
-    if entries.run["run_id"] == entries.history.runs(last=1)[0]["run_id"]:
+def _perhaps_taken_down(entries: Entries, rows: list[Row]) -> set[str]:
+    """The addresses in an earlier run's rows that the catalog has forgotten under site rules."""
+    is_later = ~pc.field("dry_run") & (pc.field("sequence") > entries.run["sequence"])
+    if not any(parameters_of(run).get("site_rules") for run in entries.history.runs(is_later)):
         return set()
-    parts = entries.parts("now", ["status", "input_path"])
-    excluded = (part.filter(pc.field("status") == "excluded")["input_path"] for part in parts)
-    return {path for paths in excluded for path in paths.to_pylist()}
+    addresses = {row["original_url"] for row in rows}
+    is_listed = pc.field("original_url").isin(pa.array(addresses, pa.string()))
+    for part in entries.parts("now", ["original_url"]):
+        addresses.difference_update(part.filter(is_listed)["original_url"].to_pylist())
+    return addresses
 
 
-def _listed(row: Row, scope: Scope, is_excluded: bool) -> Row:
+def _listed(row: Row, scope: Scope, is_hidden: bool) -> Row:
     """The input's path is never cut. The address is whole or absent."""
     url = row["original_url"] or ""
     codes = [*filter(None, [row["error"]]), *row["warnings"].split()]
@@ -104,8 +106,8 @@ def _listed(row: Row, scope: Scope, is_excluded: bool) -> Row:
         "codes": " ".join(codes),
         "path": row["input_path"] or "",
         "output": cut(row["output_path"]) if "review" in row["kinds"] else "",
-        "title": "" if is_excluded else cut(row["title"]),
-        "url": "" if is_excluded or len(url) > MAX_TEXT else url,
+        "title": "" if is_hidden else cut(row["title"]),
+        "url": "" if is_hidden or len(url) > MAX_TEXT else url,
         "donor": ""
         if row["body_extractor"] == row["extractor"]
         else cut(row["body_extractor"], 40),
