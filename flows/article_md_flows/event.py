@@ -10,8 +10,9 @@ from prefect.events import emit_event
 from prefect.utilities.urls import url_for
 
 from article_md import storage
+from article_md.archive.history import kind_of
 from article_md.archive.rows import STATUSES, storable
-from article_md.archive.summary import RunSummary, kind_of
+from article_md.archive.summary import RunSummary
 from article_md.model.text import printable
 
 FINISHED_EVENT = "article-md.run.finished"
@@ -21,7 +22,7 @@ _announced: set[tuple[UUID, int]] = set()
 def announce(
     flow_run: FlowRun, state: str, message: str, summary: RunSummary | None = None
 ) -> None:
-    """Without a summary, the counts are 0 and there is no report."""
+    """Emit the event, once. Without a summary, the counts are 0 and there is no report."""
     attempt = (flow_run.id, flow_run.run_count)
     if attempt in _announced:
         return

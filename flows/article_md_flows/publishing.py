@@ -28,7 +28,7 @@ Say = Callable[[str], None]
 
 
 def publish(name: str, schedule: Schedule | None, settings: Settings, say: Say) -> RunnerDeployment:
-    """It says what it replaces, and what it keeps."""
+    """Create or update the deployment, and say what that replaces and keeps."""
     ours = json.loads(json.dumps(placed(asdict(settings.parameters()))))  # as the server has them
     variable = f"article-md-served-{sha256(name.encode()).hexdigest()[:12]}"
     parameters, schedules = ours, list[Any](filter(None, [schedule]))

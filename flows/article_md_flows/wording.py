@@ -29,7 +29,7 @@ def remedy_for(code: str) -> str:
 
 
 def failure_line(row: FileRow) -> str:
-    """The cause may quote the article, so only the remedy is reworded."""
+    """One log line for a failing file. Its cause is not reworded, as it may quote the article."""
     code = row["error_code"]
     return printable(
         f"{row['input_path']}: {row['stage']}: {code}: {cause_of(row)} {remedy_for(code)}"

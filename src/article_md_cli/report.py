@@ -1,44 +1,38 @@
 """`article-md report`: a run and the trend in the terminal, and their exports."""
 
 import os
-import sys
 from argparse import Namespace
-from dataclasses import replace
 from itertools import chain
 
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.history import History, counts_of, state_of
+from article_md.archive.history import History, failing_in, files_in
 from article_md.archive.omitted import omitted_failures
 from article_md.archive.replay import current_catalogs
-from article_md.archive.rows import RunRow, parameters_of
-from article_md.archive.store import ReportStore
-from article_md.archive.summary import RunSummary, kind_of, stored_only_changes, summarise
+from article_md.archive.rows import RunRow
+from article_md.archive.summary import RunSummary, stored_only_changes, summarise
 from article_md.model.errors import RunError
 from article_md.model.text import printable
 from article_md.views.spreadsheet import render_csv
-from article_md_cli.settings import read_settings
-from article_md_cli.terminal import describe
+from article_md_cli.reading import read_history, warn
+from article_md_cli.terminal import describe, state_and_kind
 
 _TREND_RUNS = 10
 
 
 def main(arguments: Namespace) -> int:
-    report_dir = read_settings(arguments).values["report_dir"]
-    for address in filter(None, (report_dir, arguments.html, arguments.csv)):
-        storage.check_address(address)
     if "-" in (arguments.html, arguments.csv):
         raise RunError("--html and --csv write files. Give each a name.")
     if arguments.html and arguments.csv and _is_one_file(arguments.html, arguments.csv):
         raise RunError(f"--html and --csv both name {arguments.csv}. Give each its own file.")
     warnings: list[str] = []
-    history = History(ReportStore(storage.place(report_dir)), warnings.append)
     try:
+        history = read_history(arguments, arguments.html, arguments.csv, warn=warnings.append)
         return _show(history, arguments, warnings)
     finally:
         for warning in dict.fromkeys(warnings):
-            print(f"article-md: Warning: {printable(warning)}.", file=sys.stderr)
+            warn(warning)
 
 
 def _show(history: History, arguments: Namespace, warnings: list[str]) -> int:
@@ -76,12 +70,8 @@ def _is_one_file(one: str, other: str) -> bool:
 
 def _save(target: str, data: bytes) -> str:
     address = storage.place(target)
-    try:
+    with storage.trying_to(f"write {address}"):
         storage.at(address).write(address, data)
-    except OSError as error:
-        raise RunError(
-            f"Cannot write {address}: {storage.reason(error)}. Choose another file."
-        ) from None
     return address
 
 
@@ -98,7 +88,7 @@ def _run_lines(summary: RunSummary) -> list[str]:
         )
     if run["message"]:
         lines.append(run["message"])
-    return lines + describe(replace(summary, run=run | {"state": state_of(run)})).split("\n")
+    return lines + describe(summary).split("\n")
 
 
 def _trend(runs: list[RunRow], chosen: RunRow) -> list[str]:
@@ -106,17 +96,10 @@ def _trend(runs: list[RunRow], chosen: RunRow) -> list[str]:
         return []
     table = [["Recent runs (UTC)", "state", "files", "converted", "unchanged", "errors", "rate"]]
     for run in reversed(runs):
-        files, errors = sum(counts_of(run).values()), run["rejected"] + run["failed"]
+        files, errors = files_in(run), failing_in(run)
         numbers = [f"{n:,}" for n in (files, run["converted"], run["unchanged"], errors)]
         rate = f"{errors / files:.1%}" if files > run["cancelled"] else "-"
-        kind = kind_of(parameters_of(run))
-        table.append(
-            [
-                f"{'*' if run['run_id'] == chosen['run_id'] else ' '} {run['run_id']}",
-                f"{state_of(run)} ({kind})" if kind else state_of(run),
-                *numbers,
-                rate,
-            ]
-        )
+        mark = "*" if run["run_id"] == chosen["run_id"] else " "
+        table.append([f"{mark} {run['run_id']}", state_and_kind(run), *numbers, rate])
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return [""] + ["  ".join(map("{:{}{}}".format, row, "<<>>>>>", widths)) for row in table]

@@ -13,7 +13,7 @@ from article_md.run.parameters import RunParameters
 
 
 def read_settings(arguments: Namespace) -> Settings:
-    """It says which file it has read."""
+    """The current settings, after saying which file they come from."""
     settings = current_settings(arguments)
     if arguments.config:
         print(f"Read the settings in {printable(arguments.config)}", file=sys.stderr)

@@ -63,16 +63,13 @@ def _split(batch: str, output: Output) -> Iterator[str]:
         return
     spool_in = None if storage.is_remote(output.folder) else output.folder
     source = Source(stream, spool_in)
-    try:
-        with stream:
-            pieces = _with_progress(source.pieces(), stream, batch)
-            for number, found in enumerate(read_records(pieces, spool_in)):
-                if isinstance(found, Fault):
-                    yield str(found)
-                else:
-                    output.add(found, date_of_batch(address, found.crawled_at, modified), number)
-    except OSError as error:  # from the spool
-        raise output.cannot_write(error) from None
+    with stream, output.writing():  # the spool is among the outputs
+        pieces = _with_progress(source.pieces(), stream, batch)
+        for number, found in enumerate(read_records(pieces, spool_in)):
+            if isinstance(found, Fault):
+                yield str(found)
+            else:
+                output.add(found, date_of_batch(address, found.crawled_at, modified), number)
     if source.fault:
         yield source.fault
 

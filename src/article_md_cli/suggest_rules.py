@@ -6,33 +6,26 @@ from argparse import Namespace
 from tqdm import tqdm
 
 from article_md import storage
-from article_md.archive.history import History
-from article_md.archive.store import ReportStore
 from article_md.model.errors import RunError
-from article_md.model.text import printable
 from article_md.views.suggest.index import open_index
 from article_md.views.suggest.recurring import MIN_STORIES
 from article_md.views.suggest.rules_file import rules_file
 from article_md.views.suggest.sites import SiteSuggestions, suggest
-from article_md_cli.settings import read_settings
+from article_md_cli.reading import read_history, warn
 
 
 def main(arguments: Namespace) -> int:
-    report_dir = read_settings(arguments).values["report_dir"]
-    for address in (report_dir, arguments.to or ""):
-        storage.check_address(address)
+    history = read_history(arguments, arguments.to)
     target = storage.place(arguments.to) if arguments.to not in (None, "-") else None
     if target and storage.at(target).is_readable_file(target):
         raise _exists(target)  # before the long part
-    history = History(ReportStore(storage.place(report_dir)), _warn)
-    history.find(None)  # it raises if there is no report
     with (
         open_index(history) as index,
         tqdm(total=index.size, unit=" documents", leave=False, disable=None) as bar,
     ):
         sites = list(suggest(index, lambda done: bar.update(done - bar.n)))
     if index.unreadable:
-        _warn(f"Documents that are missing or cannot be read: {len(index.unreadable):,}")
+        warn(f"Documents that are missing or cannot be read: {len(index.unreadable):,}")
     data = rules_file(sites).encode()
     if target:
         _create(target, data)
@@ -43,12 +36,11 @@ def main(arguments: Namespace) -> int:
 
 
 def _create(target: str, data: bytes) -> None:
-    try:
-        storage.at(target).create(target, data)
-    except FileExistsError:
-        raise _exists(target) from None
-    except OSError as error:
-        raise RunError(f"Cannot write {target}: {storage.reason(error)}.") from None
+    with storage.trying_to(f"write {target}"):
+        try:
+            storage.at(target).create(target, data)
+        except FileExistsError:
+            raise _exists(target) from None
 
 
 def _exists(target: str) -> RunError:
@@ -61,7 +53,3 @@ def _summary(sites: list[SiteSuggestions], documents: int) -> str:
         f"Documents: {documents:,}. Rules suggested: {rules:,}. Sites with any: {len(sites):,}."
     )
     return summary if sites else f"{summary} A site needs {MIN_STORIES} different stories or more."
-
-
-def _warn(text: str) -> None:
-    tqdm.write(f"article-md: Warning: {printable(text)}.", sys.stderr)

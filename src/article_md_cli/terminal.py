@@ -9,13 +9,13 @@ from typing import Any
 
 from tqdm import tqdm
 
+from article_md.archive.history import kind_of, seconds_of, state_of
 from article_md.archive.rows import STATUSES, RunRow, parameters_of, storable
-from article_md.archive.summary import RunSummary, cause_of, kind_of
+from article_md.archive.summary import EXAMPLES_PER_ERROR, RunSummary, cause_of
 from article_md.model.text import printable
 from article_md.run.watcher import Watcher
 
 _EXIT_STATUS = {"Failed": 1, "Cancelled": 130}
-_EXAMPLES_PER_ERROR = 2
 _MOST_PATHS = 10
 
 
@@ -61,32 +61,28 @@ def _json(run: Mapping[str, object]) -> str:
     return json.dumps(row, default=datetime.isoformat)
 
 
-def describe(summary: RunSummary) -> str:
-    run, changes = summary.run, summary.changes()
-    took = ""
-    if run.get("finished_at"):
-        took = f" in {(run['finished_at'] - run['started_at']).total_seconds():,.1f} s"
+def state_and_kind(run: RunRow) -> str:
     kind = kind_of(parameters_of(run))
-    title = f"{run['state']} ({kind})" if kind else run["state"]
-    lines = [f"{title}: {_files(summary.counts.total())}{took}"]
-    if kind and (tally := summary.tally()):
+    return f"{state_of(run)} ({kind})" if kind else state_of(run)
+
+
+def describe(summary: RunSummary) -> str:
+    run, changes, seconds = summary.run, summary.changes(), seconds_of(summary.run)
+    took = "" if seconds is None else f" in {seconds:,.1f} s"
+    lines = [f"{state_and_kind(run)}: {_files(summary.counts.total())}{took}"]
+    if kind_of(parameters_of(run)) and (tally := summary.tally()):
         lines.append(f"{tally}.")
     for status in STATUSES:
-        if summary.counts[status] or changes.get(status):
-            change = (
-                f"  ({changes[status]:+,} since the previous run)" if changes.get(status) else ""
-            )
+        change = f"  ({changes[status]:+,} since the previous run)" if changes.get(status) else ""
+        if summary.counts[status] or change:
             lines.append(f"  {status:<10}{summary.counts[status]:>9,}{change}")
 
+    failures = sorted(summary.failures, key=lambda row: row["manifest_line"] or 0)
     for code, count, remedy in summary.top_errors():
         lines += ["", f"{code}, {_files(count)}. {remedy}"]
-        examples = [row for row in summary.failures if row["error_code"] == code]
-        for row in sorted(examples, key=lambda row: row["manifest_line"] or 0)[
-            :_EXAMPLES_PER_ERROR
-        ]:
-            lines.append(
-                f"  {row['input_path'] or 'entry ' + str(row['manifest_line'])}: {cause_of(row)}"
-            )
+        for row in [row for row in failures if row["error_code"] == code][:EXAMPLES_PER_ERROR]:
+            name = row["input_path"] or f"entry {row['manifest_line']}"
+            lines.append(f"  {name}: {cause_of(row)}")
 
     if last_good := summary.about_last_good():
         lines += ["", last_good]

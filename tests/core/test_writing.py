@@ -98,5 +98,5 @@ def test_only_abandoned_temporary_files_are_cleared(tmp_path):
         (tmp_path / name).touch()
     with open(tmp_path / ".live.md.article-md-01234567892e.tmp") as live:
         fcntl.flock(live, fcntl.LOCK_EX)
-        local.clear_abandoned(str(tmp_path))
+        list(local.sweep(str(tmp_path)))
     assert sorted(outputs(tmp_path)) == [".live.md.article-md-01234567892e.tmp", ".notes.tmp"]

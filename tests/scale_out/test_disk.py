@@ -133,7 +133,7 @@ def test_a_batch_syncs_each_changed_folder_once(tmp_path, synced):
 
 def test_single_changes_sync_their_folder(tmp_path, synced):
     local.write(f"{tmp_path}/a.md", b"text")
-    local.delete(f"{tmp_path}/a.md", str(tmp_path))
+    local.delete_together([f"{tmp_path}/a.md"], str(tmp_path))
     with streaming.writing(f"{tmp_path}/b.jsonl") as file:
         file.write(b"{}")
     assert synced == inodes(tmp_path) * 3
@@ -160,7 +160,7 @@ def test_a_users_own_temporary_files_are_not_cleared(tmp_path):
     names = {".notes.md.bak.tmp", ".notes.md.202612241200.tmp", ".a.parquet.0123456789ab.tmp"}
     for name in {*names, ".out.jsonl.article-md-0123456789ab.tmp"}:
         (tmp_path / name).touch()
-    local.clear_abandoned(str(tmp_path))
+    list(local.sweep(str(tmp_path)))
     assert set(os.listdir(tmp_path)) == names
 
 

@@ -1,6 +1,7 @@
 """Where each known input of one archive stands now, as a table of entries by input name."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 import pyarrow as pa
@@ -28,25 +29,25 @@ class Catalog:
         self._save_changes()
         return sum(map(len, self._names))
 
-    def shards(self, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    def shards(
+        self, columns: list[str], condition: pc.Expression | None = None
+    ) -> Iterator[pa.Table]:
+        """Shard by shard, these columns of every entry, or of those that meet a condition."""
         self._save_changes()
-        columns = columns and list(dict.fromkeys(columns))
-        return (self._shards.read(n, columns) for n, names in enumerate(self._names) if len(names))
+        read = list(dict.fromkeys([*columns, *_columns_in(condition)]))
+        for number, names in enumerate(self._names):
+            if len(names):
+                part = self._shards.read(number, read)
+                yield part if condition is None else part.filter(condition).select(columns)
 
-    def where(
-        self, condition: pc.Expression, columns: list[str], tested: Sequence[str] = ()
-    ) -> pa.Table:
-        """These columns of the entries that meet a condition, which may also use `tested`."""
-        parts = (part.filter(condition) for part in self.shards([*columns, *tested]))
-        return pa.concat_tables(part.select(columns) for part in chain([EMPTY], parts))
+    def where(self, condition: pc.Expression, columns: list[str]) -> pa.Table:
+        return pa.concat_tables([EMPTY.select(columns), *self.shards(columns, condition)])
 
-    def count(self, conditions: list[pc.Expression], tested: list[str]) -> list[int]:
-        """How many entries meet each condition on these columns."""
-        counts = [0] * len(conditions)
-        for part in self.shards(tested):
-            for number, condition in enumerate(conditions):
-                counts[number] += len(part.filter(condition))
-        return counts
+    def names(self, condition: pc.Expression) -> pa.Array:
+        return self.where(condition, ["input_name"])[0].combine_chunks()
+
+    def count(self, condition: pc.Expression) -> int:
+        return sum(map(len, self.shards(["status"], condition)))
 
     def matches(
         self, names: pa.Array, columns: list[str] | None = None
@@ -95,12 +96,15 @@ class Catalog:
         if self.head.input_root == old:
             self.head.input_root = new
 
-    def copy_from(self, original: "Catalog") -> None:
-        for number, entries in enumerate(original.shards()):
+    def copy_from(self, original: "Catalog", output_dir: str) -> None:
+        """Start as another archive's catalog, for a copy of its documents in this folder."""
+        for number, entries in enumerate(original.shards(EMPTY.column_names)):
             own = with_column(entries, "archive_id", pa.repeat(self.archive_id, len(entries)))
             self._write(number, own)
         self.head.output_dir = original.head.output_dir
         self.head.input_root = original.head.input_root
+        self.move_output(output_dir)
+        self.commit()
 
     def commit(self) -> None:
         self._save_changes()
@@ -171,6 +175,11 @@ class Catalog:
         self._shards.write(number, entries)
         names = pa.chunked_array([entries["input_name"].combine_chunks()])
         self._names[number : number + 1] = [names]
+
+
+def _columns_in(condition: pc.Expression | None) -> list[str]:
+    """Arrow names an expression's columns only in its text. One too many does no harm."""
+    return [word for word in re.findall(r"\w+", str(condition)) if word in EMPTY.column_names]
 
 
 def _with_prefix(entries: pa.Table, name: str, old: str, new: str) -> pa.Table:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.rows import DONE, FAILING, GONE, VANISHED, Row, RunRow
-from article_md.archive.schema import SCHEMAS
+from article_md.archive.schema import SCHEMAS, columns_of
 
 # What an export says of a document, besides its body.
 METADATA = (
@@ -114,7 +114,7 @@ def as_repeated(entries: pa.Table) -> dict[str, pa.ChunkedArray]:
     is_done = pc.equal(entries["status"], "converted")
     has_own_metadata = pc.or_(is_done, entries["output_sha256"].is_null())
     has_own_metadata = pc.or_(has_own_metadata, pc.equal(entries["status"], "superseded"))
-    columns = dict(zip(entries.column_names, entries.columns, strict=True))
+    columns = columns_of(entries)
     if not pc.all(is_done).as_py():
         # The others would show the last good document as if it were this outcome's.
         positions = pa.arange(0, len(entries))

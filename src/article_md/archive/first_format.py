@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import changed
 from article_md.archive.rows import GONE, RunRow, parameters_of
+from article_md.archive.schema import joined_column
 
 _ROWS_TRIED = 1000
 _BEFORE_ALL_OTHERS = -(2**62)
@@ -30,13 +31,12 @@ def mark_vanished(catalog: Catalog, run: RunRow, rows_of: RowsOf) -> None:
     """After a whole run of format 1, the inputs of its folder that it lacked were gone."""
     if run["sequence"] >= 0:
         return
-    parts = [rows["input_path"] for rows in rows_of(run, "files", ["input_path"])]
-    listed = pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
+    listed = joined_column(rows_of(run, "files", ["input_path"]), "input_path")
     if len(listed) < run["files"]:  # some of its rows are lost
         return
     path = pc.field("input_path")
     is_gone = pc.starts_with(path, f"{run['manifest']}/") & ~pc.is_in(path, listed)
-    for entries in catalog.each(catalog.where(is_gone, ["input_name"], ["input_path"])[0]):
+    for entries in catalog.each(catalog.names(is_gone)):
         catalog.put(changed(known, {"status": GONE}, run) for known in entries)
 
 

@@ -49,9 +49,8 @@ class InputFolders:
     def _obstacle(self, folder: str) -> str | None:
         above = list(_with_parents(folder))
         for path in above:
-            if self._folders().get(storable(path), {}).get("is_mount") and not os.path.ismount(
-                path
-            ):
+            was_mount = self._folders().get(storable(path), {}).get("is_mount")
+            if was_mount and not os.path.ismount(path):
                 return path
         nearest = next((path for path in above if os.path.isdir(path)), "/")
         held_it = self._folders().get(storable(nearest), {}).get("identity") == identity_of(nearest)

@@ -25,7 +25,7 @@ Warn = Callable[[str], None]
 
 
 class History:
-    """A damaged file is left out, and named to `warn`."""
+    """The runs as they were when it was made. A damaged file is left out, and named to `warn`."""
 
     def __init__(self, store: ReportStore, warn: Warn) -> None:
         self.store = store
@@ -37,7 +37,7 @@ class History:
         self._table = with_column(table, "sequence", sequences).sort_by("sequence")
 
     def runs(self, condition: pc.Expression | None = None, last: int | None = None) -> list[RunRow]:
-        """Oldest first. Only these rows become Python objects."""
+        """The runs that meet a condition, or the last few of them, oldest first."""
         table = self._table
         if condition is not None:
             table = table.filter(condition)
@@ -46,7 +46,7 @@ class History:
         return [_without_gaps(row) for row in table.to_pylist()]
 
     def latest_first(self, condition: pc.Expression) -> Iterator[RunRow]:
-        """For a search that soon ends, so that the others never become Python objects."""
+        """The runs that meet a condition, one at a time, for a search that soon ends."""
         table = self._table.filter(condition)
         for position in reversed(range(len(table))):
             yield _without_gaps(table.slice(position, 1).to_pylist()[0])
@@ -97,7 +97,7 @@ class History:
                 yield rows.slice(start, _MOST_ROWS)
 
     def with_counts(self, run: RunRow) -> RunRow:
-        """A run's own row gets its counts only when the run ends."""
+        """The run with its counts, which are taken from its rows until it has ended."""
         if run["finished_at"]:
             return run
         parts = self.rows(run, columns=["status"])
@@ -105,7 +105,7 @@ class History:
         return run | cast(RunRow, {status: counts[status] for status in STATUSES})
 
     def _parts_of(self, table: str) -> dict[str, list[str]]:
-        """A part is named after its run. One with any other name may hold any run."""
+        """A table's files by run id. Those under "" have another name, and may hold any run."""
         if table not in self._parts:
             parts = self._parts[table] = defaultdict(list)
             for name in self.store.names(table):
@@ -150,10 +150,20 @@ def real_runs_of(archive_id: str | None) -> pc.Expression:
     return (pc.field("archive_id") == (archive_id or "")) & ~pc.field("dry_run")
 
 
+def kind_of(parameters: Mapping[str, Any]) -> str:
+    """How a run differs from a real one over the whole manifest. Empty if it does not."""
+    kinds = {
+        "dry run": parameters.get("dry_run"),
+        "retry": parameters.get("only_failed"),
+        "pasted paths": "".join(parameters.get("paths") or "").strip(),
+        f"limited to {parameters.get('limit')}": parameters.get("limit") is not None,
+    }
+    return ", ".join(kind for kind, applies in kinds.items() if applies)
+
+
 def is_partial(parameters: Mapping[str, Any]) -> bool:
     """Whether a run with these parameters takes only a part of its manifest."""
-    has_paths = bool("".join(parameters.get("paths") or "").strip())
-    return bool(parameters.get("only_failed")) or parameters.get("limit") is not None or has_paths
+    return kind_of(parameters) not in ("", "dry run")
 
 
 def is_whole(run: RunRow) -> bool:
@@ -166,8 +176,17 @@ def counts_of(run: RunRow) -> dict[str, int]:
     return {status: cast(dict[str, int], run)[status] for status in STATUSES}
 
 
+def files_in(run: RunRow) -> int:
+    """The entries that have an outcome, which in an unfinished run are fewer than its `files`."""
+    return sum(counts_of(run).values())
+
+
+def failing_in(run: RunRow) -> int:
+    return run["rejected"] + run["failed"]
+
+
 def state_of(run: RunRow) -> str:
-    """A killed run's row says Running for ever."""
+    """Its state to show, since a killed run's row says Running for ever."""
     return run["state"] if run["finished_at"] else "Unfinished"
 
 

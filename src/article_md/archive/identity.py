@@ -4,8 +4,9 @@ The catalog's head stores the folder's address, its inode and where the reports 
 put among the documents, so a copy is known by the digests that the catalog has of them.
 """
 
-from concurrent.futures import ThreadPoolExecutor
+import os
 from hashlib import sha256
+from operator import eq
 from posixpath import relpath
 
 from article_md import storage
@@ -13,13 +14,26 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.documents import read_document
 from article_md.archive.entry import HAS_DOCUMENT
 from article_md.archive.folders import identity_of
+from article_md.archive.history import History
 from article_md.archive.replay import StoredCatalog
-from article_md.archive.rows import storable
+from article_md.archive.rows import from_storable, storable
 
-_READS_AT_ONCE, _READS_PER_COUNT = 16, 256
+_READS_PER_COUNT = 256
 
 
-def archive_at(
+def identify(
+    output_dir: str, history: History, catalogs: list[StoredCatalog]
+) -> tuple[StoredCatalog, Catalog | None]:
+    """The folder's catalog, which may be a new one. For a new copy, its original's too."""
+    if known := _archive_at(output_dir, history.store.folder, catalogs):
+        return known, None
+    original = _source_of(output_dir, catalogs)
+    if original is not None and not _lives_on(original, history.store.folder):  # it was moved
+        return StoredCatalog(history, original.archive_id, history.store.names("catalog")), None
+    return StoredCatalog(history, os.urandom(6).hex(), []), original
+
+
+def _archive_at(
     output_dir: str, report_dir: str, catalogs: list[StoredCatalog]
 ) -> StoredCatalog | None:
     """The archive that was last written there, or whose folder was renamed to it."""
@@ -55,19 +69,32 @@ def has_files(folder: str) -> bool:
         return False
 
 
-def holds_documents_of(output_dir: str, catalog: Catalog) -> bool:
+def _source_of(output_dir: str, catalogs: list[StoredCatalog]) -> Catalog | None:
+    """The archive that an unknown output folder was moved or copied from."""
+    if catalogs and has_files(output_dir):
+        for stored in reversed(catalogs):
+            if _holds_documents_of(output_dir, catalog := stored.open(None)):
+                return catalog
+    return None
+
+
+def _lives_on(original: Catalog, report_dir: str) -> bool:
+    """Whether it still has its documents, and these reports rather than a copy of them."""
+    has_these_reports = original.head.report_dir in ("", storable(report_dir))
+    return has_these_reports and has_files(from_storable(original.head.output_dir))
+
+
+def _holds_documents_of(output_dir: str, catalog: Catalog) -> bool:
     """Whether at least half of an archive's documents stand in another folder."""
     documents = catalog.where(HAS_DOCUMENT, ["output_path", "output_sha256"])
     start, found, lacking = len(catalog.head.output_dir), 0, 0
-    with ThreadPoolExecutor(_READS_AT_ONCE) as threads:
-        each = threads.map if storage.is_remote(output_dir) else map
-        for batch in documents.to_batches(_READS_PER_COUNT):
-            paths = [storable(output_dir) + path[start:] for path in batch[0].to_pylist()]
-            digests = zip(each(_digest_of, paths), batch[1].to_pylist(), strict=True)
-            matching = sum(digest == known for digest, known in digests)
-            found, lacking = found + matching, lacking + len(batch) - matching
-            if 2 * max(found, lacking) > len(documents):
-                break
+    for batch in documents.to_batches(_READS_PER_COUNT):
+        paths = [storable(output_dir) + path[start:] for path in batch[0].to_pylist()]
+        digests = storage.map_reads(_digest_of, paths, output_dir)
+        matching = sum(map(eq, digests, batch[1].to_pylist()))
+        found, lacking = found + matching, lacking + len(batch) - matching
+        if 2 * max(found, lacking) > len(documents):
+            break
     return found >= lacking and found > 0
 
 

@@ -14,7 +14,6 @@ import msgspec
 
 from article_md import storage
 from article_md.archive.rows import FileRow
-from article_md.model.errors import RunError
 
 
 class Part(NamedTuple):
@@ -47,12 +46,7 @@ class Journal(NamedTuple):
 
 
 def addresses_in(folder: str) -> list[str]:
-    try:
-        return sorted(filter(sequence_of, storage.at(folder).walk(folder)), key=sequence_of)
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise RunError(f"Cannot list {folder}: {storage.reason(error)}.") from None
+    return sorted(filter(sequence_of, storage.files_below(folder)), key=sequence_of)
 
 
 def sequence_of(address: str) -> int:
@@ -61,13 +55,10 @@ def sequence_of(address: str) -> int:
 
 
 def read(addresses: list[str]) -> Iterator[Part]:
+    """A part that is lost or damaged is left out. Its documents are then named as unknown."""
     for address in addresses:
-        try:
+        with storage.trying_to(f"read {address}"), suppress(FileNotFoundError, msgspec.DecodeError):
             yield msgspec.msgpack.decode(storage.at(address).read(address), type=Part)
-        except (FileNotFoundError, msgspec.DecodeError):
-            continue  # its documents are then named as unknown
-        except OSError as error:
-            raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
 
 
 def clear(folder: str, addresses: list[str]) -> None:
@@ -80,7 +71,7 @@ def clear(folder: str, addresses: list[str]) -> None:
 
 
 def delete(addresses: list[str], root: str) -> None:
-    """A part that may not be deleted does no harm."""
+    """Delete parts. One that stays does no harm."""
     if addresses:
         with suppress(OSError):
             storage.at(root).delete_together(addresses, root)

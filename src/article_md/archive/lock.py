@@ -10,7 +10,6 @@ from hashlib import sha256
 
 from article_md import storage
 from article_md.archive.rows import storable
-from article_md.model.errors import RunError
 
 LOCK_LOST = (
     "This run lost the archive's lock, so it stopped writing. Another run may have it now. "
@@ -29,8 +28,9 @@ def locked(
         for address in (*folders, _lock_file(output_dir, report_dir)):
             lock = storage.at(address).lock(address)
             held.callback(lock.release)
-            while not _acquire(lock, address):
-                wait()
+            with storage.trying_to(f"lock {address}"):
+                while not lock.acquire():
+                    wait()
         yield lock.claim()
 
 
@@ -51,10 +51,3 @@ def locked_if_free(output_dir: str, report_dir: str) -> Iterator[storage.Claim |
 
 def _lock_file(output_dir: str, report_dir: str) -> str:
     return f"{report_dir}/.lock-{sha256(storable(output_dir).encode()).hexdigest()[:16]}"
-
-
-def _acquire(lock: storage.Lock, address: str) -> bool:
-    try:
-        return lock.acquire()
-    except OSError as error:
-        raise RunError(f"Cannot lock {address}: {storage.reason(error)}.") from None

@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import IS_FAILING, as_repeated
-from article_md.archive.history import History
+from article_md.archive.history import History, failing_in
 from article_md.archive.rows import RunRow
 from article_md.archive.schema import SCHEMAS, conformed
 from article_md.archive.summary import stored_only_changes
@@ -22,7 +22,7 @@ def omitted_failures(history: History, catalogs: list[Catalog], run: RunRow) -> 
     stored = [path for part in parts for path in part.filter(IS_FAILING)["input_path"].to_pylist()]
     is_omitted = IS_FAILING & ~pc.field("input_path").isin(pa.array(stored, pa.string()))
     entries = catalog.where(is_omitted, SCHEMAS["catalog"].names)
-    if not len(entries) or len(stored) + len(entries) != run["rejected"] + run["failed"]:
+    if not len(entries) or len(stored) + len(entries) != failing_in(run):
         return nothing
     own = {"run_id": run["run_id"], "dry_run": False, "change": "same"}
     return conformed(as_repeated(entries) | own, SCHEMAS["files"], len(entries))

@@ -36,7 +36,7 @@ class Recovery:
             record(rows)
         for folder in archive.journal_folders:
             addresses = journal.addresses_in(folder)
-            for rows in self._unreported(addresses):
+            for rows in filter(None, map(self._written, self._unreported(addresses))):
                 record(rows)
             self._dealt_with.update(addresses)
             if self._may_delete():
@@ -49,18 +49,17 @@ class Recovery:
         return self._archive.claim is not None and self._archive.claim.is_held()
 
     def _unreported(self, addresses: list[str]) -> Iterator[list[Row]]:
+        """The journal's rows that no report has, a few thousand at a time."""
         head, rows = self._archive.catalog.head, []
-        unread = [a for a in addresses if journal.sequence_of(a) > head.recovered]
-        for part in journal.read(
-            [address for address in unread if address not in self._dealt_with]
-        ):
+        later = [address for address in addresses if journal.sequence_of(address) > head.recovered]
+        for part in journal.read([address for address in later if address not in self._dealt_with]):
             for row in part.rows:  # the folder may have moved since
                 name = row["output_path"].removeprefix(part.output_dir)
                 rows.append(cast(Row, row) | {"output_path": head.output_dir + name})
             if len(rows) >= _ROWS_AT_ONCE:
-                yield from filter(None, [self._written(rows)])
+                yield rows
                 rows = []
-        yield from filter(None, [self._written(rows)])
+        yield rows
 
     def _written(self, rows: list[Row]) -> list[Row]:
         """The rows whose documents stand, and are news to the catalog or to an export."""
@@ -76,7 +75,7 @@ class Recovery:
 
 
 def _stands(row: Row) -> bool:
-    """Where there was no file before, one with its title or address is this document, edited."""
+    """Whether the row's document was written. Under a new name it may have been edited since."""
     content = read_document(row["output_path"]) or b""
     if sha256(content).hexdigest() == row["output_sha256"]:
         return True

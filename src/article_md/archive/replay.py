@@ -57,12 +57,12 @@ class StoredCatalog:
         if is_old or self.is_behind():
             runs = self._missing_runs()
             last_whole = next(filter(is_whole, reversed(runs)), None)
-            for run, root_before in zip(
-                runs, [None, *(r["input_root"] for r in runs)], strict=False
-            ):
+            root_before = None
+            for run in runs:
                 self._replay(catalog, run)
                 if run["input_root"] != root_before:
                     forget_twins(catalog, run)
+                    root_before = run["input_root"]
                 if run is last_whole:
                     first_format.mark_vanished(catalog, run, self._history.rows)
                 # Without the lock, an unfinished run may still be adding rows.

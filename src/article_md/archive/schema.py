@@ -1,6 +1,6 @@
 """Arrow schemas, derived from the declared rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, get_args, get_type_hints
 
@@ -82,6 +82,22 @@ def mask(rows: pa.Table, condition: pc.Expression) -> pa.Array:
     """For each row, whether it meets the condition."""
     numbered = rows.append_column("position", pa.arange(0, len(rows)))
     return pc.is_in(numbered["position"], numbered.filter(condition)["position"]).combine_chunks()
+
+
+def has_warning(rows: pa.Table, codes: Collection[str]) -> pa.Array:
+    """For each row, whether it has one of these warnings."""
+    is_it = pc.is_in(pc.list_flatten(rows["warnings"]), pa.array(list(codes)))
+    return pc.is_in(pa.arange(0, len(rows)), pc.list_parent_indices(rows["warnings"]).filter(is_it))
+
+
+def joined_column(parts: Iterable[pa.Table], name: str) -> pa.ChunkedArray:
+    """One column of text, from all the parts."""
+    return pa.chunked_array([chunk for part in parts for chunk in part[name].chunks], pa.string())
+
+
+def repeated_in(values: pa.ChunkedArray) -> pa.Array:
+    counts = values.drop_null().value_counts()
+    return counts.field("values").filter(pc.greater(counts.field("counts"), 1))
 
 
 def release_memory() -> None:

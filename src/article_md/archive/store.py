@@ -36,12 +36,9 @@ class ReportStore:
         self._storage = storage.at(folder)
 
     def save(self, name: str, data: bytes) -> None:
-        try:
+        with storage.writing_in(self.folder, "--report-dir"):
             # Polars refuses a table's folder that holds a temporary file.
             self._storage.write(f"{self.folder}/{name}", data, temporary_in=self.folder)
-        except OSError as error:
-            fault = storage.folder_fault(error, "--report-dir")
-            raise RunError(f"Cannot write the report in {self.folder}: {fault}") from None
 
     def load(self, name: str) -> "StoredFile":
         address = f"{self.folder}/{name}"
@@ -54,12 +51,7 @@ class ReportStore:
 
     def names(self, table: str) -> list[str]:
         """The table's files, as paths below the report folder."""
-        try:
-            found = list(self._storage.walk(f"{self.folder}/{table}"))
-        except (FileNotFoundError, NotADirectoryError):
-            return []
-        except OSError as error:
-            raise RunError(f"Cannot list {self.folder}: {storage.reason(error)}.") from None
+        found = storage.files_below(f"{self.folder}/{table}")
         return [path[len(self.folder) + 1 :] for path in found if path.endswith(".parquet")]
 
 

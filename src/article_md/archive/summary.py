@@ -8,7 +8,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.history import History, counts_of, is_whole
+from article_md.archive.entry import IS_FAILING
+from article_md.archive.history import History, counts_of, is_whole, kind_of
 from article_md.archive.rows import (
     DONE,
     FAILING,
@@ -23,8 +24,8 @@ from article_md.model.errors import REMEDIES
 MAX_FAILURES = 50
 MAX_REMOVALS = 50
 _MAX_WRITTEN = 50
-_FAILURE_COLUMNS = ["manifest_line", "input_path", "status", "stage", "error_code", "error_message"]
-_EXAMPLES_PER_ERROR = 2
+FAILURE_COLUMNS = ["input_path", "status", "stage", "error_code", "error_message"]
+EXAMPLES_PER_ERROR = 2
 _IN_A_DRY_RUN = {name: f"would be {name}" for name in ("converted", "fixed", "deleted")}
 
 
@@ -59,12 +60,11 @@ class RunSummary:
         elif "output_path" in rows.column_names and not self.run["dry_run"]:
             paths = rows["output_path"].filter(pc.equal(rows["status"], "converted"))
             self.written = sorted(self.written + paths.to_pylist())
-        failing = rows.select(_FAILURE_COLUMNS).filter(pc.is_in(rows["status"], pa.array(FAILING)))
+        failing = rows.select(["manifest_line", *FAILURE_COLUMNS]).filter(IS_FAILING)
+        failing = failing.sort_by("manifest_line")
         for code, count in _counts(failing["error_code"]).items():
-            wanted = max(MAX_FAILURES - len(self.failures), _EXAMPLES_PER_ERROR - self.errors[code])
-            examples = failing.filter(pc.equal(failing["error_code"], code)).sort_by(
-                "manifest_line"
-            )
+            wanted = max(MAX_FAILURES - len(self.failures), EXAMPLES_PER_ERROR - self.errors[code])
+            examples = failing.filter(pc.equal(failing["error_code"], code))
             self.failures += examples.slice(0, max(wanted, 0)).to_pylist()
             self.errors[code] += count
 
@@ -120,20 +120,6 @@ class RunSummary:
         return [(code, n, REMEDIES.get(code, "")) for code, n in self.errors.most_common(5)]
 
 
-def kind_of(parameters: Mapping[str, Any]) -> str:
-    """How a run differs from a real one over the whole manifest. Empty if it does not."""
-    kinds = []
-    if parameters.get("dry_run"):
-        kinds.append("dry run")
-    if parameters.get("only_failed"):
-        kinds.append("retry")
-    if "".join(parameters.get("paths") or "").strip():
-        kinds.append("pasted paths")
-    if parameters.get("limit") is not None:
-        kinds.append(f"limited to {parameters['limit']}")
-    return ", ".join(kinds)
-
-
 def _counts(values: pa.ChunkedArray) -> dict[str, int]:
     return {n["values"]: n["counts"] for n in values.drop_null().value_counts().to_pylist()}
 
@@ -141,7 +127,8 @@ def _counts(values: pa.ChunkedArray) -> dict[str, int]:
 def summarise(history: History, run: RunRow, omitted: pa.Table) -> RunSummary:
     """The summary that the run itself ended with, rebuilt from its report and `omitted` rows."""
     summary = RunSummary(run, history.store.folder, previous=previous_run(history, run))
-    for rows in history.rows(run, columns=[*_FAILURE_COLUMNS, "warnings", "input_name", "added"]):
+    columns = ["manifest_line", *FAILURE_COLUMNS, "warnings", "input_name", "added"]
+    for rows in history.rows(run, columns=columns):
         summary.count(rows)
     summary.count(omitted)
     for removals in history.rows(run, "removals"):

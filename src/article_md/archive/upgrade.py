@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.rows import SCHEMA_VERSION, FolderRow, Row, RunRow, storable
-from article_md.archive.schema import with_column
+from article_md.archive.schema import has_warning, with_column
 from article_md.archive.shards import Head, Shards
 from article_md.archive.store import DamagedFileError, ReportStore, encoded
 from article_md.inputs.naming import input_namer
@@ -63,12 +63,9 @@ def _identified(rows: pa.Table) -> pa.Table:
     ids = pa.array(map(address_id, addresses.to_pylist()), pa.string())
     ids = ids.take(pc.index_in(rows["original_url"], addresses))
     rows = with_column(with_column(rows, "article_id", ids), "address_id", ids)
-    parents = pc.list_parent_indices(rows["warnings"])
-    doubted = parents.filter(pc.is_in(pc.list_flatten(rows["warnings"]), pa.array(list(DOUBTS))))
-    verdicts = pc.if_else(pc.is_in(pa.arange(0, len(rows)), doubted), "review", "ready")
-    return with_column(
-        rows, "verdict", pc.if_else(rows["output_sha256"].is_valid(), verdicts, None)
-    )
+    verdicts = pc.if_else(has_warning(rows, DOUBTS), "review", "ready")
+    verdicts = pc.if_else(rows["output_sha256"].is_valid(), verdicts, None)
+    return with_column(rows, "verdict", verdicts)
 
 
 def mounts_in(shards: Shards) -> list[FolderRow]:

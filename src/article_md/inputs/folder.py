@@ -4,11 +4,9 @@ from array import array
 from collections.abc import Iterator
 
 from article_md.inputs.naming import name_key
-from article_md.model.errors import SPLIT_ADVICE
 from article_md.model.packing import PACKED_ARTICLE, unpacked_name
 
 _BATCH_ENDINGS = (".jsonl", ".ndjson", ".jsonl.gz", ".ndjson.gz")
-_BATCHES_NAMED = 10
 
 
 def articles_among(files: Iterator[str], batches: list[str]) -> Iterator[str]:
@@ -32,10 +30,3 @@ def articles_among(files: Iterator[str], batches: list[str]) -> Iterator[str]:
         unpacked = unpacked_name(path)
         if unpacked == path or hash(name_key(unpacked)) not in twins:
             yield path
-
-
-def batches_warning(batches: list[str]) -> str:
-    named = ", ".join(batches[:_BATCHES_NAMED])
-    if len(batches) > _BATCHES_NAMED:
-        named += f" and {len(batches) - _BATCHES_NAMED:,} more"
-    return f"batch files were passed over: {named}. To convert them, {SPLIT_ADVICE}"

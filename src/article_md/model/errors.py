@@ -2,10 +2,11 @@
 
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+MOST_NAMED = 10
 SPLIT_ADVICE = "use `article-md split` to make one file per article"
 
 # The article is at fault, so trying again cannot help.
@@ -38,6 +39,13 @@ FAILURES = {
 REMEDIES = (
     REJECTIONS | FAILURES | {"excluded": "To bring it back, remove `exclude` from the rules."}
 )
+
+
+def some_of(names: Sequence[str], total: int | None = None) -> str:
+    """The first few names, for a message, and how many more there are."""
+    named = ", ".join(names[:MOST_NAMED])
+    more = (total or len(names)) - MOST_NAMED
+    return f"{named} and {more:,} more" if more > 0 else named
 
 
 class ArticleError(Exception):

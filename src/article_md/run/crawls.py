@@ -15,12 +15,11 @@ from article_md.archive.entry import IS_LIVE
 from article_md.archive.newest import contest
 from article_md.archive.protection import body_in, state_of
 from article_md.archive.rows import Row, from_storable
-from article_md.archive.schema import rows_of
+from article_md.archive.schema import has_warning, joined_column, repeated_in, rows_of
 from article_md.archive.signature import signature_of
 
 SHARED_ADDRESS = "shared_address"
 
-_LIVENESS = ["output_sha256", "withdrawn"]
 _COMPARED = [
     *("input_name", "input_path", "output_path", "article_id", "title", "warnings", "word_count"),
     *("text_signature", "crawled_at", "modified_at", "output_fingerprint", "superseded_by"),
@@ -38,15 +37,13 @@ class Crawls(NamedTuple):
 
 
 def compare_crawls(catalog: Catalog, dry_run: bool) -> Crawls:
-    ids = catalog.where(IS_LIVE, ["article_id"], _LIVENESS)["article_id"].drop_null().value_counts()
-    repeated = ids.field("values").filter(pc.greater(ids.field("counts"), 1))
-    del ids
+    repeated = repeated_in(catalog.where(IS_LIVE, ["article_id"])["article_id"])
     winners, sharing = dict[str, str](), set[str]()
     for start in range(0, len(repeated), _ARTICLES_AT_ONCE):
         is_contested = pc.field("article_id").isin(repeated.slice(start, _ARTICLES_AT_ONCE))
         _sign_older_documents(catalog, is_contested & IS_LIVE)
         takes_part = is_contested & (IS_LIVE | pc.field("superseded_by").is_valid())
-        contested = catalog.where(takes_part, _COMPARED, _LIVENESS).sort_by("article_id")
+        contested = catalog.where(takes_part, _COMPARED).sort_by("article_id")
         for _, crawls in groupby(_on_disk(contested, dry_run), itemgetter("article_id")):
             found = contest(crawls)
             winners |= {loser["input_name"]: best["input_path"] for loser, best in found.losers}
@@ -76,23 +73,18 @@ def _has_text(crawl: Row, fingerprint: int) -> bool:
 
 
 def _sign_older_documents(catalog: Catalog, is_contested: pc.Expression) -> None:
-    """Those that were made without the flag are read, once. One that cannot be is another text."""
+    """Give a text signature to documents made without the flag. One that has none is unique."""
     is_unsigned = is_contested & pc.field("text_signature").is_null()
-    names = catalog.where(is_unsigned, ["input_name"], [*_LIVENESS, "article_id", "text_signature"])
-    for entries in catalog.each(names["input_name"]):
+    for entries in catalog.each(catalog.names(is_unsigned)):
         for entry in entries:
             if content := read_document(entry["output_path"]):
                 is_ours = state_of(content, entry["output_sha256"]) == "ours"
-                body = body_in(
-                    content, entry["body_start"] if is_ours else None, entry["body_bytes"]
-                )
+                start = entry["body_start"] if is_ours else None
+                body = body_in(content, start, entry["body_bytes"])
                 catalog.put([entry | {"text_signature": signature_of(body)}])
 
 
 def _named_as_sharing(catalog: Catalog) -> set[str]:
-    names = set[str]()
-    for entries in catalog.shards(["input_name", "warnings"]):
-        is_it = pc.equal(pc.list_flatten(entries["warnings"]), SHARED_ADDRESS)
-        rows = pc.list_parent_indices(entries["warnings"]).filter(is_it)
-        names.update(entries["input_name"].take(rows).to_pylist())
-    return names
+    parts = catalog.shards(["input_name", "warnings"])
+    sharing = (part.filter(has_warning(part, [SHARED_ADDRESS])) for part in parts)
+    return set(joined_column(sharing, "input_name").to_pylist())

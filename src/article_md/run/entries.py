@@ -154,10 +154,8 @@ def _indexes_where(condition: pa.Array) -> Sequence[int]:
 
 
 def _is_folder(address: str | None) -> bool:
-    try:
+    with storage.trying_to(f"read {address}"):
         return address is not None and storage.at(address).is_folder(address)
-    except OSError as error:
-        raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
 
 
 def _locate(path: str, base: str) -> str:

@@ -24,17 +24,14 @@ class Gone(NamedTuple):
 
 
 def find_gone(run: Run, plan: Plan, stop: Stop) -> Gone:
-    entries, folders, root = run.entries, run.archive.folders, storable(run.entries.root)
-    watched = run.archive.catalog.where(
-        _is_watched(run), ["input_name"], ["status", "input_root", "output_sha256"]
-    )["input_name"]
+    entries, root = run.entries, storable(run.entries.root)
+    catalog, folders = run.archive.catalog, run.archive.folders
+    watched = catalog.names(_is_watched(run))
     is_missing = pc.invert(pc.is_in(watched, entries.names))
     if run.parameters.prune:
         is_missing = pc.or_(is_missing, pc.is_in(watched, entries.names.take(plan.absent)))
     names, out_of_reach = [], Counter[str]()
-    for _, known in run.archive.catalog.matches(
-        watched.filter(is_missing).combine_chunks(), _COLUMNS
-    ):
+    for _, known in catalog.matches(watched.filter(is_missing), _COLUMNS):
         # A listing says so first, cheaply, and then the storage is asked about each.
         found = storage.fingerprints(list(map(from_storable, known["input_path"].to_pylist())))
         absent = known.filter(pa.array([seen == storage.ABSENT for seen in found], pa.bool_()))
@@ -50,7 +47,7 @@ def find_gone(run: Run, plan: Plan, stop: Stop) -> Gone:
 
 
 def _is_watched(run: Run) -> pc.Expression:
-    """Without --prune, a short list must not cost a look at the whole archive."""
+    """The inputs to look for. Without --prune, a short list must not cost a look at them all."""
     is_there = pc.field("status") != GONE
     if run.parameters.prune:
         return is_there | HAS_DOCUMENT

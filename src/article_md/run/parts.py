@@ -16,32 +16,25 @@ from article_md.archive.replay import apply_removals, apply_rows
 from article_md.archive.rows import DONE, FAILING, FileRow, Row
 from article_md.archive.schema import SCHEMAS, conformed, release_memory, table_of, with_column
 from article_md.archive.store import ReportStore, encoded
-from article_md.archive.summary import RunSummary
+from article_md.archive.summary import FAILURE_COLUMNS, RunSummary
 from article_md.run.crawls import SHARED_ADDRESS
 
 _PART_ROWS = 2_000
 # Parts come often at first, then more rarely, so that a long run leaves few files.
 _MIN_SECONDS, _MAX_SECONDS = 1.0, 60.0
 _FILES = SCHEMAS["files"]
-_COUNTED = [
-    "input_path",
-    "status",
-    "stage",
-    "error_code",
-    "error_message",
-    "warnings",
-    "output_sha256",
-]
+_COUNTED = [*FAILURE_COLUMNS, "warnings", "output_sha256"]
 _NO_DOCUMENT = dict.fromkeys(("output_path", "output_bytes", "output_sha256", "edited_sha256"))
 
 
 class Parts:
     """A part is stored before the catalog learns of it, so the catalog is never ahead."""
 
+    catalog: Catalog  # once the run has the archive. Until then, it can only cancel its entries
+
     def __init__(
         self, store: ReportStore, summary: RunSummary, shared: FileRow, omits_repeats: bool
     ) -> None:
-        self.catalog: Catalog | None = None
         self.omits_repeats = omits_repeats
         self.tally = Counter[str]()  # tried, newly_failing and added
         self.found_from = Counter[str]()  # inputs that are as they were under another root
@@ -68,13 +61,12 @@ class Parts:
         """After an error in storing them, the rows still wait."""
         if not self._waiting:
             return
-        assert self.catalog is not None
         known = self.catalog.get(row["input_name"] for row in self._waiting if "input_name" in row)
         rows, entries = [], []
         for row in self._waiting:
             row = self._shared | row
             if "input_name" in row:
-                row, after = self._beside(known.get(row["input_name"]), row)
+                row, after = self._completed(known.get(row["input_name"]), row)
                 entries.append(after)
             rows.append(row)
         self._store_rows(table_of(rows, _FILES))
@@ -88,10 +80,8 @@ class Parts:
 
     def repeat(self, names: pa.Array, lines: pa.Array) -> Iterator[pa.Table]:
         """Store rows for entries that were not opened, from the catalog's. Yields each part."""
-        assert self.catalog is not None
-        for positions, known in self.catalog.matches(
-            names, _COUNTED if self.omits_repeats else None
-        ):
+        read = _COUNTED if self.omits_repeats else None
+        for positions, known in self.catalog.matches(names, read):
             columns: dict[str, Any] = entry.as_repeated(known)
             is_failing = pc.is_in(known["status"], pa.array(FAILING))
             columns["stage"] = pc.if_else(is_failing, known["stage"], "load")
@@ -110,7 +100,6 @@ class Parts:
         self._store_rows(self._stamped(columns | own, len(lines)))
 
     def add_removals(self, removals: list[Row]) -> None:
-        assert self.catalog is not None
         table = table_of(removals, SCHEMAS["removals"])
         self._save("removals", table)
         self._summary.count_removals(table)
@@ -118,14 +107,12 @@ class Parts:
 
     def add_withdrawals(self, removals: list[Row]) -> None:
         """Removals that deleted nothing."""
-        assert self.catalog is not None
         if removals and not self._run["dry_run"]:
             self._save("withdrawals", table_of(removals, SCHEMAS["withdrawals"]))
         apply_removals(self.catalog, removals, self._run, entry.after_withdrawal)
 
     def add_recovered(self, rows: list[Row]) -> None:
         """Rows of documents that were written and never reported."""
-        assert self.catalog is not None
         rows = [row | {"run_id": self._run["run_id"]} for row in rows]
         if not self._run["dry_run"]:
             self._save("recovered", table_of(rows, _FILES))
@@ -140,9 +127,8 @@ class Parts:
             warnings = rows["warnings"].to_pylist() if found else []
             for at in found:
                 self._summary.warnings[code] -= code in warnings[at]
-                warnings[at] = with_warning(
-                    warnings[at], code, applies[rows["input_name"][at].as_py()]
-                )
+                input_name = rows["input_name"][at].as_py()
+                warnings[at] = with_warning(warnings[at], code, applies[input_name])
                 self._summary.warnings[code] += code in warnings[at]
             if found:
                 column = pa.array(warnings, _FILES.field("warnings").type)
@@ -155,7 +141,7 @@ class Parts:
         if not self._names["files"]:
             self._save("files", _FILES.empty_table())
 
-    def _beside(self, known: Row | None, row: Row) -> tuple[Row, Row]:
+    def _completed(self, known: Row | None, row: Row) -> tuple[Row, Row]:
         """A row, completed with what it changes, and the catalog's entry after it."""
         if known and row["status"] in ("unchanged", "superseded") and "output_sha256" not in row:
             row = known | row | {"stage": "load", "warnings": known["warnings"]}
@@ -192,9 +178,9 @@ class Parts:
 
 
 def _tallied(row: Row) -> Iterator[str]:
-    if row["status"] == "converted" or (
-        row["status"] != "duplicate" and row.get("change") != "same"
-    ):
+    """The counts in the tally that a row adds to."""
+    is_news = row["status"] != "duplicate" and row.get("change") != "same"
+    if is_news or row["status"] == "converted":
         yield "tried"
     if row["status"] in FAILING and "input_name" in row and row["previous_status"] not in FAILING:
         yield "newly_failing"

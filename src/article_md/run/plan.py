@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress, islice
+from itertools import compress, islice, repeat
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -36,7 +36,7 @@ class Plan:
     settled: list[FileRow]  # of those that the manifest alone decides
     absent: pa.Array  # entries whose file is not there
     folders: list[FolderRow]  # that hold the inputs to convert
-    documents_by_root: Counter[str]  # as the run begins
+    documents_by_root: Counter[str]  # as the run begins, if it prunes or may find a move
     renamed: list[Row]  # catalog entries whose document the template now names otherwise
     outdated: int  # documents that other options or rules made
 
@@ -57,10 +57,11 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
     count = len(comparison.to_do)
     is_small = count <= _MOST_PER_FILE and not run.parameters.dask_address
     is_per_file = task_mode == "per-file" or (task_mode == "auto" and is_small)
-    sizes = (
-        [1] * count if is_per_file else chunk_sizes(count, workers.lanes(), workers.smallest_chunk)
-    )
+    sizes = chunk_sizes(count, workers.lanes(), workers.smallest_chunk)
+    if is_per_file:
+        sizes = repeat(1, count)
     jobs = rerun.jobs(comparison)
+    may_need_roots = run.parameters.prune or len(comparison.with_document)
     return Plan(
         chunks=[Chunk(list(islice(jobs, size)), run.settings) for size in sizes],
         is_per_file=is_per_file,
@@ -68,7 +69,7 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
         settled=_with_repeats_marked(run, settled, comparison.standing),
         absent=absent,
         folders=folders_above(entries.inputs[index] for index in map(int, present)),
-        documents_by_root=_documents_by_root(catalog),
+        documents_by_root=_documents_by_root(catalog) if may_need_roots else Counter(),
         renamed=list(catalog.get(rerun.renamed).values()),
         outdated=comparison.outdated,
     )
@@ -100,7 +101,7 @@ def _with_repeats_marked(
 def _documents_by_root(catalog: Catalog) -> Counter[str]:
     """The live documents, by the input root that each came from."""
     counts = Counter[str]()
-    for entries in catalog.shards(["source_root", "output_sha256", "withdrawn"]):
-        roots = entries.filter(IS_LIVE)["source_root"].value_counts().to_pylist()
+    for entries in catalog.shards(["source_root"], IS_LIVE):
+        roots = entries["source_root"].value_counts().to_pylist()
         counts.update({root["values"]: root["counts"] for root in roots})
     return counts

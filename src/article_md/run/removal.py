@@ -10,7 +10,9 @@ from article_md.archive import entry
 from article_md.archive.entry import HAS_DOCUMENT, IDENTITY, IS_LIVE
 from article_md.archive.history import is_partial
 from article_md.archive.rows import from_storable
-from article_md.run.audit import second_copies, unknown_documents
+from article_md.archive.schema import joined_column
+from article_md.archive.twins import forget_twins
+from article_md.run.audit import unknown_documents
 from article_md.run.crawls import SHARED_ADDRESS, compare_crawls
 from article_md.run.gone import Gone, find_gone
 from article_md.run.plan import Plan
@@ -41,20 +43,19 @@ def _remove(run: Run, plan: Plan, report: RunReport) -> str:
         fault = _prune(run, plan, remover, report)
     if parameters.newest_per_url and len(run.selected) and (parameters.dry_run or not fault):
         _keep_newest(run, remover, report)
-    warnings = [second_copies(run, report.row)]
+    _follow_second_root(run, report)
     if is_whole and len(run.selected) and not fault:
         _follow_other_documents(run, remover)
-        warnings.append(unknown_documents(run))
+        report.warn(unknown_documents(run.archive))
+        report.has_swept_output = True
         if rules := parameters.options.rules:
             follow_approvals(rules, run.archive.catalog, report.row)
-            warnings.append(unused_tables(rules, run.archive.catalog))
-    if kept := remover.kept:
-        warnings.append(
-            f"{len(kept):,} of the documents to delete were kept, because they were edited or "
-            f"cannot be read, such as {kept[0]}. A kept one leaves the export"
+            report.warn(unused_tables(rules, run.archive.catalog))
+    if remover.kept:
+        report.warn(
+            f"{len(remover.kept):,} of the documents to delete were kept, because they were edited "
+            f"or cannot be read, such as {remover.kept[0]}. A kept one leaves the export"
         )
-    for warning in filter(None, warnings):
-        report.warn(warning)
     return fault
 
 
@@ -63,9 +64,8 @@ def _take_down(run: Run, remover: Remover) -> None:
     follow_copies(run.parameters.options.rules, run.archive.catalog)  # some may be new
     catalog, rules = run.archive.catalog, RuleColumns(run.parameters.options.rules)
     tells_of_it = HAS_DOCUMENT | pc.field("original_url").is_valid()
-    parts = catalog.shards(["input_name", "output_sha256", "original_url", *IDENTITY])
-    found = [rules.added_to(part).filter(pc.field("is_excluded") & tells_of_it) for part in parts]
-    names = pa.chunked_array([c for part in found for c in part["input_name"].chunks], pa.string())
+    parts = map(rules.added_to, catalog.shards(["input_name", *IDENTITY], tells_of_it))
+    names = joined_column((part.filter(part["is_excluded"]) for part in parts), "input_name")
     remover.remove(names, "excluded")
     for entries in catalog.each(names):
         catalog.put(entry.taken_down(each) for each in entries if not each["output_sha256"])
@@ -92,6 +92,16 @@ def _follow_moved_inputs(run: Run, plan: Plan, report: RunReport) -> None:
             catalog.move_inputs(old, root)
 
 
+def _follow_second_root(run: Run, report: RunReport) -> None:
+    root, own_root = report.row["input_root"], run.archive.catalog.head.input_root
+    copies = forget_twins(run.archive.catalog, report.row)
+    if copies and root != own_root:
+        report.warn(
+            f"the input root {root} is not this archive's, {own_root}, so {copies:,} of the inputs "
+            "have a second document under another name. Give --input-root"
+        )
+
+
 def _prune(run: Run, plan: Plan, remover: Remover, report: RunReport) -> str:
     """Note the inputs that are gone, and with --prune delete their documents."""
     parameters = run.parameters
@@ -115,10 +125,9 @@ def _prune(run: Run, plan: Plan, remover: Remover, report: RunReport) -> str:
 
 
 def _past_the_rate(run: Run, plan: Plan, gone: Gone) -> str:
-    going = 0
-    for _, entries in run.archive.catalog.matches(
-        gone.names, ["output_path", "output_sha256", "withdrawn"]
-    ):
+    """Why these inputs' documents must not be pruned, if they must not."""
+    going, columns = 0, ["output_path", "output_sha256", "withdrawn"]
+    for _, entries in run.archive.catalog.matches(gone.names, columns):
         paths = map(from_storable, entries.filter(IS_LIVE)["output_path"].to_pylist())
         going += sum(seen != storage.ABSENT for seen in storage.fingerprints(list(paths)))
     documents, rate = plan.documents_by_root.total(), run.parameters.max_prune_rate
@@ -147,21 +156,19 @@ def _keep_newest(run: Run, remover: Remover, report: RunReport) -> None:
     # One that was kept for its edit goes as soon as that is given up.
     has_lost = pc.field("input_name").isin(pa.array(crawls.winners, pa.string()))
     has_lost |= HAS_DOCUMENT & pc.field("superseded_by").is_valid()
-    names = catalog.where(has_lost, ["input_name"], ["output_sha256", "superseded_by"])
-    remover.remove(names["input_name"], "superseded", crawls.winners)
+    remover.remove(catalog.names(has_lost), "superseded", crawls.winners)
 
 
 def _follow_other_documents(run: Run, remover: Remover) -> None:
-    """No worker looks at the documents of inputs that are failing or gone."""
+    """Note edits and deletions of the documents that no worker sees: of failing or gone inputs."""
     is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted")
     columns = ["input_name", "output_path", "output_fingerprint"]
     changed = []
-    for entries in run.archive.catalog.shards([*columns, "status", "output_sha256"]):
-        known = entries.filter(is_unattended)
+    for known in run.archive.catalog.shards(columns, is_unattended):
         paths = list(map(from_storable, known["output_path"].to_pylist()))
         now = pa.array(storage.fingerprints(paths), pa.int64())
-        is_same = pc.and_(
-            pc.equal(known["output_fingerprint"], now), pc.not_equal(now, storage.UNKNOWN)
+        is_same = (pc.field("output_fingerprint") == pc.field("now")) & (
+            pc.field("now") != storage.UNKNOWN
         )
-        changed += known["input_name"].filter(pc.invert(is_same.fill_null(False))).chunks
-    remover.follow(pa.chunked_array(changed, pa.string()))
+        changed.append(known.append_column("now", now).filter(~pc.coalesce(is_same, False)))
+    remover.follow(joined_column(changed, "input_name"))

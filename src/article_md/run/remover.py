@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from hashlib import sha256
+from operator import itemgetter
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -16,6 +17,7 @@ from article_md.archive.documents import read_document
 from article_md.archive.lock import LOCK_LOST
 from article_md.archive.protection import State, may_delete, state_of
 from article_md.archive.rows import GONE, VANISHED, Row, from_storable
+from article_md.archive.schema import joined_column, repeated_in
 from article_md.model.errors import RunError
 from article_md.run.report import RunReport
 from article_md.run.start import Run
@@ -96,26 +98,32 @@ class Remover:
 
     def _with_own_documents(self, names: pa.Array) -> Iterator[list[Row]]:
         """The entries, less those whose document is now another's, as `a.JSON`'s is `a.json`'s."""
+        owners = self._owners_of_documents(names)
         for batch in self._catalog.each(names):
-            batch = [entry for entry in batch if entry["output_sha256"]]
-            paths = pc.utf8_lower(pa.array([entry["output_path"] for entry in batch], pa.string()))
-            is_rival = (pc.field("status") == "converted") & pc.utf8_lower(
-                pc.field("output_path")
-            ).isin(paths)
-            rivals = defaultdict(list)
-            for rival in self._catalog.where(
-                is_rival, ["input_name", "output_path"], ["status"]
-            ).to_pylist():
-                rivals[rival["output_path"].lower()].append(rival)
             own = []
-            for entry in batch:
-                if any(
-                    _has_taken_over(rival, entry) for rival in rivals[entry["output_path"].lower()]
-                ):
+            for entry in filter(itemgetter("output_sha256"), batch):
+                rivals = owners.get(entry["output_path"].lower(), ())
+                if any(_has_taken_over(rival, entry) for rival in rivals):
                     self._catalog.put([entries.without_document(entry, self._report.row)])
                 else:
                     own.append(entry)
             yield own
+
+    def _owners_of_documents(self, names: pa.Array) -> dict[str, list[Row]]:
+        """By path in lower case, the converted inputs at those of their names that two claim."""
+        if not len(names):
+            return {}
+        parts = (part for _, part in self._catalog.matches(names, ["output_path"]))
+        paths = pc.utf8_lower(joined_column(parts, "output_path").combine_chunks().drop_null())
+        key = pc.utf8_lower(pc.field("output_path"))
+        claims = self._catalog.where(key.isin(paths), ["input_name", "output_path", "status"])
+        contested = repeated_in(pc.utf8_lower(claims["output_path"]))
+        owners = defaultdict(list)
+        for owner in claims.filter(
+            key.isin(contested) & (pc.field("status") == "converted")
+        ).to_pylist():
+            owners[owner["output_path"].lower()].append(owner)
+        return owners
 
     def _overwritable(self, batch: list[Row]) -> set[str]:
         if not self._run.parameters.overwrite:
@@ -147,9 +155,8 @@ class Remover:
     def _delete_and_record(self, removals: list[Row]) -> None:
         done: list[Row] = []
         try:
-            for start in self._report.stop.until_requested(
-                range(0, len(removals), _DELETIONS_AT_ONCE)
-            ):
+            starts = range(0, len(removals), _DELETIONS_AT_ONCE)
+            for start in self._report.stop.until_requested(starts):
                 done += self._delete(removals[start : start + _DELETIONS_AT_ONCE])
         finally:
             if done:

@@ -4,7 +4,7 @@ import json
 import os
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
 from itertools import islice
@@ -72,6 +72,8 @@ def open_report(
 
 
 class RunReport:
+    """What a run has done so far. It lasts longest, so it has the `stop` and keeps the lock."""
+
     def __init__(self, parameters: RunParameters, watcher: Watcher, origin: RunRow) -> None:
         self.watcher = watcher
         self.stop = Stop()
@@ -84,6 +86,7 @@ class RunReport:
         self.shared_columns["options"] = str(parameters.options)
         omits_repeats = parameters.report_rows == "changed"
         self.parts = Parts(self.store, self.summary, self.shared_columns, omits_repeats)
+        self.has_swept_output = False
         self._parameters = parameters
         self._archive: Archive | None = None
         self._entries: Entries | None = None
@@ -94,8 +97,8 @@ class RunReport:
         self._warnings: list[str] = []
         self._has_waited = False
 
-    def warn(self, text: str) -> None:
-        if text not in self._warnings:
+    def warn(self, text: str | None) -> None:
+        if text and text not in self._warnings:
             self._warnings.append(text)
 
     def wait(self) -> None:
@@ -158,7 +161,7 @@ class RunReport:
         self.watcher.progress(len(self.parts) + unrecorded, len(self._selected))
 
     def save_row(self) -> None:
-        """Saved at the start and again at the end, under one name."""
+        """Save the run's own row: at the start, and again at the end under the same name."""
         name = f"runs/run_date={self.row['started_at'].date()}/{self.row['run_id']}.parquet"
         self.store.save(name, encoded(table_of([self.row], SCHEMAS["runs"])))
 
@@ -200,9 +203,9 @@ class RunReport:
             return
         self._recovery.recover(self.parts.add_recovered)
         catalog = archive.catalog
-        self.row["documents"], self.row["failing"], self._known_inputs = catalog.count(
-            [HAS_DOCUMENT, IS_FAILING, pc.field("status") != GONE], ["status", "output_sha256"]
-        )
+        self.row["documents"] = catalog.count(HAS_DOCUMENT)
+        self.row["failing"] = catalog.count(IS_FAILING)
+        self._known_inputs = catalog.count(pc.field("status") != GONE)
         catalog.head.sequence = catalog.head.recovered = self.row["sequence"]
         catalog.head.output_folder = identity_of(archive.output_dir)
         catalog.commit()
@@ -241,9 +244,9 @@ class RunReport:
         if self._archive is None or not self._archive.claim:
             return
         if self.stop.requested or 2 * len(self._selected) >= self._known_inputs:
-            for folder in (self.store.folder, self._archive.output_dir):
-                with suppress(RunError):
-                    storage.at(folder).clear_abandoned(folder)
+            storage.clear_abandoned(self.store.folder)
+            if not self.has_swept_output:
+                storage.clear_abandoned(self._archive.output_dir)
 
 
 def _first_row(parameters: RunParameters) -> RunRow:

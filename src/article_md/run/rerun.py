@@ -25,18 +25,10 @@ _COMPARED = [
     *("converter_version", "options", "site_rules", "schema_version", *IDENTITY),
     *("edited_sha256", "superseded_by", "output_sha256"),
 ]
-_FOR_A_JOB = list(
-    dict.fromkeys(
-        [
-            "input_sha256",
-            "crawled_at",
-            "first_seen_at",
-            "schema_version",
-            "output_path",
-            *KnownDocument._fields,
-        ]
-    )
-)
+_FOR_A_JOB = [
+    *("input_sha256", "crawled_at", "first_seen_at", "schema_version", "output_path"),
+    *("superseded_by", *KnownDocument._fields),
+]
 
 
 class Comparison(NamedTuple):
@@ -76,15 +68,13 @@ class Rerun:
         return indexes.filter(pc.equal(_arrow(self._inputs).take(indexes), storage.ABSENT))
 
     def jobs(self, comparison: Comparison) -> Iterator[Job]:
-        """Known inputs come first, shard by shard, so that few of their entries are in memory."""
+        """A job for each entry to do. Known inputs come first, shard by shard, to save memory."""
         inherited = self._documents_of_other_inputs(comparison)
         known_indexes = [comparison.to_do[:0]]
         for found, known in self._known(comparison.to_do, [*_COMPARED, *_FOR_A_JOB]):
             known_indexes.append(found)
             is_settled = mask(known, self._is_converted() | self._is_superseded())
-            known = known.select([*_FOR_A_JOB, "superseded_by"]).append_column(
-                "settled", is_settled
-            )
+            known = known.select(_FOR_A_JOB).append_column("settled", is_settled)
             for index, entry in zip(_numbers(found), rows_of(known), strict=True):
                 yield self._job(index, inherited, entry)
         is_known = pc.is_in(comparison.to_do, pa.concat_arrays(known_indexes))
@@ -109,12 +99,11 @@ class Rerun:
         has_document = entry["output_path"] == storable(output_path)
         if entry["output_path"] and not has_document:
             self.renamed.append(job.input_name)
+        is_of_older_format = (entry["schema_version"] or 0) < SCHEMA_VERSION
         return job._replace(
             document=_document_of(entry) if has_document else job.document,
             crawled_at=entry["crawled_at"],
-            seen_at=entry["first_seen_at"]
-            if (entry["schema_version"] or 0) < SCHEMA_VERSION
-            else None,
+            seen_at=entry["first_seen_at"] if is_of_older_format else None,
             settled_sha256=entry["input_sha256"] if entry["settled"] else None,
             is_superseded=bool(entry["superseded_by"]),
         )
@@ -140,9 +129,8 @@ class Rerun:
             some = indexes.slice(start, _FILES_PER_LOOK).to_pylist()
             paths = [entries.inputs[index] for index in some]
             outputs = storage.fingerprints(list(map(entries.naming.output_path, paths)))
-            for index, of_input, of_output in zip(
-                some, storage.fingerprints(paths), outputs, strict=True
-            ):
+            inputs = storage.fingerprints(paths)
+            for index, of_input, of_output in zip(some, inputs, outputs, strict=True):
                 self._inputs[index], self._outputs[index] = of_input, of_output
 
     def _known(self, indexes: pa.Array, columns: list[str]) -> Iterator[tuple[pa.Array, pa.Table]]:
@@ -154,6 +142,7 @@ class Rerun:
             yield found, self._rules.added_to(known)
 
     def _stands(self) -> pc.Expression:
+        """Whether the entry's outcome holds without a look at its files' content."""
         status, code = pc.field("status"), pc.field("error_code")
         # What the document at its name decided stands only while that does.
         has_same_output = _has_same("output")
@@ -185,7 +174,7 @@ class Rerun:
         return gave_way & ~pc.field("is_excluded") & (pc.field("schema_version") == SCHEMA_VERSION)
 
     def _is_current(self) -> pc.Expression:
-        """An entry of an older format lacks columns, which only a conversion can fill."""
+        """Whether the entry was made with this code, format, options and rules."""
         if self._parameters.force:
             return pc.scalar(False)
         has_same_code = pc.field("converter_version") == converter_version()

@@ -7,9 +7,8 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.entry import HAS_DOCUMENT, IDENTITY, changed
 from article_md.archive.rows import RunRow
 from article_md.model.document import verdict_of
+from article_md.model.errors import some_of
 from article_md.model.rules import NO_RULES, SiteRules, host_keys
-
-_TABLES_NAMED = 5
 
 
 class RuleColumns:
@@ -71,8 +70,8 @@ def follow_approvals(rules: SiteRules, catalog: Catalog, run: RunRow) -> None:
     is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted") & has_warnings
     columns = ["input_name", "warnings", "verdict", *IDENTITY]
     verdicts = {}
-    for batch in catalog.where(is_unattended, columns, ["status", "output_sha256"]).to_batches():
-        for row in batch.to_pylist():
+    for part in catalog.shards(columns, is_unattended):
+        for row in part.to_pylist():
             own = rules.for_article(row["host"], (row["article_id"], row["address_id"]))
             if (verdict := verdict_of(row["warnings"], own.approved)) != row["verdict"]:
                 verdicts[row["input_name"]] = verdict
@@ -91,7 +90,4 @@ def unused_tables(rules: SiteRules, catalog: Catalog) -> str | None:
             used.update(entries[name].filter(pc.is_in(entries[name], ids)).to_pylist())
     tables = rules.host_tables | rules.article_tables
     unused = [f'["{name}"]' for key, name in tables.items() if key not in used]
-    if not unused:
-        return None
-    more = f" and {len(unused) - _TABLES_NAMED:,} more" if len(unused) > _TABLES_NAMED else ""
-    return f"no article matches the site rules for {', '.join(unused[:_TABLES_NAMED])}{more}"
+    return f"no article matches the site rules for {some_of(unused)}" if unused else None

@@ -15,19 +15,17 @@ from article_md.archive.journal import Journal
 from article_md.archive.opening import Archive, open_archive
 from article_md.archive.replay import follow_places
 from article_md.archive.rows import parameters_of, storable
+from article_md.archive.schema import joined_column
 from article_md.engine.jobs import JobSettings
 from article_md.engine.stop import Stop
 from article_md.engine.workers import LocalWorkers, Workers
-from article_md.inputs.folder import batches_warning
-from article_md.model.errors import RunError
+from article_md.model.errors import SPLIT_ADVICE, some_of
 from article_md.run.entries import Entries
 from article_md.run.lasting_options import check_options
 from article_md.run.parameters import RunParameters
 from article_md.run.report import RunReport
 from article_md.run.rules import follow_copies
 from article_md.version import converter_version
-
-_FOLDERS_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Run:
 
 
 def start_run(parameters: RunParameters, report: RunReport) -> Run:
-    """The archive stays locked until the report is written."""
+    """Open the archive and read the manifest. The lock is held until the report is written."""
     # Arrow's own allocator keeps what one step has freed, where Python cannot use it for the next.
     pa.set_memory_pool(pa.system_memory_pool())
     entries = Entries(parameters)
@@ -62,10 +60,10 @@ def start_run(parameters: RunParameters, report: RunReport) -> Run:
         report.warn(warning)
     follow_copies(parameters.options.rules, archive.catalog)
     if not parameters.dry_run:
-        _check_output_dir(entries.output_dir)
-    return Run(
-        parameters, entries, selected, archive, _settings(parameters, entries, archive, report)
-    )
+        with storage.writing_in(entries.output_dir, "--output-dir"):
+            storage.at(entries.output_dir).check_writable(entries.output_dir)
+    settings = _settings(parameters, entries, archive, report)
+    return Run(parameters, entries, selected, archive, settings)
 
 
 @contextmanager
@@ -101,11 +99,8 @@ def _join(archive: Archive, root: str, report: RunReport) -> None:
     row |= {"archive_id": catalog.archive_id, "input_root": root}
     if archive.copied_from:
         row["copied_from"] = archive.copied_from
-    if (
-        carried_along(head.input_root, head.report_dir, report.store.folder)
-        == root
-        != head.input_root
-    ):
+    carried_to = carried_along(head.input_root, head.report_dir, report.store.folder)
+    if carried_to == root and root != head.input_root:
         row["moved_from"] = head.input_root
     report.save_row()  # first, so that a replay makes the same moves
     follow_places(catalog, row)
@@ -144,10 +139,10 @@ def _select(
     if parameters.only_failed:
         candidates, never_tried = _failed_last_time(entries, archive)
     if folders := entries.unreadable_folders:
-        named = ", ".join(folders[:_FOLDERS_NAMED])
-        report.warn(f"{len(folders):,} of the folders could not be read, such as {named}")
-    if entries.batches_passed_over:
-        report.warn(batches_warning(entries.batches_passed_over))
+        report.warn(f"{len(folders):,} of the folders could not be read, such as {folders[0]}")
+    if batches := entries.batches_passed_over:
+        named = some_of(batches)
+        report.warn(f"batch files were passed over: {named}. To convert them, {SPLIT_ADVICE}")
     if never_tried:
         report.warn(
             f"{never_tried:,} of the entries have no earlier row in {report.store.folder}, "
@@ -165,7 +160,7 @@ def _select(
 def _failed_last_time(entries: Entries, archive: Archive) -> tuple[list[int], int]:
     """Those entries, and the number of inputs that no run has taken."""
     names, cancelled = entries.names, _cancelled_last_time(archive)
-    failing = archive.catalog.where(IS_FAILING, ["input_name"], ["status"])["input_name"]
+    failing = archive.catalog.names(IS_FAILING)
     is_chosen = pc.or_(pc.is_in(names, failing), pc.is_in(names, cancelled))
     others = pc.unique(names.filter(pc.and_not(pc.not_equal(names, ""), is_chosen)))
     known = sum(len(found) for found, _ in archive.catalog.matches(others, ["status"]))
@@ -175,22 +170,14 @@ def _failed_last_time(entries: Entries, archive: Archive) -> tuple[list[int], in
 
 def _cancelled_last_time(archive: Archive) -> pa.ChunkedArray:
     """The inputs that stopped runs have left, since a run last took all of them."""
-    chunks = []
+    cancelled: list[pa.Table] = []
     for run in archive.history.latest_first(real_runs_of(archive.catalog.archive_id)):
         was_refused = run["state"] == "Failed" and run["cancelled"] == run["files"]
         if run["cancelled"] and not was_refused:
-            for rows in archive.history.rows(run, columns=["input_name", "status"]):
-                chunks += rows.filter(pc.field("status") == "cancelled")["input_name"].chunks
+            parts = archive.history.rows(run, columns=["input_name", "status"])
+            cancelled += (part.filter(pc.field("status") == "cancelled") for part in parts)
         asked = parameters_of(run)
         takes_all = not asked.get("paths") and asked.get("limit") is None
         if takes_all and run["finished_at"] and run["files"] and not was_refused:
             break
-    return pa.chunked_array(chunks, pa.string())
-
-
-def _check_output_dir(folder: str) -> None:
-    try:
-        storage.at(folder).check_writable(folder)
-    except OSError as error:
-        fault = storage.folder_fault(error, "--output-dir")
-        raise RunError(f"Cannot write in {folder}: {fault}") from None
+    return joined_column(cancelled, "input_name")

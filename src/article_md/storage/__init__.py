@@ -2,21 +2,29 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, Protocol, TypeVar
 
 from article_md.model.errors import RunError, needing_extra
 from article_md.storage import local
-from article_md.storage.faults import folder_fault as folder_fault
 from article_md.storage.faults import has_bad_credentials as has_bad_credentials
 from article_md.storage.faults import is_transient as is_transient
 from article_md.storage.faults import is_unavailable as is_unavailable
 from article_md.storage.faults import reason as reason
+from article_md.storage.faults import trying_to as trying_to
+from article_md.storage.faults import writing_in as writing_in
 from article_md.storage.fingerprint import ABSENT as ABSENT
 from article_md.storage.fingerprint import UNKNOWN as UNKNOWN
 
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
 _S3 = "s3://"
+_REQUESTS_AT_ONCE = 24
 _USER_INFO = re.compile(r"(?<=://)[^/@]*(?::[^@]*)?@")
 
 
@@ -79,16 +87,11 @@ class Backend(Protocol):
     def is_absent(self, address: str) -> bool:
         """Whether there is certainly no such file."""
 
-    def delete(self, address: str, root: str) -> None:
-        """Remove a file, and the folders below `root` that this leaves empty."""
-
     def delete_together(self, addresses: list[str], root: str) -> dict[str, OSError]:
-        """`delete` for many, waiting for the disk once a folder. Returns the errors by address."""
+        """Remove files, and the folders below `root` that this empties. Returns any errors."""
 
-    def walk(
-        self, folder: str, hidden: bool = False, unreadable: list[str] | None = None
-    ) -> Iterator[str]:
-        """Every file below a folder, sorted. Hidden ones only on request.
+    def walk(self, folder: str, unreadable: list[str] | None = None) -> Iterator[str]:
+        """Every file below a folder, sorted, but for hidden ones.
 
         A subfolder that cannot be listed is added to `unreadable`, or raises if there is no list.
         """
@@ -100,9 +103,6 @@ class Backend(Protocol):
         """A lock that is not yet held. On disk, the address may be an existing folder."""
 
     def check_writable(self, folder: str) -> None: ...
-
-    def clear_abandoned(self, folder: str) -> None:
-        """Remove the temporary files of writers that died."""
 
 
 def at(address: str) -> Backend:
@@ -121,11 +121,32 @@ def fingerprints(addresses: list[str]) -> list[int]:
     remote = [address for address in addresses if address.startswith(_S3)]
     if not remote:
         return local.fingerprints(addresses)
-    try:
+    with trying_to(f"list the folder of {remote[0]}"):
         listed = dict(zip(remote, at(_S3).fingerprints(remote), strict=True))
-    except OSError as error:
-        raise RunError(f"Cannot list the folder of {remote[0]}: {reason(error)}.") from None
     return [listed[a] if a in listed else local.fingerprints([a])[0] for a in addresses]
+
+
+def files_below(folder: str) -> list[str]:
+    """Empty for a folder that is not there. Raises RunError if it cannot be listed."""
+    with trying_to(f"list {folder}"), suppress(FileNotFoundError, NotADirectoryError):
+        return list(at(folder).walk(folder))
+    return []
+
+
+def clear_abandoned(folder: str) -> None:
+    """Remove the temporary files of writers that died. A bucket has none."""
+    if not is_remote(folder):
+        deque(local.sweep(folder), maxlen=0)
+
+
+def map_reads(
+    read: Callable[[_Item], _Result], items: Iterable[_Item], folder: str
+) -> list[_Result]:
+    """`map` for a function that reads in this folder. In a bucket, many calls wait at once."""
+    if not is_remote(folder):
+        return list(map(read, items))
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+        return list(threads.map(read, items))
 
 
 def is_remote(address: str) -> bool:

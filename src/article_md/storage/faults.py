@@ -3,6 +3,10 @@
 import errno
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from article_md.model.errors import RunError
 
 _TRANSIENT = {
     *(errno.EAGAIN, errno.EBUSY, errno.EINTR, errno.EIO, errno.EMFILE, errno.ENFILE),
@@ -41,8 +45,22 @@ def reason(error: OSError) -> str:
     return (error.strerror or str(error)).rstrip(".")
 
 
-def folder_fault(error: OSError, flag: str) -> str:
-    """Why a run's folder cannot be written, and what to do."""
-    if has_bad_credentials(error) or is_transient(error):
-        return f"{reason(error)}."
-    return f"{reason(error)}. Check its name, free space and permissions, or choose another {flag}."
+@contextmanager
+def trying_to(action: str) -> Iterator[None]:
+    """Around what a command cannot do without. An OSError becomes a RunError that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise RunError(f"Cannot {action}: {reason(error)}.") from None
+
+
+@contextmanager
+def writing_in(folder: str, flag: str) -> Iterator[None]:
+    """The same for the folder that a flag names, with a remedy if the folder may be at fault."""
+    try:
+        yield
+    except OSError as error:
+        fault = f"Cannot write in {folder}: {reason(error)}."
+        if not has_bad_credentials(error) and not is_transient(error):
+            fault += f" Check its name, free space and permissions, or choose another {flag}."
+        raise RunError(fault) from None

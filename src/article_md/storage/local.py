@@ -11,10 +11,9 @@ from article_md.storage import fingerprint
 from article_md.storage.faults import is_transient, require_regular
 from article_md.storage.local_lock import FileLock
 from article_md.storage.local_writes import check_writable as check_writable
-from article_md.storage.local_writes import clear_abandoned as clear_abandoned
 from article_md.storage.local_writes import create as create
-from article_md.storage.local_writes import delete as delete
 from article_md.storage.local_writes import delete_together as delete_together
+from article_md.storage.local_writes import sweep as sweep
 from article_md.storage.local_writes import write as write
 from article_md.storage.local_writes import write_and_remove
 from article_md.storage.local_writes import write_dated as write_dated
@@ -99,20 +98,18 @@ def is_folder(address: str) -> bool:
     return os.path.isdir(address)
 
 
-def walk(folder: str, hidden: bool = False, unreadable: list[str] | None = None) -> Iterator[str]:
-    return _walk(folder.rstrip("/"), hidden, unreadable, frozenset())
+def walk(folder: str, unreadable: list[str] | None = None) -> Iterator[str]:
+    return _walk(folder.rstrip("/"), unreadable, frozenset())
 
 
-def _walk(
-    folder: str, hidden: bool, unreadable: list[str] | None, above: frozenset[str]
-) -> Iterator[str]:
+def _walk(folder: str, unreadable: list[str] | None, above: frozenset[str]) -> Iterator[str]:
     real = os.path.realpath(folder + "/")
     if real in above:
         return  # a symbolic link back up the tree
     try:
         with os.scandir(folder + "/") as entries:
             # The slash makes the order that of whole paths, as in a bucket's listing.
-            found = [e.name + "/" * _is_folder(e) for e in entries if hidden or e.name[0] != "."]
+            found = [e.name + "/" * _is_folder(e) for e in entries if e.name[0] != "."]
     except OSError:
         if unreadable is None or not above:
             raise
@@ -120,7 +117,7 @@ def _walk(
         return
     for name in sorted(found):
         if name.endswith("/"):
-            yield from _walk(f"{folder}/{name[:-1]}", hidden, unreadable, above | {real})
+            yield from _walk(f"{folder}/{name[:-1]}", unreadable, above | {real})
         else:
             yield f"{folder}/{name}"
 

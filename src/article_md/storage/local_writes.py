@@ -148,10 +148,6 @@ def _refuse_links(folder: str, root: str) -> None:
         folder = os.path.dirname(folder)
 
 
-def delete(address: str, root: str) -> None:
-    sync_folder(_unlink(address, root))
-
-
 def delete_together(addresses: list[str], root: str) -> dict[str, OSError]:
     errors, changed = {}, defaultdict(list)
     for address in addresses:
@@ -230,11 +226,15 @@ def temporary(folder: str, name: str) -> Iterator[tuple[str, BinaryIO]]:
         raise
 
 
-def clear_abandoned(folder: str) -> None:
-    for holder, _, files in os.walk(folder):
-        for name in files:
-            if name.endswith(".tmp") and _TEMPORARY.fullmatch(name):
-                path = os.path.join(holder, name)
+def sweep(folder: str) -> Iterator[str]:
+    """The files below a folder that are not hidden. Abandoned temporary ones go on the way."""
+    for holder, _, names in os.walk(folder):
+        is_hidden = "/." in holder[len(folder) :]
+        for name in names:
+            path = f"{holder}/{name}"
+            if name[0] != "." and not is_hidden:
+                yield path
+            elif _TEMPORARY.fullmatch(name):
                 with suppress(OSError), open(path, "r+b") as file:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     os.unlink(path)

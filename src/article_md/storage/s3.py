@@ -171,16 +171,12 @@ def is_absent(address: str) -> bool:
     return False
 
 
-def delete(address: str, root: str) -> None:
-    patient_request("delete_object", address)
-
-
 def delete_together(addresses: list[str], root: str) -> dict[str, OSError]:
     """One request each, since Google Cloud Storage has no call for many."""
     errors: dict[str, OSError] = {}
     for done, address in enumerate(addresses):
         try:
-            delete(address, root)
+            patient_request("delete_object", address)
         except OSError as error:
             if is_transient(error) or has_bad_credentials(error):  # the rest would wait in vain
                 return errors | dict.fromkeys(addresses[done:], error)
@@ -217,13 +213,13 @@ def is_folder(address: str) -> bool:
         return False
 
 
-def walk(folder: str, hidden: bool = False, unreadable: list[str] | None = None) -> Iterator[str]:
+def walk(folder: str, unreadable: list[str] | None = None) -> Iterator[str]:
     """A bucket has one listing for all its depths, so no subfolder is ever `unreadable`."""
     bucket, _ = bucket_and_key(folder)
     for page in _pages(folder):
         for item in page.get("Contents", ()):
             address = f"s3://{bucket}/{item['Key']}"
-            if hidden or "/." not in address[len(folder) :]:
+            if "/." not in address[len(folder) :]:
                 yield address
 
 
@@ -250,7 +246,3 @@ def probe(address: str, writing: bool) -> None:
 
 def lock(address: str) -> Lease:
     return Lease(address)
-
-
-def clear_abandoned(folder: str) -> None:
-    """A PUT that does not finish leaves nothing behind."""

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from datetime import datetime
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from article_md.archive.rows import FAILING
+from article_md.archive.entry import IS_FAILING
 from article_md.archive.schema import SCHEMAS
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -23,8 +22,7 @@ def render_csv(parts: Iterable[pa.Table], only_failures: bool = False) -> bytes:
     text = io.TextIOWrapper(output, encoding="utf-8-sig", newline="")
     writer = csv.writer(text, dialect="excel")
     writer.writerow(schema.names)
-    is_failing = pc.field("status").isin(FAILING)
-    batches = [part.filter(is_failing) if only_failures else part for part in parts]
+    batches = [part.filter(IS_FAILING) if only_failures else part for part in parts]
     if batches:
         rows = pa.concat_tables(batches)
         batches.clear()

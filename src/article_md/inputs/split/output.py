@@ -1,12 +1,12 @@
 """Writing records to their files, a group at a time."""
 
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import NamedTuple
 
 from article_md import storage
 from article_md.inputs.split.dating import BatchDate
 from article_md.inputs.split.records import Record
-from article_md.model.errors import RunError
 
 # Each file of a group is open at once, and macOS allows a process 256.
 _GROUP_FILES, _GROUP_BYTES = 128, 16 << 20
@@ -28,11 +28,9 @@ class Output:
         self._backend = storage.at(folder)
         self._group: list[_Waiting] = []
         self._group_bytes = 0
-        try:
+        with self.writing():
             self._backend.check_writable(folder)
-        except OSError as error:
-            raise self.cannot_write(error) from None
-        self._backend.clear_abandoned(folder)
+        storage.clear_abandoned(folder)
 
     def add(self, record: Record, batch: BatchDate, number: int) -> None:
         address = f"{self.folder.rstrip('/')}/{record.name}"
@@ -43,10 +41,8 @@ class Output:
 
     def flush(self) -> None:
         group, self._group, self._group_bytes = self._group, [], 0
-        try:
+        with self.writing():
             self._write(group)
-        except OSError as error:
-            raise self.cannot_write(error) from None
 
     def _write(self, group: list[_Waiting]) -> None:
         files: dict[str, tuple[bytes, datetime]] = {}
@@ -62,6 +58,5 @@ class Output:
                 files[address] = known_data or self._backend.read(address), moment
         self._backend.write_dated(files, self.folder)
 
-    def cannot_write(self, error: OSError) -> RunError:
-        fault = storage.folder_fault(error, "--output-dir")
-        return RunError(f"Cannot write in {self.folder}: {fault}")
+    def writing(self) -> AbstractContextManager[None]:
+        return storage.writing_in(self.folder, "--output-dir")

@@ -24,11 +24,8 @@ from article_md.model.text import normalise_lines
 from article_md.options import load_options
 
 _RULE = b"\n\n---\n\n"
-_BODY_OPTIONS = {option.name for option in fields(Options)} - {
-    "template",
-    "front_matter",
-    "keep_field",
-}
+_LAYOUT_OPTIONS = {"template", "front_matter", "keep_field"}
+_BODY_OPTIONS = {option.name for option in fields(Options)} - _LAYOUT_OPTIONS
 BODY_COLUMNS = ["input_path", "output_sha256", "body_sha256", "body_start", "body_bytes"]
 
 
@@ -87,11 +84,11 @@ class Documents:
             yield document[start : start + row["body_bytes"]]
         yield document.partition(_RULE)[2].removesuffix(b"\n")  # older rows have no body_start
         source = from_storable(self.path_now(row["input_path"]))
-        for options in self.options_used:
-            with suppress(ArticleError):
-                article = stages.validate(stages.load(source), options)
-                again = stages.convert(article, stages.resolve(article, options), options)
-                yield again.body.converted.markdown.encode()
+        with suppress(ArticleError):
+            loaded = stages.load(source)
+            for options in self.options_used:
+                if again := converted(loaded, options):
+                    yield again.body.converted.markdown.encode()
 
     @cached_property
     def options_used(self) -> list[LoadedOptions]:
@@ -110,6 +107,15 @@ class Documents:
                 del choice["site_rules"]
                 used.append(load_options(Options(**choice)))
         return used
+
+
+def converted(loaded: stages.Loaded, options: LoadedOptions) -> stages.Document | None:
+    """None if these options reject the article."""
+    try:
+        article = stages.validate(loaded, options)
+        return stages.convert(article, stages.resolve(article, options), options)
+    except ArticleError:
+        return None
 
 
 def _edited_text(document: str) -> Text:

@@ -1,7 +1,6 @@
 """The records of an export: live documents, and the ids of those that went."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from itertools import islice
 
@@ -33,9 +32,7 @@ SCHEMA = pa.schema(
     ]
 )
 _BATCH_DOCUMENTS, _BATCH_BYTES = 2_000, 4 << 20
-_REMOTE_READS = 24
 _READ = [*_FROM_CATALOG, *BODY_COLUMNS, "output_bytes"]
-_TESTED = ["output_sha256", "withdrawn", "verdict", "document_sequence", "first_seen_sequence"]
 
 
 class Export:
@@ -50,23 +47,22 @@ class Export:
         self._archives = list(archives.values())
 
     def count(self) -> int:
-        return sum(len(part) for archive in self._archives for part in archive.wanted([]))
+        return sum(len(part) for archive in self._archives for part in archive.wanted(["status"]))
 
     def batches(self) -> Iterator[list[Row]]:
-        """Readers such as Polars take the types from the first lines, so those show every type."""
+        """All the records. The first show every type, for readers such as Polars that guess."""
         leading = {archive: archive.typical_rows() for archive in self._archives}
         for archive, rows in leading.items():
-            yield self._records(list(map(archive.record, rows)))
-        with ThreadPoolExecutor(_REMOTE_READS) as threads:
-            for archive in self._archives:
-                each = threads.map if archive.is_remote else map
-                sent = pa.array([row["output_path"] for row in leading[archive]], pa.string())
-                for part in archive.wanted(_READ):
-                    for rows in _in_batches(part.filter(~pc.field("output_path").isin(sent))):
-                        yield self._records(list(each(archive.record, rows)))
-                yield from archive.deletions()
+            yield self._records(archive, rows)
+        for archive, leading_rows in leading.items():
+            sent = pa.array([row["output_path"] for row in leading_rows], pa.string())
+            for part in archive.wanted(_READ):
+                for rows in _in_batches(part.filter(~pc.field("output_path").isin(sent))):
+                    yield self._records(archive, rows)
+            yield from archive.deletions()
 
-    def _records(self, found: list[Row | None]) -> list[Row]:
+    def _records(self, archive: "_Archive", rows: list[Row]) -> list[Row]:
+        found = storage.map_reads(archive.record, rows, archive.output_dir)
         self.left_out += found.count(None)
         return [record for record in found if record]
 
@@ -85,13 +81,13 @@ class _Archive:
         # Archives after the first may use the same names, so their ids must differ from its.
         is_first = history.archive_ids()[:1] in ([], [catalog.archive_id])
         self._id_prefix = "" if is_first else catalog.archive_id
-        self.is_remote = storage.is_remote(catalog.head.output_dir)
+        self.output_dir = catalog.head.output_dir
 
     def last_sequence(self) -> int:
         """Of the runs that this export covers. While the folder is away, its changes wait."""
         head = self._catalog.head
         folder = from_storable(self._documents.path_now(f"{head.output_dir}/"))
-        if has_files(folder) or not any(map(len, self.wanted([]))):
+        if has_files(folder) or not any(map(len, self.wanted(["status"]))):
             return head.sequence
         return BEFORE_ANY_RUN if self._since is None else self._since
 
@@ -99,7 +95,7 @@ class _Archive:
         is_wanted = self._is_exported
         if self._since is not None:
             is_wanted &= pc.field("document_sequence") > self._since
-        return (part.filter(is_wanted) for part in self._catalog.shards([*columns, *_TESTED]))
+        return self._catalog.shards(columns, is_wanted)
 
     def typical_rows(self) -> list[Row]:
         """A few of the wanted rows, in which each column and each kept field has a value."""
@@ -164,12 +160,12 @@ class _Archive:
         return paths
 
     def _paths_where(self, condition: pc.Expression) -> Iterator[str]:
-        for part in self._catalog.shards(["output_path", *_TESTED]):
-            yield from part.filter(condition)["output_path"].to_pylist()
+        for part in self._catalog.shards(["output_path"], condition):
+            yield from part["output_path"].to_pylist()
 
     def _id(self, output_path: str, output_dir: str | None = None) -> str:
         """A digest of the document's name below the output folder."""
-        name = output_path.removeprefix(output_dir or self._catalog.head.output_dir)
+        name = output_path.removeprefix(output_dir or self.output_dir)
         return sha256(f"{self._id_prefix}{name}".encode()).hexdigest()[:32]
 
 

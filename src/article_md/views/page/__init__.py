@@ -12,14 +12,14 @@ import pyarrow.compute as pc
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from article_md.archive.catalog import Catalog
-from article_md.archive.history import History, state_of
+from article_md.archive.history import History, failing_in, files_in, state_of
 from article_md.archive.rows import STATUSES, Row, parameters_of
 from article_md.archive.summary import RunSummary, stored_only_changes
 from article_md.model.codes import DOUBTS, FIELD_NAMES, MEANINGS
 from article_md.model.errors import REMEDIES
 from article_md.views.page import figures, wording
 from article_md.views.page.charts import MARKS, size_of
-from article_md.views.page.entries import Entries, Scope
+from article_md.views.page.database import Database, Scope
 from article_md.views.page.fields import OPTIONAL_FIELDS
 from article_md.views.page.listing import listed_rows
 from article_md.views.page.packing import as_many_as_fit, packed
@@ -42,10 +42,10 @@ def render_page(history: History, catalogs: list[Catalog], summary: RunSummary) 
     recent_runs = history.runs(~pc.field("dry_run"), _RECENT_RUNS)
     latest = recent_runs[-1] if recent_runs else run
     scope: Scope = "now" if latest["run_id"] == run["run_id"] and not run["dry_run"] else "run"
-    with closing(Entries(history, catalogs, run)) as entries:
-        counts = figures.count(entries)
-        rows = listed_rows(entries, counts, scope)
-        queue = as_many_as_fit(review_queue(entries), _REVIEW_BYTES)
+    with closing(Database(history, catalogs, run)) as database:
+        counts = figures.count(database)
+        rows = listed_rows(database, counts, scope)
+        queue = as_many_as_fit(review_queue(database), _REVIEW_BYTES)
     archives = {catalog.archive_id: catalog.head.output_dir for catalog in catalogs}
     script = "".join(_asset(f"{name}.js") for name in _SCRIPTS)
     template = _environment().get_template("page.html")
@@ -109,8 +109,8 @@ def _environment() -> Environment:
         "size_of": size_of,
         "state": state_of,
         "kind": wording.kind_of,
-        "files": wording.files_in,
-        "failing": wording.failing_in,
+        "files": files_in,
+        "failing": failing_in,
         "duration": wording.duration,
         "stored_only_changes": stored_only_changes,
     }

@@ -1,21 +1,21 @@
 """Sites that have lately got worse, as after a redesign of their pages."""
 
 from article_md.archive.rows import Row
-from article_md.views.page.entries import Entries
+from article_md.views.page.database import Database
 
 _LATELY_DAYS = 30
 _LEAST_BEFORE, _LEAST_BAD, _LEAST_FALL = 5, 3, 0.25
 _LEAST_Z = 3  # standard errors, so that chance seldom explains the fall
 
 
-def find_declines(entries: Entries, limit: int) -> dict[str, Row]:
+def find_declines(database: Database, limit: int) -> dict[str, Row]:
     """By site, the clearest first: from which `day`, and the ready files before and after.
 
     A site's files are ordered by the day of their crawl, and then by when they came or began to
     fail. Each late point in that order is tried, by a two-proportion z-test. A failing input that
     kept its last good document also counts as it was before.
     """
-    rows = entries.query(f"""
+    rows = database.query(f"""
         WITH periods AS (
             SELECT site, crawl_day, arrived, count(*) AS files,
                    count(*) FILTER (verdict = 'ready' AND NOT is_failing) AS ready

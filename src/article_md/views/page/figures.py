@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from article_md.archive.rows import Row
 from article_md.model.codes import FIELD_NAMES
+from article_md.views.page.database import SCOPES, Database, Scope
 from article_md.views.page.declines import find_declines
-from article_md.views.page.entries import SCOPES, Entries, Scope
 from article_md.views.page.fields import OPTIONAL_FIELDS, bit_of
 
 MAX_SITES = 200
@@ -84,33 +84,33 @@ class Figures:
     milliseconds: list[float] | None
 
 
-def count(entries: Entries) -> Figures:
+def count(database: Database) -> Figures:
     def tally(scope: Scope, words: str) -> Counter[str]:
-        rows = entries.query(f"""
+        rows = database.query(f"""
             SELECT word, sum(files) AS files FROM (
                 SELECT unnest(split({words}, ' ')) AS word, files
                 FROM (SELECT {words}, count(*) AS files FROM {scope}_rows GROUP BY ALL))
             WHERE word != '' GROUP BY ALL ORDER BY ALL""")
         return Counter({row["word"]: row["files"] for row in rows})
 
-    totals = {s: entries.query(f"SELECT {_KIND_COUNTS} FROM {s}_rows")[0] for s in SCOPES}
-    [others] = entries.query("""
+    totals = {s: database.query(f"SELECT {_KIND_COUNTS} FROM {s}_rows")[0] for s in SCOPES}
+    [others] = database.query("""
         SELECT (SELECT count(DISTINCT site) FROM now_rows) AS sites,
                count(change) > 0 OR count(*) = 0 AS has_news,
                quantile_cont(duration_ms, [0.5, 0.95]) FILTER (status = 'converted') AS milliseconds
         FROM run_rows""")
-    main_sites = entries.query("""
+    main_sites = database.query("""
         FROM (SELECT site, count(*) AS files, sum(count(*)) OVER () AS total
               FROM run_rows WHERE news = 'broke' GROUP BY site)
         WHERE site != '' AND files > 1 AND 2 * files > total""")
-    declines = find_declines(entries, MAX_SITES // 2)
+    declines = find_declines(database, MAX_SITES // 2)
     return Figures(
         totals=totals,
-        sites=_worst(entries, "site", list(declines)),
+        sites=_worst(database, "site", list(declines)),
         site_count=others["sites"],
         declines=declines,
-        extractors=sorted(_worst(entries, "extractor", []), key=lambda group: not group["name"]),
-        fields=_fields(entries, totals["now"]["documents"]),
+        extractors=sorted(_worst(database, "extractor", []), key=lambda group: not group["name"]),
+        fields=_fields(database, totals["now"]["documents"]),
         errors=tally("now", "error"),
         warnings=tally("now", "warnings"),
         news=tally("run", "news") if others["has_news"] else None,
@@ -119,7 +119,7 @@ def count(entries: Entries) -> Figures:
     )
 
 
-def _worst(entries: Entries, column: str, first: list[str]) -> list[Row]:
+def _worst(database: Database, column: str, first: list[str]) -> list[Row]:
     """The groups named `first`, and the worst by each measure.
 
     Badness is the count times a damped share, so 3 of 10 comes before 1 of 1 and 50 of 10,000.
@@ -131,7 +131,7 @@ def _worst(entries: Entries, column: str, first: list[str]) -> list[Row]:
     places = ", ".join(
         f"row_number() OVER (ORDER BY {m.name}_badness DESC, files DESC, name)" for m in measures
     )
-    return entries.query(
+    return database.query(
         f"""
         FROM (
             SELECT *, {scores}, list_position($first::VARCHAR[], name) AS place FROM (
@@ -142,11 +142,11 @@ def _worst(entries: Entries, column: str, first: list[str]) -> list[Row]:
     )
 
 
-def _fields(entries: Entries, documents: int) -> list[Row]:
+def _fields(database: Database, documents: int) -> list[Row]:
     fields = []
     for name in OPTIONAL_FIELDS:
         sources = Counter(
-            {s: n for (field, s), n in sorted(entries.sources.items()) if field == name}
+            {s: n for (field, s), n in sorted(database.sources.items()) if field == name}
         )
         missing, commonest = documents - sources.total(), sources.most_common(_SOURCES_NAMED)
         fields.append({"name": name, "missing": missing, "sources": commonest})

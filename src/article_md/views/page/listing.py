@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from article_md.archive.rows import Row, parameters_of
 from article_md.model.errors import REMEDIES
-from article_md.views.page.entries import SCOPES, Entries, Scope
+from article_md.views.page.database import SCOPES, Database, Scope
 from article_md.views.page.figures import KINDS, MEASURES, Figures
 from article_md.views.page.wording import MAX_TEXT, cut, reasons_of
 
@@ -21,41 +21,41 @@ _KIND_NAMES = ", ".join(f"if({kind.condition}, '{name}', NULL)" for name, kind i
 _BODILESS = ("empty_body", "missing_block")
 
 
-def listed_rows(entries: Entries, figures: Figures, opens_on: Scope) -> list[Row]:
+def listed_rows(database: Database, figures: Figures, opens_on: Scope) -> list[Row]:
     """The rows that matter most come first: the examples, and then the scope that is shown."""
     sites = [site["name"] for site in figures.sites]
     sites += [figures.main_site["site"]] if figures.main_site else []
     examples: list[Row] = []
     others: list[Row] = []
     for scope in sorted(SCOPES, key=lambda scope: scope != opens_on):
-        first = _examples(entries, scope, sites)
-        positions = list(dict.fromkeys([*first, *_newest(entries, scope)]))
-        slim = entries.query(
+        first = _examples(database, scope, sites)
+        positions = list(dict.fromkeys([*first, *_newest(database, scope)]))
+        slim = database.query(
             f"""
             SELECT {_SLIM_COLUMNS}, concat_ws(' ', {_KIND_NAMES}) AS kinds
             FROM {scope}_rows JOIN unnest($positions::BIGINT[]) WITH ORDINALITY
                 AS wanted(position, place) USING (position) ORDER BY place""",
             positions=positions,
         )
-        stored = entries.with_stored(scope, slim, _TEXT_COLUMNS)
-        hidden = _perhaps_taken_down(entries, stored) if scope == "run" else set()
+        stored = database.with_stored(scope, slim, _TEXT_COLUMNS)
+        hidden = _perhaps_taken_down(database, stored) if scope == "run" else set()
         rows = [_listed(row, scope, row["original_url"] in hidden) for row in stored]
         examples += rows[: len(first)]
         others += rows[len(first) :]
     return examples + others
 
 
-def _newest(entries: Entries, scope: Scope) -> list[int]:
+def _newest(database: Database, scope: Scope) -> list[int]:
     return [
         row["position"]
         for kind, limit in _LIMITS.items()
-        for row in entries.query(f"""
+        for row in database.query(f"""
             SELECT position FROM {scope}_rows WHERE {KINDS[kind].condition}
             ORDER BY news DESC, since DESC, position LIMIT {limit}""")
     ]
 
 
-def _examples(entries: Entries, scope: Scope, sites: list[str]) -> list[int]:
+def _examples(database: Database, scope: Scope, sites: list[str]) -> list[int]:
     """A row for each count on the page, so that none leads to an empty list."""
 
     def newest(condition: str) -> str:
@@ -65,7 +65,7 @@ def _examples(entries: Entries, scope: Scope, sites: list[str]) -> list[int]:
         conditions = [KINDS["ready"].condition, *(one.condition for one in MEASURES[column])]
         return f"SELECT unnest([{', '.join(map(newest, conditions))}]) FROM {scope}_rows"
 
-    rows = entries.query(
+    rows = database.query(
         f"""
         SELECT {newest("true")} AS position FROM {scope}_rows
             GROUP BY GROUPING SETS ((status, verdict, news), error, missing)
@@ -81,21 +81,22 @@ def _examples(entries: Entries, scope: Scope, sites: list[str]) -> list[int]:
     return [row["position"] for row in rows if row["position"] is not None]
 
 
-def _perhaps_taken_down(entries: Entries, rows: list[Row]) -> set[str]:
+def _perhaps_taken_down(database: Database, rows: list[Row]) -> set[str]:
     """The addresses in an earlier run's rows that the catalog has forgotten under site rules."""
-    is_later = ~pc.field("dry_run") & (pc.field("sequence") > entries.run["sequence"])
-    if not any(parameters_of(run).get("site_rules") for run in entries.history.runs(is_later)):
+    is_later = ~pc.field("dry_run") & (pc.field("sequence") > database.run["sequence"])
+    if not any(parameters_of(run).get("site_rules") for run in database.history.runs(is_later)):
         return set()
     addresses = {row["original_url"] for row in rows}
     is_listed = pc.field("original_url").isin(pa.array(addresses, pa.string()))
-    for part in entries.parts("now", ["original_url"]):
-        addresses.difference_update(part.filter(is_listed)["original_url"].to_pylist())
+    for catalog in database.catalogs:
+        addresses -= set(catalog.where(is_listed, ["original_url"])[0].to_pylist())
     return addresses
 
 
 def _listed(row: Row, scope: Scope, is_hidden: bool) -> Row:
     """The input's path is never cut. The address is whole or absent."""
     url = row["original_url"] or ""
+    donor = "" if row["body_extractor"] == row["extractor"] else row["body_extractor"]
     codes = [*filter(None, [row["error"]]), *row["warnings"].split()]
     return {name: row[name] for name in ("position", "status", "site", "extractor", "archive")} | {
         "scope": scope,
@@ -108,9 +109,7 @@ def _listed(row: Row, scope: Scope, is_hidden: bool) -> Row:
         "output": cut(row["output_path"]) if "review" in row["kinds"] else "",
         "title": "" if is_hidden else cut(row["title"]),
         "url": "" if is_hidden or len(url) > MAX_TEXT else url,
-        "donor": ""
-        if row["body_extractor"] == row["extractor"]
-        else cut(row["body_extractor"], 40),
+        "donor": cut(donor, 40),
         "cause": cut(_cause(row)),
         "remedy": _remedy(row),
     }

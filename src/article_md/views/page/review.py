@@ -9,33 +9,26 @@ import pyarrow.compute as pc
 
 from article_md.archive.entry import HAS_DOCUMENT
 from article_md.archive.rows import Row
+from article_md.archive.schema import joined_column
 from article_md.model.addresses import address_id
 from article_md.model.text import printable
 from article_md.views.export.documents import Documents
-from article_md.views.page.entries import Entries
+from article_md.views.page.database import Database
 from article_md.views.page.texts import TEXT_COLUMNS, texts_of
 from article_md.views.page.wording import cut, reasons_of
 
 _MAX_DOCUMENTS = 200  # each costs up to three conversions
-_COLUMNS = [
-    "archive_id",
-    "article_id",
-    "original_url",
-    "site_rules",
-    "warnings",
-    "doubts",
-    *TEXT_COLUMNS,
-]
+_COLUMNS = ["archive_id", "article_id", "original_url", "site_rules", "warnings", "doubts"]
 
 
-def review_queue(entries: Entries) -> Iterator[Row]:
+def review_queue(database: Database) -> Iterator[Row]:
     """The least confident first, and then the newest. Each is converted when it is asked for."""
-    rows = entries.query(f"""
+    rows = database.query(f"""
         SELECT position, site, confidence FROM now_rows WHERE verdict = 'review'
         ORDER BY confidence, since DESC, position LIMIT {_MAX_DOCUMENTS}""")
-    rows = entries.with_stored("now", rows, _COLUMNS)
-    archives = {one.archive_id: Documents(one, entries.history) for one in entries.catalogs}
-    crawls = _documents_per_article(entries, rows)
+    rows = database.with_stored("now", rows, _COLUMNS + TEXT_COLUMNS)
+    archives = {one.archive_id: Documents(one, database.history) for one in database.catalogs}
+    crawls = _documents_per_article(database, rows)
     for place, row in enumerate(rows):
         yield {
             "place": place,
@@ -59,11 +52,9 @@ def _table_heading(row: Row) -> str:
     return f"# {printable(cut(row['title'], 96))}\n[{name}]"
 
 
-def _documents_per_article(entries: Entries, rows: list[Row]) -> Counter[str]:
-    """A rule holds for every document of an article, so the reader must know of the others."""
+def _documents_per_article(database: Database, rows: list[Row]) -> Counter[str]:
+    """How many documents each article has, since a rule will hold for them all."""
     ids = pa.array({row["article_id"] for row in rows} - {None}, pa.string())
     is_wanted = pc.field("article_id").isin(ids) & HAS_DOCUMENT
-    found: Counter[str] = Counter()
-    for part in entries.parts("now", ["article_id", "output_sha256"]) if len(ids) else ():
-        found.update(part.filter(is_wanted)["article_id"].to_pylist())
-    return found
+    found = (catalog.where(is_wanted, ["article_id"]) for catalog in database.catalogs if len(ids))
+    return Counter(joined_column(found, "article_id").to_pylist())

@@ -13,7 +13,13 @@ from article_md.metadata.priority import RULES
 from article_md.model.document import Document
 from article_md.model.errors import ArticleError, RunError
 from article_md.model.options import EXTRACTORS, LoadedOptions
-from article_md.views.export.documents import BODY_COLUMNS, Documents, Text, UnusableError
+from article_md.views.export.documents import (
+    BODY_COLUMNS,
+    Documents,
+    Text,
+    UnusableError,
+    converted,
+)
 from article_md.views.page.wording import cut
 
 TEXT_COLUMNS = [
@@ -39,7 +45,7 @@ def texts_of(row: Row, documents: Documents) -> Row:
     if loaded is None:
         return _from_disk(row, stored, "Its input is gone, has changed or is very large.")
     for options in documents.options_used:
-        document = _converted(loaded, options)
+        document = converted(loaded, options)
         body = document.body.converted.markdown if document else ""
         if document and sha256(body.encode()).hexdigest() == row["body_sha256"]:
             versions = [document, *_alternatives(loaded, options, document)]
@@ -57,14 +63,6 @@ def _load(address: str, row: Row) -> stages.Loaded | None:
     return None
 
 
-def _converted(loaded: stages.Loaded, options: LoadedOptions) -> Document | None:
-    try:
-        article = stages.validate(loaded, options)
-        return stages.convert(article, stages.resolve(article, options), options)
-    except ArticleError:
-        return None
-
-
 def _alternatives(loaded: stages.Loaded, used: LoadedOptions, own: Document) -> Iterator[Document]:
     """What a rule that names each other extractor would give."""
     if used.options.extractor:  # it would outrank the rule
@@ -72,7 +70,7 @@ def _alternatives(loaded: stages.Loaded, used: LoadedOptions, own: Document) -> 
     for name in EXTRACTORS:
         if name != own.body.extractor:
             options = replace(used.options, extractor=name)
-            other = _converted(loaded, LoadedOptions(options, used.template, used.rules))
+            other = converted(loaded, LoadedOptions(options, used.template, used.rules))
             if other and other.body.extractor == name:
                 yield other
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from article_md.archive.history import History
+from article_md.archive.history import History, failing_in, files_in
 from article_md.archive.rows import RunRow
 from article_md.views.page.charts import NO_RUN, Chart, Column
-from article_md.views.page.wording import failing_in, files_in, kind_of, share
+from article_md.views.page.wording import kind_of, share
 
 _MAX_RUNS = 30
 _LATEST_RUNS = 10

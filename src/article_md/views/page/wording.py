@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from html import escape
 from typing import NamedTuple
 
-from article_md.archive.history import counts_of, seconds_of
+from article_md.archive.history import failing_in, files_in, is_partial, seconds_of
 from article_md.archive.rows import RunRow, parameters_of
 from article_md.model.codes import DOUBTS
 from article_md.model.text import printable
@@ -53,19 +53,11 @@ def kind_of(run: RunRow) -> str:
         return "dry run"
     if asked.get("only_failed"):
         return "retry"
-    if asked.get("limit") is not None or asked.get("paths"):
+    if is_partial(asked):
         return "partial run"
     if not run["finished_at"] or run["cancelled"]:
         return "cut short"
     return "" if run["files"] else "no files"
-
-
-def files_in(run: RunRow) -> int:
-    return sum(counts_of(run).values())
-
-
-def failing_in(run: RunRow) -> int:
-    return run["rejected"] + run["failed"]
 
 
 def plural(count: int, noun: str) -> str:

@@ -6,7 +6,6 @@ A large archive's rows do not fit in memory, so they are sorted in a temporary d
 import pickle
 import sqlite3
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
@@ -23,7 +22,7 @@ from article_md.views.suggest.articles import Article, read_article
 
 _COLUMNS = ["host", "article_id", "original_url", "title", "output_path", *BODY_COLUMNS]
 _IS_WANTED = IS_LIVE & pc.field("host").is_valid()
-_READS_AT_ONCE = 24
+_DOCUMENTS_AT_ONCE = 48
 
 
 class Site(NamedTuple):
@@ -34,20 +33,18 @@ class Site(NamedTuple):
 
 
 class Index:
-    def __init__(
-        self, history: History, database: sqlite3.Connection, threads: ThreadPoolExecutor
-    ) -> None:
+    def __init__(self, history: History, database: sqlite3.Connection) -> None:
         self.size = 0
         self.unreadable: set[int] = set()
         self._database = database
-        self._threads = threads
         self._archives: list[Documents] = []
-        self._is_remote = False
+        self._folder = ""  # a bucket, if any archive is in one
         database.execute("CREATE TABLE documents (site, host, article, archive, row)")
         for catalog in current_catalogs(history):
-            self._is_remote |= storage.is_remote(catalog.head.output_dir)
-            for shard in catalog.shards([*_COLUMNS, "withdrawn"]):
-                rows = shard.filter(_IS_WANTED).to_pylist()
+            if storage.is_remote(catalog.head.output_dir):
+                self._folder = catalog.head.output_dir
+            for shard in catalog.shards(_COLUMNS, _IS_WANTED):
+                rows = shard.to_pylist()
                 records = (_record(row, len(self._archives)) for row in rows)
                 database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", records)
                 self.size += len(rows)
@@ -73,9 +70,8 @@ class Index:
     def _read(self, condition: str, *values: str) -> Iterator[Article]:
         query = f"SELECT rowid, article, archive, row FROM documents WHERE {condition}"
         cursor = self._database.execute(f"{query} ORDER BY site, article", values)
-        each = self._threads.map if self._is_remote else map
-        while records := cursor.fetchmany(2 * _READS_AT_ONCE):
-            yield from filter(None, each(self._article, records))
+        while records := cursor.fetchmany(_DOCUMENTS_AT_ONCE):
+            yield from filter(None, storage.map_reads(self._article, records, self._folder))
 
     def _article(self, record: tuple[int, str, int, bytes]) -> Article | None:
         number, article_id, archive, pickled = record
@@ -98,7 +94,7 @@ def _record(row: dict[str, str], archive: int) -> tuple[str, str, str, int, byte
 @contextmanager
 def open_index(history: History) -> Iterator[Index]:
     try:
-        with closing(sqlite3.connect("")) as database, ThreadPoolExecutor(_READS_AT_ONCE) as pool:
-            yield Index(history, database, pool)
+        with closing(sqlite3.connect("")) as database:
+            yield Index(history, database)
     except sqlite3.OperationalError as error:
         raise RunError(f"Cannot sort the catalog ({error}). Point TMPDIR to more space.") from None

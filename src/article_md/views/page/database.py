@@ -54,23 +54,23 @@ _RUN = f"""
     FROM part"""
 
 
-class Entries:
+class Database:
     def __init__(self, history: History, catalogs: list[Catalog], run: RunRow) -> None:
         self.history, self.catalogs, self.run = history, catalogs, run
         self.sources: Counter[tuple[str, str]] = Counter()  # documents for each (field, source)
         self._omitted = omitted_failures(history, catalogs, run)
         # It downloads, writes and prints nothing. More threads cost more, on parts so small.
         config: Row = {"autoinstall_known_extensions": False, "temp_directory": "", "threads": 1}
-        self._database = duckdb.connect(config=config).execute("SET enable_progress_bar = false")
+        self._duckdb = duckdb.connect(config=config).execute("SET enable_progress_bar = false")
         self._load("now", _NOW, map(self._slim_catalog_part, self._catalog_parts()))
         started = round(run["started_at"].timestamp() * 1e6)
         self._load("run", _RUN, self._run_parts(), archive=run["archive_id"], started=started)
 
     def close(self) -> None:
-        self._database.close()
+        self._duckdb.close()
 
     def query(self, sql: str, **parameters: object) -> list[Row]:
-        cursor = self._database.execute(sql, parameters)
+        cursor = self._duckdb.execute(sql, parameters)
         names = [column[0] for column in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
@@ -101,9 +101,9 @@ class Entries:
         for number, part in enumerate(parts):
             warnings = pc.binary_join(part["warnings"], " ")
             part = part.drop_columns("warnings").append_column("warnings", warnings)
-            self._database.register("part", part)
+            self._duckdb.register("part", part)
             command = f"INSERT INTO {scope}_rows" if number else f"CREATE TABLE {scope}_rows AS"
-            self._database.execute(f"{command} {select}", values)
+            self._duckdb.execute(f"{command} {select}", values)
 
     def _catalog_parts(self) -> Iterator[pa.Table]:
         times = ["failing_since", "changed_at", "crawled_at", "first_seen_at"]
