@@ -30,7 +30,7 @@ class Catalog:
         return sum(map(len, self._names))
 
     def shards(
-        self, columns: list[str], condition: pc.Expression | None = None
+        self, columns: list[str] = EMPTY.column_names, condition: pc.Expression | None = None
     ) -> Iterator[pa.Table]:
         """Shard by shard, these columns of every entry, or of those that meet a condition."""
         self._save_changes()
@@ -98,7 +98,7 @@ class Catalog:
 
     def copy_from(self, original: "Catalog", output_dir: str) -> None:
         """Start as another archive's catalog, for a copy of its documents in this folder."""
-        for number, entries in enumerate(original.shards(EMPTY.column_names)):
+        for number, entries in enumerate(original.shards()):
             own = with_column(entries, "archive_id", pa.repeat(self.archive_id, len(entries)))
             self._write(number, own)
         self.head.output_dir = original.head.output_dir
