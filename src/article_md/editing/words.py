@@ -74,20 +74,6 @@ WEEKDAYS = phrase_set("""
     lundi, mardi, mercredi, jeudi, vendredi, samedi, dimanche
     lunedì, martedì, mercoledì, giovedì, venerdì, sabato, domenica
 """)
-MONTHS = (
-    phrase_set("janeiro, enero, january, januar, janvier, gennaio, jan, ene"),
-    phrase_set("fevereiro, febrero, february, februar, février, febbraio, fev, feb"),
-    phrase_set("março, marzo, march, märz, mars, mar"),
-    phrase_set("abril, april, avril, aprile, abr, apr"),
-    phrase_set("maio, mayo, may, mai, maggio"),
-    phrase_set("junho, junio, june, juni, juin, giugno, jun"),
-    phrase_set("julho, julio, july, juli, juillet, luglio, jul"),
-    phrase_set("agosto, august, août, ago, aug"),
-    phrase_set("setembro, septiembre, september, septembre, settembre, set, sep, sept"),
-    phrase_set("outubro, octubre, october, oktober, octobre, ottobre, out, oct, okt"),
-    phrase_set("novembro, noviembre, november, novembre, nov"),
-    phrase_set("dezembro, diciembre, december, dezember, décembre, dicembre, dez, dic, dec"),
-)
 
 _ADVERTISEMENT_WORDS = phrase_set("publicidade, anúncio, publicidad, advertisement, ad, publicité")
 _ADVERTISEMENT_WORDS |= phrase_set("anzeige, werbung, pubblicità")

@@ -59,7 +59,7 @@ def read_loose_date(text: str, order: str | None, zone: tzinfo | None) -> str | 
     clock = _TIME.search(text)
     if clock:
         text = f"{text[: clock.start()]} {text[clock.end() :]}"
-    days, rest = _days_in(text, order)
+    days, rest = days_in(text, order)
     # Other figures may be a range, or a second date.
     if len(days) != 1 or any(map(str.isdigit, rest)):
         return None
@@ -82,16 +82,19 @@ def _exported_time(exported: re.Match[str]) -> str | None:
 
 
 def _plain(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold().translate(_SIGNS))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def _days_in(text: str, order: str | None) -> tuple[set[date], str]:
-    """Every day that the text's date may mean, and the text around that date."""
+def days_in(text: str, order: str | None = None) -> tuple[set[date], str]:
+    """Every day that the text's first date may mean, and the text around that date."""
+    text = _plain(text)
     for pattern in _IN_WORDS:
         for match in pattern.finditer(text):
-            if months := _months().get(match["month"]):
-                days = (_day(match["year"], str(month), match["day"]) for month in months)
+            if numbers := months().get(match["month"]):
+                days = (_day(match["year"], str(month), match["day"]) for month in numbers)
                 return set(filter(None, days)), text.replace(match[0], " ", 1)
     if not (figures := _IN_FIGURES.search(text)):
         return set(), text
@@ -128,16 +131,16 @@ def _time(clock: re.Match[str], zone: tzinfo | None) -> time:
 
 
 @cache
-def _months() -> dict[str, set[int]]:
+def months() -> dict[str, set[int]]:
     """The months that each name, or its first three or more letters, may stand for."""
     # Imported late, since it takes a tenth of a second and most dates are ISO 8601.
     from dateparser.languages.loader import default_loader
 
-    months = defaultdict(set)
+    numbers = defaultdict(set)
     for language in _LANGUAGES:
         names = default_loader.get_locale(language).info
         for number, month in enumerate(_MONTH_KEYS, start=1):
             for word in map(_plain, names[month]):
                 for length in range(3, len(word) + 1):
-                    months[word[:length]].add(number)
-    return dict(months)
+                    numbers[word[:length]].add(number)
+    return dict(numbers)

@@ -91,10 +91,10 @@ def _credited_people(
         return set(byline[1:])
     if not set(byline) < set(gathered):
         return set(byline)
-    # trafilatura may miss one of several author tags. A longer list is of other articles.
+    # trafilatura may miss a co-author. Beside an author tag, or among many, it is somebody else.
     spelled = names[_GATHERED]
     more = [key for key in gathered[:_MOST_COAUTHORS] if key not in byline]
-    is_one_more = len(more) == 1
+    is_one_more = len(more) == 1 and not tag
     return set(byline) | {
         key for key in more if _is_coauthor(spelled[key], spelled[byline[0]], article, is_one_more)
     }
@@ -167,8 +167,6 @@ def _without_role(name: str, site: Site) -> str:
     if ROLES.isdisjoint(keys):
         return name
     end = next(at for at, key in enumerate(keys) if key in ROLES)
-    if end == 0 and len(parts) > 2 and all(map(str.istitle, parts[1:])):
-        return " ".join(parts[1:])
     while end and keys[end - 1] in ROLE_QUALIFIERS:
         end -= 1
     return " ".join(parts[:end]) if end > 1 and DESKS.isdisjoint(keys[:end]) else ""
@@ -187,12 +185,9 @@ def _may_be_name(text: str, is_agreed: bool) -> bool:
 
 
 def _is_person(name: str, site: Site) -> bool:
-    """Two or more capitalised words, or any in a script with no capitals, that name no outlet."""
-    parts = name.split()
+    """Several words, the first with a capital if its script has any, that name no outlet."""
     has_case = name.lower() != name.upper()
-    if has_case and (len(parts) < 2 or name[0].islower()):
-        return False
-    if any(part.islower() and letters(part) not in NAME_PARTICLES for part in parts):
+    if has_case and (" " not in name or name[0].islower()):
         return False
     return not (any(map(str.isdigit, name)) or _is_desk(name) or site.is_called(name))
 

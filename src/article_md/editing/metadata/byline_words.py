@@ -1,7 +1,7 @@
 """Words that share a byline with names: Portuguese, Spanish, English, German, French, Italian."""
 
 from article_md.editing.folding import word_set
-from article_md.editing.words import MONTHS, SHARE, WEEKDAYS
+from article_md.editing.words import SHARE, WEEKDAYS
 
 UPDATE_LABELS = word_set(
     """atualizado atualizada atualização actualizado actualizada actualización updated modified
@@ -11,9 +11,7 @@ DATE_LABELS = UPDATE_LABELS | word_set(
     "publicado publicada postado published posted veröffentlicht publié pubblicato"
 )
 # Many of these are also names, so they count only beside a number.
-CALENDAR = WEEKDAYS.union(
-    *MONTHS, word_set("há hace ago vor fa min mins ontem ayer yesterday gestern ieri uhr")
-)
+CALENDAR = WEEKDAYS | word_set("há hace ago vor fa min mins ontem ayer yesterday gestern ieri uhr")
 ROLES = word_set(
     """repórter jornalista colunista correspondente editor editora redator redatora colaborador
     colaboradora estagiário estagiária enviado enviada fotógrafo fotógrafa

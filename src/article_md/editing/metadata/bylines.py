@@ -14,10 +14,10 @@ from article_md.editing.metadata.byline_words import (
 )
 from article_md.editing.metadata.site import Site
 from article_md.metadata.cleaners import unique
+from article_md.metadata.loose_dates import months
 
-_EMAIL = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
-_DOMAIN_OR_FILE = re.compile(
-    r"(?:[\w-]+\.)*[\w-]{3,}\.(?:com?\.)?"
+_ADDRESS = re.compile(
+    r"[^\s@]+@[^\s@]+\.\w+|(?:[\w-]+\.)*[\w-]{3,}\.(?:com?\.)?"
     r"(?:[a-z]{2}|com|org|net|info|edu|gov|news|txt|html?|php|aspx?|xml|pdf|jpe?g|png|gif)"
     r"|\w{3,} Com"  # how trafilatura spells a domain that it takes for an author
 )
@@ -29,22 +29,19 @@ _BYLINE = re.compile(
 # These also begin real names, so they count only before a name that is listed anyway.
 _POSSIBLE_BYLINE = re.compile(r"(?:von|par|di|de|av|door) +", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(r"\b\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b|\b\d\d?[:h]\d\d\b|(?i:il y a) \d")
-_BEFORE_A_REMARK = re.compile(rf"(?<=\w\w)\. |, (?!{SUFFIX})| ?[(|] ?| [-–—/•·] ")
+_BEFORE_A_REMARK = re.compile(rf"(?<=\w\w)\. |, (?!{SUFFIX})(?=\S+$)| ?[(|] ?| [-–—•·] ")
 _LINKS = {"da", "do", "de", "para", "em", "en", "for", "of", "the", "fur", "pour"}
+_ROLE_WORDS = ROLES | DESKS | ROLE_QUALIFIERS
 LONGEST_BYLINE = 300
 
 
 def tidy_authors(authors: list[str], site: Site) -> list[str]:
-    names = [_said_once(_without_byline(name)) for name in authors if not _is_address(name)]
+    if any(len(name) > LONGEST_BYLINE for name in authors):
+        return authors
+    names = [_said_once(_without_byline(name)) for name in authors if not _ADDRESS.fullmatch(name)]
     names = unique(filter(None, map(_without_date, names)))
     listed = {letters(name) for name in names if " " in name}
     return [name for name in names if not _is_repeat(name, listed, site)]
-
-
-def _is_address(name: str) -> bool:
-    if len(name) > LONGEST_BYLINE:
-        return False
-    return bool(_EMAIL.fullmatch(name) or _DOMAIN_OR_FILE.fullmatch(name))
 
 
 def _without_byline(name: str) -> str:
@@ -74,7 +71,11 @@ def _may_be_in_name(word: str) -> bool:
 
 
 def _leads_up_to_date(word: str) -> bool:
-    return word.islower() or not letters(word) or letters(word) in CALENDAR
+    return word.islower() or not letters(word) or _is_of_calendar(letters(word))
+
+
+def _is_of_calendar(word: str) -> bool:
+    return word in CALENDAR or word in months()
 
 
 def _is_date_line(text: str) -> bool:
@@ -82,10 +83,10 @@ def _is_date_line(text: str) -> bool:
     if not DATE_LABELS.isdisjoint(parts) or _DATE_OR_TIME.search(text):
         return True
     numbers = [part for part in parts if part[0].isdigit()]
-    if not numbers or CALENDAR.isdisjoint(parts):
+    if not numbers or not any(map(_is_of_calendar, parts)):
         return False
     # With no year, a day after other words may be a name, as in "Rádio 9 de Julho".
-    return parts[0] in CALENDAR or parts[0] in numbers or any(len(part) == 4 for part in numbers)
+    return _is_of_calendar(parts[0]) or parts[0] in numbers or 4 in map(len, numbers)
 
 
 def _is_repeat(name: str, listed: set[str], site: Site) -> bool:
@@ -94,26 +95,15 @@ def _is_repeat(name: str, listed: set[str], site: Site) -> bool:
         return letters(name) in listed
     if (byline := _POSSIBLE_BYLINE.match(name)) and letters(name[byline.end() :]) in listed:
         return True
-    if len(name) > LONGEST_BYLINE:
-        return False
     before, *remark = _BEFORE_A_REMARK.split(name, maxsplit=1)
-    if remark and letters(before) in listed and letters(remark[0]):
-        return _is_remark(remark[0], name[len(before) :], listed, site)
-    parts = words(name)
-    return any(
-        "".join(parts[:count]) in listed and _is_role_or_outlet(parts[count:], site)
-        for count in range(2, len(parts))
-    )
-
-
-def _is_remark(remark: str, with_separator: str, listed: set[str], site: Site) -> bool:
-    """After a comma there may be a second author, who must not be lost."""
-    if not with_separator.startswith((",", " /")) or " " not in remark:
+    if remark and letters(before) in listed:
         return True
-    return letters(remark) in listed or _is_role_or_outlet(words(remark), site)
+    # After a comma there may be a second author, who must not be lost.
+    parts = words(name)
+    rests = (parts[at:] for at in range(2, len(parts)) if "".join(parts[:at]) in listed)
+    return any(_is_role_or_outlet(rest, site) or "".join(rest) in listed for rest in rests)
 
 
 def _is_role_or_outlet(parts: list[str], site: Site) -> bool:
-    outlet = " ".join(parts[1:] if parts and parts[0] in _LINKS else parts)
-    is_role = any(part in ROLES or part in DESKS or part in ROLE_QUALIFIERS for part in parts)
-    return is_role or site.is_called(outlet)
+    outlet = " ".join(parts[1:] if parts[0] in _LINKS else parts)
+    return not _ROLE_WORDS.isdisjoint(parts) or site.is_called(outlet)

@@ -2,13 +2,12 @@
 
 import re
 from datetime import date
-from itertools import takewhile
 
 from article_md.editing.folding import words
 from article_md.editing.metadata.byline_words import UPDATE_LABELS
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
 from article_md.editing.metadata.headings import PLAIN_TEXTS
-from article_md.editing.words import MONTHS
+from article_md.metadata.loose_dates import days_in
 from article_md.model.article import Article
 
 _DAY_IN_ADDRESS = re.compile(r"(?<!\d)((?:19|20)\d\d)([-/]?)(\d\d)\2(\d\d)(?!\d)")
@@ -26,7 +25,7 @@ def choose_date(candidates: list[Candidate], evidence: Evidence) -> Choice:
     is_doubtful = bool(days) and not _are_close(min(days), max(days))
     witnesses = days + _day_in(evidence.address)
     if is_doubtful:
-        witnesses += _days_in_dateline(set(days), evidence.article)
+        witnesses += _days_in_datelines(evidence.article)
 
     def rank(candidate: Candidate) -> tuple[int, ...]:
         day = _day(candidate)
@@ -62,23 +61,9 @@ def _day_in(address: str) -> list[date]:
         return []
 
 
-def _days_in_dateline(days: set[date], article: Article) -> list[date]:
+def _days_in_datelines(article: Article) -> set[date]:
     """Those that a short line at the top of an extraction gives, other than as an update's."""
     openings = (article.text(source)[:_OPENING].split("\n") for source in PLAIN_TEXTS)
     lines = {line for opening in openings for line in opening if len(line) < _LONGEST_DATELINE}
-    datelines = [
-        {
-            word.lstrip("0")
-            for word in takewhile(lambda word: word not in UPDATE_LABELS, words(line))
-        }
-        for line in lines
-    ]
-    return [
-        day
-        for day in days
-        if any(
-            {str(day.year), str(day.day)} <= line
-            and line & {str(day.month), *MONTHS[day.month - 1]}
-            for line in datelines
-        )
-    ]
+    datelines = (line for line in lines if UPDATE_LABELS.isdisjoint(words(line)[:2]))
+    return {day for line in datelines for day in days_in(line)[0]}

@@ -5,10 +5,11 @@ import re
 from article_md.body.rules import Page
 from article_md.editing import words
 from article_md.editing.folding import letters, plain_words
+from article_md.metadata.loose_dates import days_in
 from article_md.model.text import count_words
 
 _TIME = re.compile(r"(?i)\b\d{1,2}[:h]\d\d(?::\d\d|min)?(?: ?[ap]\.?m\b)?")
-_NUMBER_OR_WORD = re.compile(r"(\d+)(?:st|nd|rd|th|er|o)?\b|(\w+)")
+_YEAR = re.compile(r"\d{4}")
 _FILLERS = words.BYLINE | words.AND | words.PUBLISHED | words.WEEKDAYS
 _CUT = re.compile(r"…|\.\.\.| \| ")
 _MAX_TAIL_WORDS = 3
@@ -22,24 +23,12 @@ def is_byline(line: str, page: Page) -> bool:
     """Whether the line names the authors, the day of publication or both, and nothing more."""
     if "T" in page.published:  # otherwise the line's time is news
         line = _TIME.sub(" ", line)
-    rest = whole = f" {plain_words(line)} "
+    days, undated = days_in(line) if _YEAR.search(line) else (set(), line)
+    is_dated = page.published[:10] in map(str, days)
+    rest = whole = f" {plain_words(undated if is_dated else line)} "
     for author in page.authors[:_MAX_AUTHORS]:
         rest = rest.replace(f" {plain_words(author)} ", " ")
-    tokens = [
-        number.lstrip("0") or word
-        for number, word in _NUMBER_OR_WORD.findall(rest)
-        if word not in _FILLERS
-    ]
-    return _is_day(tokens, page.published) if tokens else rest != whole
-
-
-def _is_day(tokens: list[str], published: str) -> bool:
-    if not published:
-        return False
-    figures = [part.lstrip("0") for part in published[:10].split("-")]
-    month = figures[1]
-    names = words.MONTHS[int(month) - 1]
-    return sorted(month if token in names else token for token in tokens) == sorted(figures)
+    return (is_dated or rest != whole) and _FILLERS.issuperset(rest.split())
 
 
 def repeats_opening(subtitle: str, title: str, text: str) -> bool:
