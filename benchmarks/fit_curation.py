@@ -19,9 +19,10 @@ from article_md.editing.curate.decide import apply_rules, decide
 from article_md.editing.curate.features import block_features
 from article_md.editing.curate.logistic import Features
 
-Row = tuple[Features, bool, float]  # with the right verdict, and the row's weight
+Row = tuple[Features, float, float]  # with the right verdict from 0 to 1, and the row's weight
 
 BLOCK_PENALTY, BODY_PENALTY = 30, 4  # on the squares of the standardised coefficients
+BLUR = 1 / 60  # of a body's F1
 
 
 def contexts(examples: list[Example]) -> Iterator[tuple[Example, Context, float]]:
@@ -64,10 +65,12 @@ def block_rows(examples: list[Example]) -> Iterator[Row]:
 
 
 def body_rows(examples: list[Example]) -> Iterator[Row]:
+    """A body near the line counts as partly sound, since the answers are not that exact."""
     for example, context, weight in contexts([one for one in examples if "body" in one.answer]):
         decide(context)
         if assembly := assemble(context):
-            yield body_features(context), example.score(assembly.converted.text) >= SOUND, weight
+            margin = example.score(assembly.converted.text) - SOUND
+            yield body_features(context), 1 / (1 + np.exp(-margin / BLUR)), weight
 
 
 def fit(rows: list[Row], penalty: float) -> Features:

@@ -226,8 +226,8 @@ def page_of(resolution: Resolution, options: Options) -> Page:
 
         tidier = Tidier
     titles = tuple({metadata.title, resolution.untidied_title})
-    byline = tuple(metadata.authors), metadata.publish_date or ""
-    return Page(metadata.original_url, titles, metadata.top_image, tidier, *byline)
+    header = tuple(metadata.authors), metadata.publish_date or "", metadata.subtitle or ""
+    return Page(metadata.original_url, titles, metadata.top_image, tidier, *header)
 
 
 def _body(article: Article, page: Page, options: Options) -> Body:

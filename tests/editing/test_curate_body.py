@@ -57,6 +57,12 @@ def test_a_garbled_extraction_is_neither_favoured_nor_added(name):
     assert blocks_of(curated(**{name: garbled})) == STORY
 
 
+def test_garbled_quotation_marks_alone_give_an_extraction_away():
+    story = ["The “old bridge” reopened today after eight months of repairs, the council said."]
+    garbled = [line.encode().decode("latin-1") for line in story]
+    assert blocks_of(curated(story, garbled, garbled)) == story
+
+
 def test_an_extraction_past_a_limit_is_passed_over():
     assert blocks_of(curated(readability=["<div>" * 9000 + STORY[0], *STORY[1:]])) == STORY
 

@@ -184,3 +184,33 @@ def test_a_second_copy_of_the_article_goes():
 def test_the_headline_outvotes_two_extractions_of_another_story():
     other = ["Junto à ponte, um pescador apanhou ontem uma carpa de doze quilos.", *OTHER_STORY * 2]
     assert shown(STORY, "t", other) == text_of(STORY)
+
+
+@pytest.mark.parametrize("quotation", ["'Valeu a pena', disse ela.", "“Valeu a pena.”"])
+def test_a_short_closing_quotation_stays(quotation):
+    assert shown([*STORY, quotation], "tr") == text_of([*STORY, quotation])
+
+
+def test_closing_links_go_with_their_dates():
+    links = [
+        f"[Feira de {day} abre com produtos da época](https://example.org/{day}) - 2 de maio"
+        for day in ("sábado", "domingo")
+    ]
+    assert shown([*STORY, *links]) == text_of(STORY)
+
+
+def test_a_row_of_teasers_with_thumbnails_goes():
+    row = "\n".join(
+        f"- ![](https://example.org/{n}.jpg) A ponte velha reabriu, e as obras no tabuleiro {n}"
+        for n in "abc"
+    )
+    assert shown([*STORY, "## A ponte velha", row], "t") == text_of(STORY)
+
+
+@pytest.mark.parametrize(("by", "is_standfirst"), [("t", True), ("tr", False)])
+def test_a_standfirst_is_the_subtitle_and_a_lead_is_the_body(by, is_standfirst):
+    summary = "A travessia do rio volta a fazer-se pela ponte velha, a pé e de carro."
+    whole = [summary, *STORY]
+    document = curated(*(whole if one in by else STORY for one in "tnr"), description=summary)
+    assert document.markdown.count(summary) == 1
+    assert (document.metadata.subtitle == summary) == is_standfirst

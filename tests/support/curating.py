@@ -35,7 +35,13 @@ def as_text(blocks):
 
 
 def curated(
-    trafilatura=STORY, newspaper4k=STORY, readability=STORY, top_image=None, author=None, **options
+    trafilatura=STORY,
+    newspaper4k=STORY,
+    readability=STORY,
+    top_image=None,
+    author=None,
+    description=None,
+    **options,
 ):
     data = {"selected_extractor": "newspaper4k", "crawled_url": URL, "page_title": TITLE}
     if trafilatura is not None:
@@ -44,6 +50,7 @@ def curated(
         fields = {"article_html": as_html(newspaper4k), "text": as_text(newspaper4k)}
         data["newspaper4k"] = fields | {
             "top_image": top_image,
+            "meta_description": description,
             "authors": [author] if author else [],
         }
     if readability is not None:

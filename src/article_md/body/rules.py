@@ -37,6 +37,7 @@ class Page:
     tidier: Callable[["Rules"], Tidier] | None = None  # None for a faithful conversion
     authors: tuple[str, ...] = ()
     published: str = ""
+    subtitle: str = ""
 
 
 @dataclass

@@ -98,9 +98,8 @@ class _Merge:
         for block, key in zip(blocks, fingerprints([block.text for block in blocks]), strict=True):
             found = self._place_of(block, key, place)
             place = place if found is None else found
-            if block.pictures and not donor.is_markdown and self._has_any(block.pictures):
-                continue  # it is converted, so it would show a picture twice
-            if found is None or (block.pictures and self._is_bare(block, key, place)):
+            # A block that is converted already would show its picture twice.
+            if found is None and (donor.is_markdown or not self._has_any(block.pictures)):
                 additions[place].append(_candidate(block, key, donor, self._story))
         merged = additions[-1]
         for place, one in enumerate(self._merged):
@@ -125,12 +124,6 @@ class _Merge:
             return bisect_right(self._ends, self._witness.last_end - 1)
         base = self._story.base  # its own text shows what the page hides, which tidying removed
         return last if base.name == "readability" and base.witness.has(key) else None
-
-    def _is_bare(self, block: Block, key: bytes, place: int) -> bool:
-        """Whether the list has the block's very text there, without its pictures."""
-        if block.kind != "paragraph" or place < 0 or self._keys[place] != key:
-            return False
-        return not (self._has_picture_after(place - 2) or self._has_any(block.pictures))
 
     def _has_any(self, pictures: list[str]) -> bool:
         return any(picture_key(address) in self._pictures for address in pictures)

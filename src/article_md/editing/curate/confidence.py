@@ -9,7 +9,7 @@ from article_md.editing.curate.align import Candidate
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.logistic import Features, chance
 
-_LOW = 0.71  # about 5% of sound bodies fall under it
+_LOW = 0.7  # about 6% of sound bodies fall under it
 _HIGH = 0.85  # from here on, no reasons are given
 _ALARMING = 0.3  # the most that a body with a plain sign of a fault can have
 _NOTABLE = 0.5  # what a figure must take from the log-odds to be given as a reason
@@ -22,9 +22,7 @@ _CUSHION = 600  # added to each size, so that one caption or table does not damn
 # What each figure says when it is high.
 _DOUBTS = {
     "unlike_any": "it differs much from each of the extractions",
-    "disputed": "the extractions disagree on much of it",
     "disputed_ends": "the extractions disagree on where it starts or ends",
-    "close_calls": "much text was kept or dropped on weak evidence",
     "rivals": "an extractor found another text on the page",
     "alone": "no other extraction confirms it",
     "short_lines": "much of it is short lines, not prose",
@@ -56,29 +54,26 @@ def weigh(context: Context) -> Confidence:
 
 
 def body_features(context: Context) -> Features:
-    """Each is 0 for a flawless body. Roots make the first traces of a fault count most."""
+    """Each is 0 for a flawless body. A root makes the first traces of a fault count most."""
     story, texts = context.story, context.texts
     kept = _kept(context)
     size = sum(one.size for one in kept) + _CUSHION
 
     def share(blocks: Iterable[Candidate]) -> float:
-        return sqrt(sum(one.size for one in blocks) / size)
+        return sum(one.size for one in blocks) / size
 
     ends = (*texts[: context.first], *texts[context.last + 1 :])
-    mistakes = (one.size * min(one.chance, 1 - one.chance) for one in texts)
     lead = " ".join(one.block.text for one in kept[:20])[:_LEAD]
     return {
         "unlike_any": sqrt(min(abs(log((one.size + _CUSHION) / size)) for one in story.members)),
-        "disputed": share(one for one in kept if one.lacking),
-        "disputed_ends": share(one for one in ends if not one.dropped),
-        "close_calls": sqrt(min(sum(mistakes) / size, 1)),
+        "disputed_ends": sqrt(share(one for one in ends if not one.dropped)),
         "rivals": len(story.rivals),
         "alone": not story.others,
-        "short_lines": share(one for one in kept if not one.is_prose),
+        "short_lines": sqrt(share(one for one in kept if not one.is_prose)),
         "tables": share(one for one in kept if one.block.kind in ("table", "code")),
         "captions": share(one for one in kept if one.is_caption),
         "repeats": sqrt(1 - len({one.key for one in kept}) / len(kept)) if kept else 0,
-        "cues": share(one for one in kept[-3:] if wording.cues(one.block.words)),
+        "cues": sqrt(share(one for one in kept[-3:] if wording.cues(one.block.words))),
         "off_topic": 1 - sqrt(context.topic.share_in(lead)),
     }
 

@@ -23,6 +23,7 @@ RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
     (dropping.is_links, Reason.LINKS),
     (dropping.is_appeal, Reason.APPEAL),
     (dropping.is_header, Reason.HEADER),
+    (dropping.is_standfirst, Reason.HEADER),
     (dropping.is_feed_footer, Reason.FEED_FOOTER),
     (dropping.is_repeat, Reason.REPEAT),
     (dropping.is_foreign_list, Reason.TEASER),

@@ -92,19 +92,16 @@ def drop_stray_pictures(context: Context) -> None:
 
 
 def drop_repeated_pictures(context: Context) -> None:
-    """Also a text that came again with its picture. The first is often the top image recut."""
-    kept, top_image = _kept(context), context.page.top_image or ""
+    """The first picture is often the top image recut."""
+    top_image = context.page.top_image or ""
     shown, is_opening = {picture_key(top_image)}, True
-    illustrated = {one.key for one in kept if one.block.pictures and one.key}
-    for one in kept:
+    for one in _kept(context):
         pictures = one.block.pictures
         keys = set(map(picture_key, pictures))
         if one.block.kind == "picture":
             is_top = len(shown) == 1 and all(is_crop_of(p, top_image, is_opening) for p in pictures)
             if is_top or keys <= shown:
                 one.dropped = Reason.REPEAT
-        elif not pictures and one.key in illustrated:
-            one.dropped = Reason.REPEAT
         is_opening = is_opening and not (one.is_prose and one.size > 200 and not one.is_caption)
         shown |= keys
 

@@ -76,7 +76,11 @@ def is_teaser(one: Candidate, context: Context) -> bool:
 def is_links(one: Candidate, context: Context) -> bool:
     """Links to the site's other pages, unless others have them as a part of the text."""
     block, above, below = one.block, context.above(one), context.below(one)
-    if one.link_share <= (0.6 if block.kind == "list" else 0.8) or block.kind == "table":
+    is_after = one.place > context.last
+    if (
+        one.link_share <= (0.6 if block.kind == "list" or is_after else 0.8)
+        or block.kind == "table"
+    ):
         return False
     is_subheading = block.kind == "heading" and above and below and below.is_prose
     is_text = not one.is_lone and (is_subheading or context.is_introduced(one))
@@ -123,6 +127,12 @@ def is_header(one: Candidate, context: Context) -> bool:
     return wording.credits_someone(one.block) or wording.gives_date(one.block, bool(one.lacking))
 
 
+def is_standfirst(one: Candidate, context: Context) -> bool:
+    """The subtitle above a longer text, where one extraction alone has it."""
+    is_above = one.place < context.first and 2 * len(one.block.text) < len(context.agreed_text)
+    return is_above and one.is_lone and one.key == fingerprint(context.page.subtitle)
+
+
 def is_feed_footer(one: Candidate, context: Context) -> bool:
     """A closing line that is the headline and a few words, with a link or the site's name."""
     if one.place < max(context.last - 1, 1) or one.size > _NOTICE:
@@ -157,10 +167,10 @@ def is_foreign_list(one: Candidate, context: Context) -> bool:
     block, above = one.block, context.above(one)
     if block.kind != "list" or not one.lacking or context.is_introduced(one):
         return False
-    cohesion = share_in(context.lower_text, stems(block.text[:_READ]))
+    is_amid = context.confirmed[0] < one.place < context.confirmed[-1]
+    cohesion = 0 if block.pictures else share_in(context.lower_text, stems(block.text[:_READ]))
     if one.place == len(context.texts) - 1 and cohesion < 0.25 and ".\n" not in block.text:
         return True
-    if not one.is_lone or context.confirmed[0] < one.place < context.confirmed[-1]:
-        return False
     is_part = above and above.is_lone and (above.is_prose or above.block.kind == "heading")
-    return cohesion < 0.5 and not (above and is_part and not above.dropped)
+    is_apart = not (is_amid or (above and is_part and not above.dropped))
+    return one.is_lone and cohesion < 0.5 and (is_apart or bool(block.pictures))

@@ -84,5 +84,4 @@ def _of_block(one: Candidate, context: Context) -> Features:
         "marked": context.markup.is_furniture(one.key),
         "under_agreed": above is not None and not above.lacking,
         "over_agreed": below is not None and not below.lacking,
-        "introduced": context.is_introduced(one),
     }

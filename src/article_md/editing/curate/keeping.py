@@ -10,7 +10,7 @@ from article_md.editing.curate.topic import share_in, stems
 
 _NOTE_MARK = re.compile(r"[\[(^]{0,2}([1-9]\d?\b|[*†¹²³⁴⁵⁶⁷⁸⁹])")
 _CAPITALISED = re.compile(r"[^\W\d_a-z]\w{3,}")
-_QUOTES = tuple('"“„«‘—–')
+_QUOTES = tuple("\"'“„«‘—–")
 _FAR_SHORTER = 0.6
 _FIGURES = b"0123456789"
 
@@ -95,7 +95,8 @@ def is_in_series(one: Candidate, context: Context) -> bool:
 def carries_on(one: Candidate, context: Context) -> bool:
     """A paragraph beside the agreed text that quotes someone, or has its people or its words."""
     text = one.block.text
-    if not (one.is_prose and one.block.kind == "paragraph" and wording.ends_sentence(text)):
+    is_quotation = text.startswith(_QUOTES)
+    if one.block.kind != "paragraph" or not wording.ends_sentence(text):
         return False
     if not context.first - 2 <= one.place <= context.last + 2 or "trafilatura" in one.lacking:
         return False
@@ -104,13 +105,13 @@ def carries_on(one: Candidate, context: Context) -> bool:
     )
     if any(other.dropped or not other.is_prose for other in between):
         return False
-    if not _is_plain(one, context):
+    if not (_is_plain(one, context) and (one.is_prose or is_quotation)):
         return False
     names = (name for name in _CAPITALISED.findall(text) if name[0].isupper())
     # A name is not written in lower case, as the first word of a sentence elsewhere is.
     agreed = context.agreed_text
     has_name = any(name in agreed and name.lower() not in agreed for name in names if len(name) > 4)
-    return has_name or text.startswith(_QUOTES) or share_in(context.lower_text, stems(text)) >= 0.4
+    return has_name or is_quotation or share_in(context.lower_text, stems(text)) >= 0.4
 
 
 def outlasts_others(one: Candidate, context: Context) -> bool:

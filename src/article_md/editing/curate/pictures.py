@@ -11,7 +11,6 @@ _ICON = re.compile(
     r"|authors?|newsletters?|google.?news)(?![a-z])|%7B[a-z]+%7D"
 )
 _FILE = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif|svg|pdf|zip|xlsx?|docx?|csv|mp[34])\b")
-_OWN_FOLDER = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{8}")
 _SHORTEST_NAME = 5
 _DISTINCTIVE = 12  # characters of a file's name
 
@@ -28,14 +27,9 @@ def picture_key(address: str) -> Identity:
 def is_crop_of(address: str, top_image: str, is_opening: bool) -> bool:
     """A picture that opens a body is usually the top image in another shape, so less will do."""
     picture, top = identity(address), identity(top_image)
-    if not is_opening:
-        return len(picture.name) >= _SHORTEST_NAME and picture.name == top.name
-    length = min(len(picture.name), len(top.name), _DISTINCTIVE)
-    if length >= _SHORTEST_NAME and picture.name[:length] == top.name[:length]:
-        return True
-    # A folder of the picture's own, unlike one of a day, has letters and figures.
-    folder = "".join(picture.folders[-1:])
-    return picture.folders[-1:] == top.folders[-1:] and _OWN_FOLDER.match(folder) is not None
+    length = min(len(picture.name), len(top.name), _DISTINCTIVE) if is_opening else None
+    name = picture.name[:length]
+    return len(name) >= _SHORTEST_NAME and name == top.name[:length]
 
 
 def is_icon(address: str) -> bool:

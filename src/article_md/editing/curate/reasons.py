@@ -9,7 +9,7 @@ class Reason(StrEnum):
     TEASER = "part of a teaser or of a notice"
     LINKS = "it is only links to other pages"
     APPEAL = "a notice or an appeal to the reader"
-    HEADER = "a headline, byline or date, which the header gives"
+    HEADER = "a headline, standfirst, byline or date, which the header gives"
     FEED_FOOTER = "a feed's footer, which repeats the headline"
     COMMENTS = "it opens the comments, tags or author's box"
     NEXT_STORY = "the headline of another story"

@@ -14,7 +14,7 @@ _SAMPLES = 12
 _SAME_STORY = 0.25  # of the shorter text
 _NEARLY = 0.7
 _LONGEST_ARTICLE = 8000  # bytes of letters: unconfirmed text beyond this is no merit
-_GARBLED = re.compile(r"\ufffd|[ÃÐ][\x80-\xbf]|â€")  # read in a wrong encoding
+_GARBLED = re.compile(r"\ufffd|[ÂÃÎÐ][\x80-\xbf]|â[€\x80-\x84]")  # read in a wrong encoding
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def find_story(extractions: list[Extraction], topic: Topic, start: str | None) -
 def _merit(one: Extraction, confirmed: float, topic: Topic) -> float:
     """The size of the text, of which what nobody confirms counts for little."""
     merit = confirmed + 0.2 * min(one.size - confirmed, _LONGEST_ARTICLE)
-    if _is_garbled(one.text[: _LONGEST_ARTICLE // 4]):
+    if _is_garbled(one.text):
         merit *= 0.5
     if topic.is_notice(one.text):
         merit *= 0.02
@@ -72,4 +72,4 @@ def _fits_better(rival: Extraction, one: Extraction, topic: Topic) -> bool:
 
 
 def _is_garbled(text: str) -> bool:
-    return any(sign in text for sign in "\ufffdÃÐ€") and len(_GARBLED.findall(text)) > 2
+    return any(sign in text for sign in "\ufffdÂÃÎÐâ") and len(_GARBLED.findall(text)) > 1
