@@ -58,7 +58,10 @@ def test_a_garbled_extraction_is_neither_favoured_nor_added(name):
 
 
 def test_garbled_quotation_marks_alone_give_an_extraction_away():
-    story = ["The “old bridge” reopened today after eight months of repairs, the council said."]
+    story = [
+        f"The “old bridge” reopened to {traffic} today after eight months of repairs, they said."
+        for traffic in ("walkers", "cars", "buses and lorries")
+    ]
     garbled = [line.encode().decode("latin-1") for line in story]
     assert blocks_of(curated(story, garbled, garbled)) == story
 
