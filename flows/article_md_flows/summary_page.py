@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from article_md.archive.rows import STATUSES
 from article_md.archive.summary import RunSummary, cause_of
+from article_md.body.plain_tables import table_markdown
 from article_md.gfm.autolinks import fence_addresses
-from article_md.gfm.draft import draft_text
-from article_md.gfm.escape import finish_cell, paragraph
+from article_md.gfm.escape import paragraph
 from article_md.model.text import printable
 from article_md_flows.wording import remedy_for
 
@@ -66,6 +66,4 @@ def _below(folder: str | None, path: str | None) -> str:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = (header, ["---"] * len(header), *rows)
-    cells = ([finish_cell(draft_text(printable(str(cell)))) for cell in line] for line in lines)
-    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+    return table_markdown([[printable(str(cell)) for cell in line] for line in (header, *rows)])

@@ -151,7 +151,7 @@ def _add_groups(parser: ArgumentParser, groups: dict[str, tuple[str, ...]]) -> N
 
 
 def _add_flag(parser: Any, declared: Declaration) -> None:
-    """A flag that is left out sets nothing, so that the settings file can."""
+    """A parameter's flag and its --no- form. Left out, it sets nothing, so the settings can."""
     name, kind, default, about = declared.name, declared.kind, declared.default, declared.about
     details: dict[str, Any] = {"metavar": about.metavar}
     if kind is bool:

@@ -16,7 +16,7 @@ SHARD_ROWS = 10_000  # changing a shard takes about ten times its size in memory
 
 
 class Catalog:
-    """Changed entries wait in memory until there are many, or a whole table is asked for."""
+    """The entries. Changed ones wait in memory until there are many, or a table is asked for."""
 
     def __init__(self, archive_id: str, shards: Shards, head: Head) -> None:
         self.archive_id = archive_id

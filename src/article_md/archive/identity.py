@@ -90,7 +90,7 @@ def _holds_documents_of(output_dir: str, catalog: Catalog) -> bool:
     start, found, lacking = len(catalog.head.output_dir), 0, 0
     for batch in documents.to_batches(_READS_PER_COUNT):
         paths = [storable(output_dir) + path[start:] for path in batch[0].to_pylist()]
-        digests = storage.map_reads(_digest_of, paths, output_dir)
+        digests = storage.map_requests(_digest_of, paths, storage.is_remote(output_dir))
         matching = sum(map(eq, digests, batch[1].to_pylist()))
         found, lacking = found + matching, lacking + len(batch) - matching
         if 2 * max(found, lacking) > len(documents):

@@ -40,7 +40,7 @@ class Head:
 
 
 class Shards:
-    """Without the lock's `claim`, changes are kept in memory."""
+    """Reads and writes those files. Without the lock's `claim`, changes are kept in memory."""
 
     def __init__(self, store: ReportStore, archive_id: str, stored_names: list[str]) -> None:
         self.claim: storage.Claim | None = None

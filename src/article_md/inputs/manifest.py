@@ -46,9 +46,8 @@ def read_manifest(
     except FileNotFoundError:
         raise RunError(f"The manifest {address} does not exist. {_FORMS}.") from None
     except OSError as error:
-        raise RunError(
-            f"Cannot read {error.filename or address}: {storage.reason(error)}."
-        ) from None
+        name = error.filename or address
+        raise RunError(f"Cannot read {name}: {storage.reason(error)}.") from None
     except UnicodeError:
         raise RunError(f"The manifest {address} is not UTF-8 text. Save it as UTF-8.") from None
     except (_ManifestError, csv.Error, pa.ArrowException) as error:
@@ -84,7 +83,7 @@ def _read_file(stream: BinaryIO, name: str) -> Entries:
     lines = chain(head, text)
     opening = "".join(head).lstrip()
     if name.endswith(_JSON_ENDINGS) or "".join(opening[:99].split()).startswith(('{"', '["', "[{")):
-        return _read_json("".join(lines)) if opening.startswith("[") else _read_json_lines(lines)
+        return _entries(_json_array(lines) if opening.startswith("[") else _json_lines(lines))
     for number, line in enumerate(head, 1):
         if separator := _header_separator(line):
             return _read_table(islice(lines, number - 1, None), separator, number)
@@ -146,19 +145,16 @@ def _read_parquet(stream: BinaryIO) -> Entries:
     return _entries(enumerate((path for batch in batches for path in batch[0].to_pylist()), 1))
 
 
-def _read_json(text: str) -> Entries:
-    return _entries(enumerate(_parse(text, 1), 1))
+def _json_array(lines: Iterator[str]) -> Iterator[tuple[int, Any]]:
+    return enumerate(_parse("".join(lines), 1), 1)
 
 
-def _read_json_lines(lines: Iterator[str]) -> Entries:
-    def records() -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(lines, 1):
-            if line.strip() == "{":  # one object over many lines, such as an article
-                line += "".join(lines)
-            if line.strip() and not line.lstrip().startswith("#"):
-                yield number, _parse(line, number)
-
-    return _entries(records())
+def _json_lines(lines: Iterator[str]) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(lines, 1):
+        if line.strip() == "{":  # one object over many lines, such as an article
+            line += "".join(lines)
+        if line.strip() and not line.lstrip().startswith("#"):
+            yield number, _parse(line, number)
 
 
 def _parse(text: str, first_line: int) -> Any:
@@ -166,9 +162,9 @@ def _parse(text: str, first_line: int) -> Any:
         return json.loads(text.rstrip(), object_hook=_keep_path)
     except json.JSONDecodeError as error:
         where = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise _ManifestError(
-            f"it is not JSON at {where}: {json_fault(error)}. {_IF_A_BATCH}"
-        ) from None
+        rest = storage.without_credentials(error.doc[error.pos :])[:30]
+        cause = f"it is not JSON at {where}: {json_fault(error)}, before {rest!r}"
+        raise _ManifestError(f"{cause}. {_IF_A_BATCH}") from None
     except RecursionError:
         raise _ManifestError("its JSON is nested too deeply") from None
 

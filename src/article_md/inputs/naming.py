@@ -13,17 +13,12 @@ from article_md.model.packing import unpacked_name
 class Naming:
     def __init__(self, input_root: str, output_dir: str, for_hugo: bool = False) -> None:
         self._for_hugo = for_hugo
-        self._roots = _spellings(input_root)
+        self._name_of = input_namer(input_root)
         self._output = output_dir.rstrip("/") + "/"
 
     def output_path(self, input_path: str) -> str:
         """The path below the root, or the whole path of an input outside it, with `.md`."""
-        for root in self._roots:
-            if input_path.startswith(root):
-                name = input_path[len(root) :]
-                break
-        else:
-            name = input_path.rpartition("://")[2]
+        name = self._name_of(input_path).rpartition("://")[2]
         if "/." in name or "//" in name or name.startswith(("/", ".")):
             # A bucket's keys may hold `..` as an ordinary name.
             name = posixpath.normpath("/" + name.lstrip("/"))[1:]
@@ -35,7 +30,9 @@ def input_namer(input_root: str) -> Callable[[str], str]:
 
     An article keeps its name when it is gzipped, and with it its document and its history.
     """
-    roots = _spellings(input_root) if input_root else []
+    is_local = input_root and not storage.is_remote(input_root)
+    spellings = (input_root, os.path.realpath(input_root) if is_local else input_root)
+    roots = [root.rstrip("/") + "/" for root in dict.fromkeys(spellings) if root]
 
     def name_of(path: str) -> str:
         path = unpacked_name(path)
@@ -45,11 +42,6 @@ def input_namer(input_root: str) -> Callable[[str], str]:
         return path
 
     return name_of
-
-
-def _spellings(root: str) -> list[str]:
-    real = root if storage.is_remote(root) else os.path.realpath(root)
-    return [spelling.rstrip("/") + "/" for spelling in dict.fromkeys((root, real))]
 
 
 def with_md(path: str) -> str:

@@ -55,9 +55,8 @@ def clean_list(value: Value) -> list[str]:
 
 
 def clean_authors(value: Value) -> list[str]:
-    if names := [
-        name for name in clean_list(value) if not name.lower().startswith(_ADDRESS_STARTS)
-    ]:
+    names = [name for name in clean_list(value) if not name.lower().startswith(_ADDRESS_STARTS)]
+    if names:
         return names
     raise InvalidError("only web addresses")
 

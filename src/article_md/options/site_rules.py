@@ -1,7 +1,6 @@
 """Reading a TOML file of site rules, and naming the line of any fault in it."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cache, lru_cache, partial
@@ -16,10 +15,10 @@ from article_md.model.errors import BadFileError
 from article_md.model.options import EXTRACTORS, OptionFile
 from article_md.model.rules import SiteRules, Table
 from article_md.model.text import is_visible, one_line
+from article_md.options.toml import parse_toml
 
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{1,8})*")
-_POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _EXAMPLE = 'such as ["example.org"] or ["https://example.org/article"]'
 # The bracket that opens a table's header. Strings and comments are matched to be passed over.
 _HEADER = re.compile(
@@ -163,17 +162,7 @@ def _written_tables(file: OptionFile) -> Iterator[_Written]:
     def placed(match: re.Match[str]) -> str:
         return f'{match[0]}"{_AT}{match.start()}".' if match["bracket"] else match[0]
 
-    try:
-        root = tomllib.loads(_HEADER.sub(placed, file.text))
-    except tomllib.TOMLDecodeError as error:
-        position = _POSITION.search(str(error))
-        line = int(position[1]) if position and position[1] else file.text.rstrip().count("\n") + 1
-        written = file.text.split("\n")[line - 1]
-        cause = f"not TOML: {_POSITION.sub('', str(error))} in {written[:80]!r}"
-        if re.match(r"\s*\[\s*https?:", written):
-            cause += ". Put the address in quotes"
-        raise file.fault(line, cause) from None
-    for key, value in root.items():
+    for key, value in parse_toml(file, _HEADER.sub(placed, file.text)).items():
         if key.startswith(_AT):
             yield from _nested(_Written(file, int(key.removeprefix(_AT)), (), value))
         else:  # it stands above the first header
@@ -195,9 +184,8 @@ def _checked(table: _Written, readers: dict[str, Callable[[Any], Any]]) -> Table
     for written, value in table.values.items():
         key = written.lower()
         if key in _ARTICLE_KEYS and key not in readers:
-            raise table.fault(
-                f"{key} is for one article, so name the table by its address", written
-            )
+            cause = f"{key} is for one article, so name the table by its address"
+            raise table.fault(cause, written)
         if key not in readers:
             raise table.fault(f"unknown key {written!r}. Use {', '.join(readers)}", written)
         if key in rules:

@@ -27,7 +27,7 @@ def collect(
     report: RunReport,
     unwrap: Unwrap = lambda outcome: outcome,
 ) -> None:
-    """The futures are those of the plan's chunks. After a stop, those under way still count."""
+    """Record the futures of the plan's chunks. After a stop, those under way still count."""
     collector = _Collector(dict(zip(futures, plan.chunks, strict=True)), workers, report, unwrap)
 
     def record_all() -> None:

@@ -1,6 +1,5 @@
 """The settings file: TOML whose keys are a run's parameters."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
@@ -10,6 +9,7 @@ from article_md import storage
 from article_md.model.errors import BadFileError, RunError
 from article_md.model.options import built_in_template
 from article_md.options import read_option_file
+from article_md.options.toml import parse_toml
 from article_md.run.parameters import Declaration, RunParameters, declarations
 
 DEFAULT_FILE = "article-md.toml"
@@ -30,7 +30,7 @@ class Settings:
         return self.folders | self.given
 
     def parameters(self) -> RunParameters:
-        """Checked here too, so that an address with a secret never reaches the Prefect server."""
+        """The run's parameters, checked here so that no secret reaches the Prefect server."""
         parameters = RunParameters.from_form(self.values)
         parameters.check()
         return parameters
@@ -38,10 +38,7 @@ class Settings:
 
 def read_config(path: str) -> dict[str, Any]:
     """The file's settings, with paths as they are written. Raises BadFileError."""
-    try:
-        settings = tomllib.loads(read_option_file(path, "Check the path.").text)
-    except tomllib.TOMLDecodeError as error:
-        raise BadFileError(f"{path} is not valid TOML: {error}.") from None
+    settings = parse_toml(read_option_file(path, "Check the path."))
     declared = {one.name: one for one in declarations()}
     for key, value in settings.items():
         if key not in declared:

@@ -54,7 +54,7 @@ def compare_crawls(catalog: Catalog, dry_run: bool) -> Crawls:
 
 
 def _on_disk(contested: pa.Table, dry_run: bool) -> Iterator[Row]:
-    """No document gives way to one that is missing or empty. A dry run has written none."""
+    """The crawls, less those whose document is missing or empty. A dry run has written none."""
     for start in range(0, len(contested), _ROWS_AT_ONCE):
         crawls = rows_of(contested.slice(start, _ROWS_AT_ONCE))
         live = [] if dry_run else [crawl for crawl in crawls if not crawl["superseded_by"]]
@@ -66,7 +66,7 @@ def _on_disk(contested: pa.Table, dry_run: bool) -> Iterator[Row]:
 
 
 def _has_text(crawl: Row, fingerprint: int) -> bool:
-    """Only a file that has changed since the catalog saw it is read."""
+    """Whether its document has any. It is read only if it has changed since the catalog saw it."""
     if fingerprint == crawl["output_fingerprint"] and fingerprint not in _NO_FINGERPRINT:
         return True
     return state_of(read_document(crawl["output_path"]) or b"", None) != "absent"

@@ -24,7 +24,7 @@ _INPUTS_TRIED = 20
 
 
 class Entries:
-    """Entries are known by index. Only their paths and lines are held in memory."""
+    """The manifest's entries, by index. Only their paths and lines are held in memory."""
 
     def __init__(self, parameters: RunParameters) -> None:
         self.manifest = storage.place(parameters.manifest) if parameters.manifest else None

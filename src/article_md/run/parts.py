@@ -28,7 +28,7 @@ _NO_DOCUMENT = dict.fromkeys(("output_path", "output_bytes", "output_sha256", "e
 
 
 class Parts:
-    """A part is stored before the catalog learns of it, so the catalog is never ahead."""
+    """Stores a run's rows, and only then tells the catalog, so that it is never ahead."""
 
     catalog: Catalog  # once the run has the archive. Until then, it can only cancel its entries
 
@@ -58,7 +58,7 @@ class Parts:
         return len(self._waiting) >= _PART_ROWS or now - self._flushed > interval
 
     def flush(self) -> None:
-        """After an error in storing them, the rows still wait."""
+        """Store the waiting rows. After an error, they still wait."""
         if not self._waiting:
             return
         known = self.catalog.get(row["input_name"] for row in self._waiting if "input_name" in row)
@@ -136,7 +136,7 @@ class Parts:
         self._summary.warnings = +self._summary.warnings
 
     def close(self) -> None:
-        """A run with no rows still gets one part, so that queries find the table."""
+        """Store the rest. A run with no rows still gets a part, so that queries find the table."""
         self.flush()
         if not self._names["files"]:
             self._save("files", _FILES.empty_table())

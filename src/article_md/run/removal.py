@@ -60,7 +60,7 @@ def _remove(run: Run, plan: Plan, report: RunReport) -> str:
 
 
 def _take_down(run: Run, remover: Remover) -> None:
-    """For every input that the catalog knows, whether or not the run lists it."""
+    """Apply `exclude` to every input that the catalog knows, whether or not the run lists it."""
     follow_copies(run.parameters.options.rules, run.archive.catalog)  # some may be new
     catalog, rules = run.archive.catalog, RuleColumns(run.parameters.options.rules)
     tells_of_it = HAS_DOCUMENT | pc.field("original_url").is_valid()

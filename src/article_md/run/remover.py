@@ -33,7 +33,7 @@ class Look(NamedTuple):
 
 
 class Remover:
-    """A deletion comes before its record. After a kill, the next run finds the document missing."""
+    """Deletes, and then records. After a kill in between, the next run finds a document missing."""
 
     def __init__(self, run: Run, report: RunReport) -> None:
         self.kept: list[str] = []  # documents that stay because they were edited

@@ -101,8 +101,7 @@ class RunReport:
         if text and text not in self._warnings:
             self._warnings.append(text)
 
-    def wait(self) -> None:
-        """Wait a moment for the lock."""
+    def wait_for_lock(self) -> None:
         if not self._has_waited:
             self.watcher.note(f"Waiting for another run to finish with {self.summary.output_dir}.")
             self.watcher.step("Waiting for the archive's lock")

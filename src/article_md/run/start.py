@@ -45,7 +45,7 @@ def start_run(parameters: RunParameters, report: RunReport) -> Run:
     pa.set_memory_pool(pa.system_memory_pool())
     entries = Entries(parameters)
     opening = open_archive(
-        entries.output_dir, report.store, parameters.dry_run, report.wait, report.warn
+        entries.output_dir, report.store, parameters.dry_run, report.wait_for_lock, report.warn
     )
     archive = report.held.enter_context(opening)
     report.watcher.step("Listing the inputs", entries)

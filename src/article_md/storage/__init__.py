@@ -3,11 +3,10 @@
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
-from typing import BinaryIO, Protocol, TypeVar
+from typing import BinaryIO, Protocol
 
 from article_md.model.errors import RunError, needing_extra
 from article_md.storage import local
@@ -19,12 +18,9 @@ from article_md.storage.faults import trying_to as trying_to
 from article_md.storage.faults import writing_in as writing_in
 from article_md.storage.fingerprint import ABSENT as ABSENT
 from article_md.storage.fingerprint import UNKNOWN as UNKNOWN
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
+from article_md.storage.parallel import map_requests as map_requests
 
 _S3 = "s3://"
-_REQUESTS_AT_ONCE = 24
 _USER_INFO = re.compile(r"(?<=://)[^/@]*(?::[^@]*)?@")
 
 
@@ -137,16 +133,6 @@ def clear_abandoned(folder: str) -> None:
     """Remove the temporary files of writers that died. A bucket has none."""
     if not is_remote(folder):
         deque(local.sweep(folder), maxlen=0)
-
-
-def map_reads(
-    read: Callable[[_Item], _Result], items: Iterable[_Item], folder: str
-) -> list[_Result]:
-    """`map` for a function that reads in this folder. In a bucket, many calls wait at once."""
-    if not is_remote(folder):
-        return list(map(read, items))
-    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
-        return list(threads.map(read, items))
 
 
 def is_remote(address: str) -> bool:

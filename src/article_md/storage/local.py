@@ -52,9 +52,12 @@ def _modified(status: os.stat_result) -> datetime:
 
 
 def _read(address: str, limit: int | None) -> tuple[bytes, os.stat_result]:
-    if "\0" in address:
-        raise OSError(errno.EINVAL, "The path holds a NUL character")
-    status = os.stat(address)
+    try:
+        status = os.stat(address)
+    except UnicodeEncodeError:
+        raise OSError(errno.EINVAL, "This locale cannot spell the path. Use a UTF-8 one") from None
+    except ValueError:
+        raise OSError(errno.EINVAL, "The path holds a NUL character") from None
     require_regular(status)
     if limit is not None and status.st_size > limit:
         raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))

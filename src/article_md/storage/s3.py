@@ -7,25 +7,22 @@ report's file, is retried here.
 import errno
 import io
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import groupby
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 from article_md.storage import fingerprint
 from article_md.storage.faults import has_bad_credentials, is_transient
+from article_md.storage.parallel import map_requests
 from article_md.storage.s3_client import Reply, bucket_and_key, patient_request, request
 from article_md.storage.s3_lock import Lease
 from article_md.storage.s3_stream import ObjectStream
 
-_Result = TypeVar("_Result")
-
 _MEDIA_TYPES = {"md": "text/markdown; charset=utf-8", "parquet": "application/vnd.apache.parquet"}
 # A page of a listing costs about as much as a dozen HEADs, in money and in time.
 _KEYS_WORTH_A_PAGE, _HEADS_BETWEEN_PAGES = 12, 500
-_REQUESTS_AT_ONCE = 24
 _IMPOSSIBLE_ETAG = f'"{"0" * 32}"'
 
 
@@ -49,7 +46,7 @@ def modified_times(addresses: list[str]) -> list[datetime | None]:
         except (FileNotFoundError, PermissionError):  # the latter, for one who may not list
             return None
 
-    return _in_parallel(modified, addresses)
+    return map_requests(modified, addresses)
 
 
 def _modified(reply: Reply) -> datetime:
@@ -59,11 +56,6 @@ def _modified(reply: Reply) -> datetime:
     # The reply for an empty object, which has no range, is an error without its time.
     uploaded: datetime = reply.get("LastModified") or datetime.now(UTC)
     return uploaded.astimezone(UTC)
-
-
-def _in_parallel(call: Callable[[str], _Result], addresses: Iterable[str]) -> list[_Result]:
-    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
-        return list(threads.map(call, addresses))
 
 
 def _get_at_most(address: str, limit: int) -> Reply:
@@ -105,7 +97,7 @@ def write_dated(files: Mapping[str, tuple[bytes, datetime]], root: str) -> None:
         data, modified = files[address]
         _put(address, data, Metadata={"mtime": f"{modified.timestamp():.6f}"})
 
-    _in_parallel(put, files)
+    map_requests(put, files)
 
 
 def _put(address: str, data: bytes, **parameters: Any) -> int:
@@ -149,7 +141,7 @@ def _listed(bucket: str, keys: list[str]) -> Iterator[tuple[str, int]]:
         at = max(at, end)
         if is_sparse and at < len(keys):
             scattered = keys[at : at + _HEADS_BETWEEN_PAGES]
-            found = _in_parallel(_fingerprint, (f"s3://{bucket}/{key}" for key in scattered))
+            found = map_requests(_fingerprint, (f"s3://{bucket}/{key}" for key in scattered))
             yield from zip(scattered, found, strict=True)
             at += len(scattered)
 

@@ -50,7 +50,8 @@ def _sources(parts: list[LexborNode]) -> Iterator[str]:
 
 
 def _address(source: str, rules: Rules) -> str | None:
-    return web_address(rules.link(source) or "" if source.startswith("//") else source)
+    address = rules.link(source) if source.startswith("//") else source
+    return web_address(address or "")
 
 
 def _paragraph_linking(address: str, body: LexborNode) -> LexborNode:

@@ -45,8 +45,7 @@ def square_up(table: Block, padding: Padding) -> list[Block | Element]:
     filled = [
         (row, in_head, contents)
         for (row, in_head), cells in zip(rows, grid, strict=True)
-        for contents in [[_cell_runs(cells.get(column)) for column in columns]]
-        if any(contents)
+        if any(contents := [_cell_runs(cells.get(column)) for column in columns])
     ]
     lines = [contents for _, _, contents in filled]
     if filled and not _is_header(*filled[0]):

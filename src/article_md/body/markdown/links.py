@@ -137,12 +137,8 @@ class _Editor:
         if any(map(_is_space, node.descendants("Image"))) and node.kind != "Image":
             return node.start, node.end, b" "
         data, end = self.source.data, node.end
-        if (
-            data[node.start - 1 : node.start]
-            == data[end : end + 1]
-            == b" "
-            != data[end + 1 : end + 2]
-        ):
+        before, after = data[node.start - 1 : node.start], data[end : end + 2]
+        if before == b" " and after.startswith(b" ") and after != b"  ":
             end += 1  # one of the two spaces around it goes too
         return self._cut(node, end)
 

@@ -62,7 +62,7 @@ class Export:
             yield from archive.deletions()
 
     def _records(self, archive: "_Archive", rows: list[Row]) -> list[Row]:
-        found = storage.map_reads(archive.record, rows, archive.output_dir)
+        found = storage.map_requests(archive.record, rows, storage.is_remote(archive.output_dir))
         self.left_out += found.count(None)
         return [record for record in found if record]
 

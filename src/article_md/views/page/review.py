@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from article_md.archive.entry import HAS_DOCUMENT
 from article_md.archive.rows import Row
 from article_md.archive.schema import joined_column
-from article_md.model.addresses import address_id
 from article_md.model.text import printable
 from article_md.views.export.documents import Documents
 from article_md.views.page.database import Database
@@ -33,7 +32,7 @@ def review_queue(database: Database) -> Iterator[Row]:
         yield {
             "place": place,
             "position": row["position"],
-            "article": row["article_id"] or address_id(row["original_url"]),
+            "article": row["article_id"],
             "rules": row["site_rules"],
             "table": _table_heading(row),
             "crawls": crawls[row["article_id"]],

@@ -15,7 +15,7 @@ from article_md import storage
 from article_md.archive.entry import IS_LIVE
 from article_md.archive.history import History
 from article_md.archive.replay import current_catalogs
-from article_md.model.addresses import address_id, host_key
+from article_md.model.addresses import host_key
 from article_md.model.errors import RunError
 from article_md.views.export.documents import BODY_COLUMNS, Documents, UnusableError
 from article_md.views.suggest.articles import Article, read_article
@@ -38,11 +38,10 @@ class Index:
         self.unreadable: set[int] = set()
         self._database = database
         self._archives: list[Documents] = []
-        self._folder = ""  # a bucket, if any archive is in one
+        self._is_remote = False
         database.execute("CREATE TABLE documents (site, host, article, archive, row)")
         for catalog in current_catalogs(history):
-            if storage.is_remote(catalog.head.output_dir):
-                self._folder = catalog.head.output_dir
+            self._is_remote |= storage.is_remote(catalog.head.output_dir)
             for shard in catalog.shards(_COLUMNS, _IS_WANTED):
                 rows = shard.to_pylist()
                 records = (_record(row, len(self._archives)) for row in rows)
@@ -71,7 +70,7 @@ class Index:
         query = f"SELECT rowid, article, archive, row FROM documents WHERE {condition}"
         cursor = self._database.execute(f"{query} ORDER BY site, article", values)
         while records := cursor.fetchmany(_DOCUMENTS_AT_ONCE):
-            yield from filter(None, storage.map_reads(self._article, records, self._folder))
+            yield from filter(None, storage.map_requests(self._article, records, self._is_remote))
 
     def _article(self, record: tuple[int, str, int, bytes]) -> Article | None:
         number, article_id, archive, pickled = record
@@ -87,8 +86,7 @@ class Index:
 def _record(row: dict[str, str], archive: int) -> tuple[str, str, str, int, bytes]:
     host = host_key(row["host"])
     site = ".".join(reversed(host.removeprefix("www.").split("."))) + "."
-    article_id = row["article_id"] or address_id(row["original_url"])  # none before format 3
-    return site, host, article_id, archive, pickle.dumps(row)
+    return site, host, row["article_id"], archive, pickle.dumps(row)
 
 
 @contextmanager
