@@ -19,10 +19,17 @@ _NOT_IN_PATH = re.compile(r"[^\w./]")
 _TAKEN_NAMES = {".", "..", "index.html", "index.xml"}
 _MAY_HAVE_H1 = re.compile(r"#(?<!##)(?!\S)|=$", re.MULTILINE)
 _SUMMARY_DIVIDER = b"<!--more-->"
-_MAY_HAVE_SYNTAX = re.compile(rb"\{|<!--more-->|^[ >]*: |[`~] *goat", re.MULTILINE)
+_MAY_HAVE_SYNTAX = re.compile(rb"\{|<!--more-->|<br>|<su[bp]>|^[ >]*: |[`~] *goat", re.MULTILINE)
 _BRACE = re.compile(rb"\\.|(\{)")
 _DEFINITION = re.compile(rb"(?<=\n)([ >]*): ")
 _ADDRESS = re.compile(rb"(?:://|www\.)[^\s<>)]*+")
+# By default Hugo drops tags, which would join two words, or make 106 of a million.
+_BREAK = re.compile(rb"(?<!\\)<br>(?![*_~]*(?:\s|$))")
+_RAISED_OR_LOWERED = re.compile(r"(?:://|www\.)[^\s<]*+<|(?<=\d)<(su[bp])>([-−+]?[0-9]+)</\1>")
+_SMALL_FIGURES = {
+    "sup": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
+    "sub": str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
+}
 _SHORTCODE = re.compile(
     rb"\{\{(?:<((?:(?!\{\{|\*/).)*?)>\}\}|%((?:(?!\{\{|\*/).)*?)%\}\}|[<%])", re.S
 )
@@ -109,7 +116,13 @@ def _inert_prose(text: bytes) -> bytes:
     # A backslash would become part of a bare address.
     text = _ADDRESS.sub(lambda address: address[0].replace(b"{", b"%7B"), text)
     text = _BRACE.sub(lambda match: rb"\{" if match[1] else match[0], text)
+    text = _RAISED_OR_LOWERED.sub(_in_small_figures, _BREAK.sub(b"<br> ", text).decode()).encode()
     return _DEFINITION.sub(rb"\1\\: ", text).replace(_SUMMARY_DIVIDER, rb"<\!--more-->")
+
+
+def _in_small_figures(match: re.Match[str]) -> str:
+    """A match with no groups is a bare address, whose link would take in the figures."""
+    return match[2].translate(_SMALL_FIGURES[match[1]]) if match[1] else match[0]
 
 
 def _inert_code(code: bytes) -> bytes:
