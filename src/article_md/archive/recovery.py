@@ -1,7 +1,7 @@
 """Finding the documents that a run wrote and never reported, from its journal."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from typing import cast
@@ -17,9 +17,12 @@ _ROWS_AT_ONCE = 2_000
 class Recovery:
     """Keeps an archive's journal to the parts that no report has made needless."""
 
-    def __init__(self, archive: Archive, input_root: str) -> None:
+    def __init__(
+        self, archive: Archive, input_root: str, record: Callable[[list[Row]], None]
+    ) -> None:
         self._archive = archive
         self._input_root = input_root
+        self._record = record
         self._dealt_with: set[str] = set()  # for where a part may not be deleted
 
     def discard(self, addresses: list[str]) -> None:
@@ -28,16 +31,14 @@ class Recovery:
         if addresses and self._may_delete():
             journal.delete(addresses, addresses[0].rpartition("/")[0])
 
-    def recover(self, record: Callable[[list[Row]], None]) -> None:
+    def recover(self) -> None:
         """Record the rows of the documents that only the journal names, and then clear it."""
         archive, catalog = self._archive, self._archive.catalog
         old_journal = upgrade.old_journal(archive.history.store.folder, catalog.archive_id)
-        if rows := self._written(upgrade.rows_in_old_journal(old_journal, self._input_root)):
-            record(rows)
+        self._record_written(upgrade.rows_in_old_journal(old_journal, self._input_root))
         for folder in archive.journal_folders:
             addresses = journal.addresses_in(folder)
-            for rows in filter(None, map(self._written, self._unreported(addresses))):
-                record(rows)
+            self._record_unreported(addresses)
             self._dealt_with.update(addresses)
             if self._may_delete():
                 journal.clear(folder, addresses)
@@ -48,8 +49,7 @@ class Recovery:
     def _may_delete(self) -> bool:
         return self._archive.claim is not None and self._archive.claim.is_held()
 
-    def _unreported(self, addresses: list[str]) -> Iterator[list[Row]]:
-        """The journal's rows that no report has, a few thousand at a time."""
+    def _record_unreported(self, addresses: list[str]) -> None:
         head, rows = self._archive.catalog.head, []
         later = [address for address in addresses if journal.sequence_of(address) > head.recovered]
         for part in journal.read([address for address in later if address not in self._dealt_with]):
@@ -57,12 +57,12 @@ class Recovery:
                 name = row["output_path"].removeprefix(part.output_dir)
                 rows.append(cast(Row, row) | {"output_path": head.output_dir + name})
             if len(rows) >= _ROWS_AT_ONCE:
-                yield rows
+                self._record_written(rows)
                 rows = []
-        yield rows
+        self._record_written(rows)
 
-    def _written(self, rows: list[Row]) -> list[Row]:
-        """The rows whose documents stand, and are news to the catalog or to an export."""
+    def _record_written(self, rows: list[Row]) -> None:
+        """Those rows whose documents stand, and are news to the catalog or to an export."""
         known = self._archive.catalog.get(row["input_name"] for row in rows)
         ours = {name: entry["output_sha256"] for name, entry in known.items()}
         news = (
@@ -71,7 +71,7 @@ class Recovery:
             if ours.get(row["input_name"]) != row["output_sha256"]
             or row.get("change") == "restored"
         )
-        return list(filter(_stands, news))
+        self._record(list(filter(_stands, news)))
 
 
 def _stands(row: Row) -> bool:

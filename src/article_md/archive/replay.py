@@ -1,6 +1,6 @@
 """Opening a catalog, a checkpoint over the reports: read it, then replay the runs it lacks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
 from posixpath import basename
 
@@ -21,6 +21,7 @@ from article_md.archive.upgrade import upgraded_entries, upgraded_rows
 
 # In a smaller part, finding the rows that say nothing new would cost more than applying them.
 _WORTH_COMPARING = 500
+_OUTCOME_TABLES = ("recovered", "files")
 _WITHOUT_AN_OUTCOME = pa.array(["duplicate", "cancelled"])
 
 
@@ -101,15 +102,14 @@ class StoredCatalog:
 
     def _replay(self, catalog: Catalog, run: RunRow) -> None:
         follow_places(catalog, run)
-        for table in ("recovered", "files"):
+        for table in _OUTCOME_TABLES:
             for part in self._history.rows(run, table):
-                apply_rows(catalog, rows_of(_news_in(catalog, _named(part, run))), run)
+                apply_rows(catalog, table, rows_of(_news_in(catalog, _named(part, run))), run)
         if run["moved_from"]:
             catalog.move_inputs(run["moved_from"], run["input_root"])
-        for part in self._history.rows(run, "withdrawals"):
-            apply_removals(catalog, rows_of(part), run, entry.after_withdrawal)
-        for part in self._history.rows(run, "removals"):
-            apply_removals(catalog, rows_of(part), run)
+        for table in ("withdrawals", "removals"):
+            for part in self._history.rows(run, table):
+                apply_rows(catalog, table, rows_of(part), run)
 
 
 def stored_catalogs(history: History) -> list[StoredCatalog]:
@@ -139,25 +139,17 @@ def follow_places(catalog: Catalog, run: RunRow) -> None:
     catalog.head.input_root = catalog.head.input_root or run["input_root"]
 
 
-def apply_rows(catalog: Catalog, rows: list[Row], run: RunRow) -> None:
+def apply_rows(catalog: Catalog, table: str, rows: list[Row], run: RunRow) -> None:
+    """Change the catalog by some rows of a report's table, in a run and in a replay alike."""
     entries = catalog.get(row["input_name"] for row in rows)
     for row in rows:
-        entries[row["input_name"]] = entry.after_row(entries.get(row["input_name"]), row, run)
+        name = row["input_name"]
+        if table in _OUTCOME_TABLES:
+            entries[name] = entry.after_row(entries.get(name), row, run)
+        elif name in entries:
+            after = entry.after_removal if table == "removals" else entry.after_withdrawal
+            entries[name] = after(entries[name], row, run)
     catalog.put(entries.values())
-
-
-def apply_removals(
-    catalog: Catalog,
-    removals: list[Row],
-    run: RunRow,
-    after: Callable[[Row, Row, RunRow], Row] = entry.after_removal,
-) -> None:
-    known = catalog.get(removal["input_name"] for removal in removals)
-    catalog.put(
-        after(known[removal["input_name"]], removal, run)
-        for removal in removals
-        if removal["input_name"] in known
-    )
 
 
 def read_again(history: History, archive_id: str) -> StoredCatalog:

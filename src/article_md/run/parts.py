@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from article_md.archive import entry
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import with_warning
-from article_md.archive.replay import apply_removals, apply_rows
+from article_md.archive.replay import apply_rows
 from article_md.archive.rows import DONE, FAILING, FileRow, Row
 from article_md.archive.schema import SCHEMAS, conformed, release_memory, table_of, with_column
 from article_md.archive.store import ReportStore, encoded
@@ -99,24 +99,17 @@ class Parts:
         own = {"status": "cancelled", "attempts": 0, "warnings": ()}
         self._store_rows(self._stamped(columns | own, len(lines)))
 
-    def add_removals(self, removals: list[Row]) -> None:
-        table = table_of(removals, SCHEMAS["removals"])
-        self._save("removals", table)
-        self._summary.count_removals(table)
-        apply_removals(self.catalog, removals, self._run)
-
-    def add_withdrawals(self, removals: list[Row]) -> None:
-        """Removals that deleted nothing."""
-        if removals and not self._run["dry_run"]:
-            self._save("withdrawals", table_of(removals, SCHEMAS["withdrawals"]))
-        apply_removals(self.catalog, removals, self._run, entry.after_withdrawal)
-
-    def add_recovered(self, rows: list[Row]) -> None:
-        """Rows of documents that were written and never reported."""
+    def record(self, table: str, rows: list[Row]) -> None:
+        """Store and apply rows of any table but `files`. A dry run stores only `removals`."""
+        if not rows:
+            return
         rows = [row | {"run_id": self._run["run_id"]} for row in rows]
-        if not self._run["dry_run"]:
-            self._save("recovered", table_of(rows, _FILES))
-        apply_rows(self.catalog, rows, self._run)
+        stored = table_of(rows, SCHEMAS[table])
+        if table == "removals" or not self._run["dry_run"]:
+            self._save(table, stored)
+        if table == "removals":
+            self._summary.count_removals(stored)
+        apply_rows(self.catalog, table, rows, self._run)
 
     def set_warning(self, code: str, applies: dict[str, bool]) -> None:
         """Give a warning to some inputs' stored rows, or take it away."""

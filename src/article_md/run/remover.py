@@ -23,6 +23,7 @@ from article_md.run.report import RunReport
 from article_md.run.start import Run
 
 _DELETIONS_AT_ONCE = 200
+_OF_THE_ENTRY = ("input_name", "input_path", "output_path", "output_sha256")
 
 
 class Look(NamedTuple):
@@ -59,7 +60,7 @@ class Remover:
                     self._catalog.put([entry])
                     if entries.after_withdrawal(entry, removal, self._report.row) != entry:
                         withdrawals.append(removal)
-            self._report.parts.add_withdrawals(withdrawals)
+            self._report.parts.record("withdrawals", withdrawals)
             self._delete_and_record(removals)
 
     def remove_renamed(self, before: list[Row]) -> None:
@@ -74,14 +75,14 @@ class Remover:
             else:
                 self.kept.append(entry["output_path"])
                 withdrawals.append(self._row_of(entry, "renamed"))
-        self._report.parts.add_withdrawals(withdrawals)
+        self._report.parts.record("withdrawals", withdrawals)
         self._delete_and_record(removals)
 
     def mark_gone(self, names: pa.Array) -> None:
         """Record that these inputs no longer exist. Any document stays as it is."""
         for batch in self._catalog.each(names):
             news = [self._row_of(entry, VANISHED) for entry in batch if entry["status"] != GONE]
-            self._report.parts.add_withdrawals(news)
+            self._report.parts.record("withdrawals", news)
 
     def follow(self, names: pa.Array) -> None:
         """Note which of these documents somebody else has edited or deleted."""
@@ -93,8 +94,7 @@ class Remover:
                     missing.append(self._row_of(entry, "missing"))
                 else:
                     self._catalog.put([entries.changed(entry, look.columns, self._report.row)])
-            if missing:
-                self._report.parts.add_removals(missing)
+            self._report.parts.record("removals", missing)
 
     def _with_own_documents(self, names: pa.Array) -> Iterator[list[Row]]:
         """The entries, less those whose document is now another's, as `a.JSON`'s is `a.json`'s."""
@@ -159,8 +159,7 @@ class Remover:
             for start in self._report.stop.until_requested(starts):
                 done += self._delete(removals[start : start + _DELETIONS_AT_ONCE])
         finally:
-            if done:
-                self._report.parts.add_removals(done)
+            self._report.parts.record("removals", done)
 
     def _delete(self, removals: list[Row]) -> list[Row]:
         """Returns the removals whose documents are no more."""
@@ -178,11 +177,8 @@ class Remover:
 
     def _row_of(self, entry: Row, reason: str, winner: str | None = None) -> Row:
         run: Mapping[str, object] = self._report.row
-        row = {
-            name: entry[name]
-            for name in ("input_name", "input_path", "output_path", "output_sha256")
-        }
-        row |= {name: run[name] for name in ("run_id", "archive_id", "dry_run", "schema_version")}
+        row = {name: entry[name] for name in _OF_THE_ENTRY}
+        row |= {name: run[name] for name in ("archive_id", "dry_run", "schema_version")}
         winner = winner or (entry["superseded_by"] if reason == "superseded" else None)
         return row | {"reason": reason, "superseded_by": winner, "removed_at": datetime.now(UTC)}
 

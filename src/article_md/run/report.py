@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from typing import cast
 
@@ -121,8 +122,9 @@ class RunReport:
         self.parts.catalog = archive.catalog
         if archive.copied_from:  # its catalog could not be rebuilt without all of this run's rows
             self.parts.omits_repeats = False
-        self._recovery = Recovery(archive, self.row["input_root"])
-        self._recovery.recover(self.parts.add_recovered)
+        record = partial(self.parts.record, "recovered")
+        self._recovery = Recovery(archive, self.row["input_root"], record)
+        self._recovery.recover()
         self._archive = archive
 
     def add(self, outcome: ChunkOutcome) -> None:
@@ -200,7 +202,7 @@ class RunReport:
         self.parts.close()
         if (archive := self._archive) is None:
             return
-        self._recovery.recover(self.parts.add_recovered)
+        self._recovery.recover()
         catalog = archive.catalog
         self.row["documents"] = catalog.count(HAS_DOCUMENT)
         self.row["failing"] = catalog.count(IS_FAILING)

@@ -32,12 +32,21 @@ def absolute(path: str, base: str | None) -> str:
 
 
 def read(address: str, limit: int | None = None) -> bytes:
-    return _read(address, limit)[0]
+    return read_dated(address, limit)[0]
 
 
 def read_dated(address: str, limit: int | None = None) -> tuple[bytes, datetime]:
-    data, status = _read(address, limit)
-    return data, _modified(status)
+    try:
+        status = os.stat(address)
+    except UnicodeEncodeError:
+        raise OSError(errno.EINVAL, "This locale cannot spell the path. Use a UTF-8 one") from None
+    except ValueError:
+        raise OSError(errno.EINVAL, "The path holds a NUL character") from None
+    require_regular(status)
+    if limit is not None and status.st_size > limit:
+        raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
+    with open(address, "rb", buffering=0) as file:
+        return file.read(), _modified(status)
 
 
 def modified_times(addresses: list[str]) -> list[datetime | None]:
@@ -49,20 +58,6 @@ def _modified(status: os.stat_result) -> datetime:
         return datetime.fromtimestamp(status.st_mtime, UTC)
     except (OverflowError, ValueError):  # a time that no calendar has
         return datetime.now(UTC)
-
-
-def _read(address: str, limit: int | None) -> tuple[bytes, os.stat_result]:
-    try:
-        status = os.stat(address)
-    except UnicodeEncodeError:
-        raise OSError(errno.EINVAL, "This locale cannot spell the path. Use a UTF-8 one") from None
-    except ValueError:
-        raise OSError(errno.EINVAL, "The path holds a NUL character") from None
-    require_regular(status)
-    if limit is not None and status.st_size > limit:
-        raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
-    with open(address, "rb", buffering=0) as file:
-        return file.read(), status
 
 
 def open_stream(address: str) -> BinaryIO:
