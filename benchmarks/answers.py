@@ -5,6 +5,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
+from datetime import UTC, date, datetime
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -14,8 +15,10 @@ from article_md import ArticleError, Options, stages
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.prepare import prepare
 from article_md.model.addresses import host_of
-from article_md.model.article import parse_json
+from article_md.model.article import Article, parse_json
+from article_md.model.metadata import Metadata, Resolution
 
+CURATE = Options(curate=True)
 SOUND, RUINED = 0.9, 0.6
 UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # each sign counts as a word
 FORMAT = """Each set is a folder of articles and a JSON object of answers, keyed by each article's
@@ -46,6 +49,12 @@ def harmonic(precision: float, recall: float) -> float:
     return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
 
 
+def days(moment: str) -> set[date]:
+    """The day where it happened, and in UTC."""
+    parsed = datetime.fromisoformat(moment)
+    return {parsed.date(), (parsed.astimezone(UTC) if parsed.tzinfo else parsed).date()}
+
+
 class Example:
     """One article and its answer. A third of the sites is held back, by a hash of the host."""
 
@@ -65,14 +74,34 @@ class Example:
     def optional(self) -> str:
         return " ".join(self.answer.get(key, "") for key in ("title", "standfirst"))
 
-    def prepared(self) -> Context | None:
-        """Its blocks as --curate lays them out for judging, unless it is rejected."""
-        options = Options(curate=True)
+    def _resolved(self) -> tuple[Article, Resolution] | None:
         try:
-            article = stages.validate(stages.Loaded(parse_json(self.raw), {}), options)
-            return prepare(article, stages.page_of(stages.resolve(article, options), options))
+            article = stages.validate(stages.Loaded(parse_json(self.raw), {}), CURATE)
+            return article, stages.resolve(article, CURATE)
         except ArticleError:
             return None
+
+    def prepared(self) -> Context | None:
+        """Its blocks as --curate lays them out for judging, unless it is rejected."""
+        resolved = self._resolved()
+        return resolved and prepare(resolved[0], stages.page_of(resolved[1], CURATE))
+
+    def metadata(self) -> Metadata | None:
+        resolved = self._resolved()
+        return resolved and resolved[1].metadata
+
+    def right_fields(self, found: Metadata | None) -> dict[str, bool]:
+        """Whether each field that the answer gives is right."""
+        answer, marks = self.answer, {}
+        if "title" in answer:
+            marks["title"] = squeezed(found.title if found else "") == squeezed(answer["title"])
+        if "authors" in answer:
+            authors = set(map(squeezed, found.authors if found else ()))
+            marks["authors"] = authors == set(map(squeezed, answer["authors"]))
+        if "published" in answer:
+            given = days(found.publish_date) if found and found.publish_date else set()
+            marks["day"] = bool(given & days(answer["published"]))
+        return marks
 
     def precision_and_recall(self, text: str) -> tuple[float | None, float]:
         """Over four-word sequences. An empty body has no precision."""

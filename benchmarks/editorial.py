@@ -16,9 +16,7 @@ The figures:
 
 import time
 from collections import defaultdict
-from datetime import UTC, date, datetime
 from statistics import fmean
-from typing import Any
 
 from answers import RUINED, SOUND, Example, harmonic, parser_for, read_sets, squeezed
 from article_md import ArticleError, Document, Options, convert_article
@@ -37,12 +35,6 @@ COLUMNS = (
 )
 
 
-def days(moment: str) -> set[date]:
-    """The day where it happened, and in UTC."""
-    parsed = datetime.fromisoformat(moment)
-    return {parsed.date(), (parsed.astimezone(UTC) if parsed.tzinfo else parsed).date()}
-
-
 class Scores:
     """One mode's marks, each a list with an entry for every article that it applies to."""
 
@@ -59,7 +51,8 @@ class Scores:
         letters = squeezed(text)
         for side in ("with", "without"):
             self.marks[side] += [squeezed(phrase) in letters for phrase in answer.get(side, ())]
-        self._add_metadata(document, answer)
+        for name, is_right in example.right_fields(document.metadata if document else None).items():
+            self.marks[name].append(is_right)
 
     def _add_body(self, document: Document | None, text: str, example: Example) -> None:
         precision, recall = example.precision_and_recall(text)
@@ -75,18 +68,6 @@ class Scores:
             self.marks["flagged"].append(is_marked)
         if document and document.body.confidence is not None:
             self.marks["sure"].append(document.body.confidence)
-
-    def _add_metadata(self, document: Document | None, answer: dict[str, Any]) -> None:
-        found = document.metadata if document else None
-        if "title" in answer:
-            title = found.title if found else ""
-            self.marks["title"].append(squeezed(title) == squeezed(answer["title"]))
-        if "authors" in answer:
-            authors = set(map(squeezed, found.authors if found else ()))
-            self.marks["authors"].append(authors == set(map(squeezed, answer["authors"])))
-        if "published" in answer:
-            given = days(found.publish_date) if found and found.publish_date else set()
-            self.marks["day"].append(bool(given & days(answer["published"])))
 
     def figures(self) -> dict[str, float]:
         figures = {name: fmean(marks) for name, marks in self.marks.items() if marks}

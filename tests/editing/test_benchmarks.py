@@ -48,6 +48,7 @@ def test_the_ablation_misses_the_rule_that_keeps_the_table(benchmark):
     table = benchmark("ablation", *LIGHTHOUSE, "--sites", "all")
     assert "| is_footnote | 0 | +0.0000 |" in table
     assert "| is_structure | 1 | -0." in table
+    assert "| choosing the authors | 1 | +0 | -1 | +0 |" in table
 
 
 @pytest.mark.usefixtures("benchmark")

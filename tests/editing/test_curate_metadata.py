@@ -175,23 +175,22 @@ def test_a_dateline_decides_between_two_dates(line, date):
 
 
 @pytest.mark.parametrize(
-    ("guess", "stated", "feed", "path", "date", "is_doubtful"),
+    ("guess", "stated", "feed", "date", "is_doubtful"),
     [
-        (None, "2026-05-02", "2026-05-02T08:00:00-03:00", "", "2026-05-02T08:00:00-03:00", False),
-        ("2026-05-03", "2026-05-02T23:00:00Z", None, "", "2026-05-02T23:00:00+00:00", False),
-        ("2026-05-09", "2026-05-02", None, "", "2026-05-02", True),
-        ("2026-05-09", "2026-05-02T08:00:00Z", "2026-05-09", "", "2026-05-09", True),
-        ("2026-05-09", "2026-05-02", None, "/2026/05/09/a", "2026-05-09", True),
-        ("2026-05-09", "1602-03-01T08:00:00Z", "1602-03-01", "", "2026-05-09", True),
-        ("2026-05-09", "2081-03-01", None, "", "2026-05-09", True),
-        ("2026-05-09", "0001-01-01", None, "/2026/13/45/a", "2026-05-09", False),
+        (None, "2026-05-02", "2026-05-02T08:00:00-03:00", "2026-05-02T08:00:00-03:00", False),
+        ("2026-05-03", "2026-05-02T23:00:00Z", None, "2026-05-02T23:00:00+00:00", False),
+        ("2026-05-09", "2026-05-02", None, "2026-05-02", True),
+        ("2026-05-09", "2026-05-02T08:00:00Z", "2026-05-09", "2026-05-09", True),
+        ("2026-05-09", "1602-03-01T08:00:00Z", "1602-03-01", "2026-05-09", True),
+        ("2026-05-09", "2081-03-01", None, "2026-05-09", True),
+        ("2026-05-09", "0001-01-01", None, "2026-05-09", False),
     ],
 )
-def test_the_best_supported_date_wins(guess, stated, feed, path, date, is_doubtful):
+def test_the_best_supported_date_wins(guess, stated, feed, date, is_doubtful):
     resolution = resolved(
         {"date": guess},
         {"publish_date": stated},
-        input_meta={"quando_publicado": feed, "url": f"https://example.org{path}"},
+        input_meta={"quando_publicado": feed},
     )
     assert resolution.metadata.publish_date == date
     assert ("doubtful_date" in resolution.warnings) == is_doubtful

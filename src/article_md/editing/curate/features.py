@@ -55,13 +55,11 @@ def _of_run(run: list[Candidate], context: Context, usual_topic: float) -> Featu
     neighbours = (*context.texts[max(start - 2, 0) : start], *context.texts[end : end + 2])
     beside = " ".join(one.block.text[: 2 * _READ] for one in neighbours).lower()
     lacking = (one.size for one in context.story.members if one.name in first.lacking)
-    own = stems(text[:_READ])
     return {
         # If the others are about as long as its source, they did not just stop early.
         "others_length": first.is_lone * log1p(min(max(lacking, default=0) / first.source.size, 2)),
         "run_topic": context.topic.share_in(text) - usual_topic,
-        "run_cohesion": share_in(context.lower_text, own),
-        "run_flow": share_in(beside, own),
+        "run_flow": share_in(beside, stems(text[:_READ])),
     }
 
 

@@ -66,7 +66,7 @@ def is_paywall_line(block: Block) -> bool:
 
 
 def opens_note(block: Block) -> bool:
-    return _opens_with(block.words, phrases.NOTES)
+    return _opens_with(words(block.text[: 2 * _OPENING]), phrases.NOTES)
 
 
 def label_of(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Choosing the date of publication."""
 
-import re
 from datetime import date
 
 from article_md.editing.folding import words
@@ -10,7 +9,6 @@ from article_md.editing.metadata.headings import PLAIN_TEXTS
 from article_md.metadata.loose_dates import days_in
 from article_md.model.article import Article
 
-_DAY_IN_ADDRESS = re.compile(r"(?<!\d)((?:19|20)\d\d)([-/]?)(\d\d)\2(\d\d)(?!\d)")
 # trafilatura's date may be a guess from the page's text, or the day of an update.
 _GUESSER = "trafilatura.date"
 # Fixed, since the same input must give the same document on any day.
@@ -20,12 +18,10 @@ _OPENING, _LONGEST_DATELINE = 600, 100  # characters
 
 
 def choose_date(candidates: list[Candidate], evidence: Evidence) -> Choice:
-    """The day that most witnesses give, the address and a dateline among them, with its time."""
+    """The day that most witnesses give, a dateline among them, with its time."""
     days = [_day(candidate) for candidate in candidates]
     is_doubtful = bool(days) and not _are_close(min(days), max(days))
-    witnesses = days + _day_in(evidence.address)
-    if is_doubtful:
-        witnesses += _days_in_datelines(evidence.article)
+    witnesses = [*days, *_days_in_datelines(evidence.article)] if is_doubtful else days
 
     def rank(candidate: Candidate) -> tuple[int, ...]:
         day = _day(candidate)
@@ -51,14 +47,6 @@ def _day(candidate: Candidate) -> date:
 def _are_close(one: date, other: date) -> bool:
     """One moment falls on two days in different time zones."""
     return abs((one - other).days) <= 1
-
-
-def _day_in(address: str) -> list[date]:
-    match = _DAY_IN_ADDRESS.search(address)
-    try:
-        return [date(int(match[1]), int(match[3]), int(match[4]))] if match else []
-    except ValueError:
-        return []
 
 
 def _days_in_datelines(article: Article) -> set[date]:

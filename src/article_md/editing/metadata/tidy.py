@@ -26,13 +26,7 @@ _UNSET_DATES = ("0001-", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01",
 
 
 def _subtitle(subtitle: str, _: Site) -> str:
-    return one_line(_HTML_TAG.sub(_space_for, subtitle))
-
-
-def _space_for(tag: re.Match[str]) -> str:
-    """A "Read more" link is often glued to the last word."""
-    is_glued_link = tag[0].startswith("<a ") and tag.string[tag.start() - 1 : tag.start()].isalnum()
-    return " " if tag["block"] or is_glued_link else ""
+    return one_line(_HTML_TAG.sub(lambda tag: " " if tag["block"] else "", subtitle))
 
 
 def _split_commas(items: list[str], _: Site) -> list[str]:

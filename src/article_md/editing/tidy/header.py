@@ -33,14 +33,12 @@ def is_byline(line: str, page: Page) -> bool:
 
 def repeats_opening(subtitle: str, title: str, text: str) -> bool:
     """Whether the subtitle is a copy, whole or cut short, of how the body's text opens."""
-    is_cut = _CUT.search(subtitle) is not None
     subtitle = _without_tail(subtitle)
     copy = letters(subtitle)
     copy = copy.removeprefix(letters(title)) or copy
     opening = text[: _OPENING_CHARACTERS + len(subtitle)].strip()
     if count_words(subtitle) < _MIN_SUBTITLE_WORDS:  # a few words turn up anywhere by chance
-        first_line = letters(opening.partition("\n")[0])
-        return bool(copy) and (first_line.startswith(copy) if is_cut else first_line == copy)
+        return bool(copy) and copy == letters(opening.partition("\n")[0])
     return bool(copy) and copy in letters(opening)
 
 

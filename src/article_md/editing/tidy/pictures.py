@@ -14,7 +14,6 @@ _MAX_RESOLVED_CHARACTERS = 1_000_000
 _ICON = re.compile(r"(?i)(?<![a-z])(?:icons?|sprites?|emojis?|smilies|avatars?)(?![a-z])|[{}]")
 _FILE = re.compile(r"/|\.\w{3,4}(?:\?|$)|\?\w+=")
 _PIXEL = re.compile(r"(?i)/(?:pixel|spacer|blank|transparent|clear|1x1|1px)\.(?:gif|png)(?:\?|$)")
-_WITHOUT_SCHEME = re.compile(r"www\.[\w-]+\.[\w.-]+/")
 
 _ORIGIN = re.compile(r".*https?://?[^/]*")  # the last one, as a resizing service wraps the original
 _EXTENSION = re.compile(r"(?:\.(?:avif|gif|jpe?g|png|webp))+$")
@@ -86,8 +85,6 @@ class Pictures:
             return None
         if not _FILE.search(source) or _ICON.search(source):
             return None
-        if _WITHOUT_SCHEME.match(source):
-            source = f"//{source}"
         base = self._rules.base or self._rules.page.url
         self._characters_left -= len(base)
         address = web_address(link_target(source, base) or "")
