@@ -1,15 +1,27 @@
+import gc
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from support.servers import clean_env, prefect_server, s3_server
+from support.servers import clean_env, prefect_server, s3_server, skip_if_quick
 
 # Whatever a test imports sees no telemetry, and none of the user's own servers or credentials.
 _env = clean_env()
 os.environ.clear()
 os.environ.update(_env)
+# The libraries' objects last, and the collector would scan them over and over.
+gc.set_threshold(200_000)
+
+_GROUP_BY_FIXTURE = {
+    "server": "prefect",
+    "plain_server": "plain_prefect",
+    "cluster": "plain_prefect",
+    "browser": "browser",
+    "settings": "s3",
+}
 
 
 @pytest.fixture(scope="session")
@@ -24,22 +36,28 @@ def server(tmp_path_factory):
         yield env
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
+def plain_server(tmp_path_factory):
+    """A second one, with Prefect's own settings and none of the flow tests' deployments."""
+    with prefect_server(tmp_path_factory.mktemp("prefect")) as env:
+        yield env
+
+
+@pytest.fixture(scope="session")
 def settings():
     """The AWS settings for a real S3 server."""
     with s3_server() as settings:
         yield settings
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def launchers():
     """For `support.nights`."""
     from support.forked import Launcher
+    from support.forked_command import shared_fork_server
 
-    both = Launcher(), Launcher()
-    yield both
-    for launcher in both:
-        launcher.close()
+    with closing(Launcher()) as second:
+        yield Launcher(shared_fork_server()), second
 
 
 @pytest.fixture
@@ -55,8 +73,23 @@ def kept(tmp_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep the tests that share a server in one process, so that it starts once."""
+    """Tests that share a server stay in one process, and the longest such groups begin first."""
+    first = list(dict.fromkeys(_GROUP_BY_FIXTURE.values()))
+    items.sort(key=lambda item: [_group(item) != group for group in first])
     for item in items:
-        is_flow = item.path.parent.name == "flow" and "server" in item.fixturenames
-        group = "server" if is_flow else item.path.stem
-        item.add_marker(pytest.mark.xdist_group(group))
+        item.add_marker(pytest.mark.xdist_group(_group(item)))
+
+
+def _group(item):
+    shared = (group for name, group in _GROUP_BY_FIXTURE.items() if name in item.fixturenames)
+    return next(shared, item.path.stem)
+
+
+def pytest_runtest_setup(item):
+    """Before any other fixture does work that a skipped test would not use."""
+    if _GROUP_BY_FIXTURE.keys() & item.fixturenames:
+        skip_if_quick()
+
+
+def pytest_collection_finish():
+    gc.freeze()

@@ -15,8 +15,9 @@ from article_md.archive.store import DamagedFileError, ReportStore
 from article_md_cli.main import main
 from support.archive import FIRST_FORMAT, Killed, damage, killed_after, message
 from support.articles import outputs
+from support.seeded import examples
 
-TRIES = int(os.environ.get("DAMAGE_TRIES", 4))
+TRIES = int(os.environ.get("DAMAGE_TRIES", examples(4)))
 FLAGS = {"prune": True, "newest_per_url": True, "max_failure_rate": 1}
 FACTS = ("status", "title", "original_url", "input_path", "input_sha256", "output_sha256")
 
@@ -76,7 +77,7 @@ def test_no_flip_reads_back_as_other_values(archive, table):
     archive.remove("00")
     archive.run(prune=True)
     store, random = ReportStore(str(archive.reports)), Random(table)
-    for name in random.choices(store.names(table), k=100):
+    for name in random.choices(store.names(table), k=examples(100)):
         path = archive.reports / name
         sound, rows = path.read_bytes(), store.load(name).read(table)
         damage(path, random)
@@ -89,7 +90,7 @@ def test_no_flip_reads_back_as_other_values(archive, table):
 def test_a_flip_in_the_first_format_is_named_or_gives_a_readable_history(archive, table):
     shutil.copytree(FIRST_FORMAT, archive.reports)
     random, named = Random(table), 0
-    for path in random.choices(sorted(archive.reports.glob(f"{table}/*/*")), k=6):
+    for path in random.choices(sorted(archive.reports.glob(f"{table}/*/*")), k=max(examples(6), 2)):
         sound, warnings = path.read_bytes(), []
         damage(path, random)
         history = archive.history(warnings.append)

@@ -14,7 +14,7 @@ from support.archive import FIRST_FORMAT
 from support.articles import EXAMPLES, ROOT, article, save, save_many
 from support.bucket import Bucket
 from support.cli import article_md, run_here
-from support.servers import clean_env, s3_server
+from support.servers import clean_env
 
 
 def export(folder, *flags, to="out.jsonl", status=0):
@@ -112,7 +112,7 @@ def test_the_manuals_search_finds_an_article(tmp_path):
         assert found.count("Ponte Velha") == 1
 
 
-def test_from_a_bucket_to_a_bucket_whole_or_in_parts(tmp_path):
+def test_from_a_bucket_to_a_bucket_whole_or_in_parts(settings, tmp_path):
     save_many(tmp_path / "in", 2)
     save(tmp_path / "in/altered.json", article("<h1>Obra</h1><p>A ponte {abriu}.</p>"))
     script = f"""
@@ -122,12 +122,11 @@ streaming._PART_BYTES = 5 << 20
 with writing("s3://exports/out/large") as file:
     file.write(b"ab" * (3 << 20))
 """
-    with s3_server() as settings:
-        bucket, env = Bucket(settings, "exports"), clean_env(**settings)
-        reports, table = f"{bucket.url}/reports", f"{bucket.url}/out/a.jsonl"
-        folders = ["--output-dir", f"{bucket.url}/markdown", "--report-dir", reports]
-        run_here(tmp_path, *folders, "--template", "body", env=env)
-        article_md("export", reports, "--to", table, cwd=tmp_path, env=env)
-        subprocess.run([sys.executable, "-c", script], env=env, check=True)
-        stored = bucket.read("out")
+    bucket, env = Bucket(settings, "exports"), clean_env(**settings)
+    reports, table = f"{bucket.url}/reports", f"{bucket.url}/out/a.jsonl"
+    folders = ["--output-dir", f"{bucket.url}/markdown", "--report-dir", reports]
+    run_here(tmp_path, *folders, "--template", "body", env=env)
+    article_md("export", reports, "--to", table, cwd=tmp_path, env=env)
+    subprocess.run([sys.executable, "-c", script], env=env, check=True)
+    stored = bucket.read("out")
     assert stored["a.jsonl"].count(b"\n") == 3 and stored["large"] == b"ab" * (3 << 20)

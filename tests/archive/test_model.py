@@ -6,6 +6,7 @@ import pytest
 
 from support.machine import play
 from support.nights import Nights
+from support.seeded import examples
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def nights(tmp_path, launchers):
 
 
 def test_random_nights_end_as_the_model_says(launchers):
-    play(launchers, archives=4, steps=12)
+    play(launchers, archives=examples(4), steps=12)
 
 
 def test_a_partial_run_prunes_nothing(nights):

@@ -35,15 +35,18 @@ def test_the_others_are_deleted_on_record_and_then_superseded(archive):
     assert [bool(row["output_path"]) for row in archive.rows(again).values()].count(True) == 1
 
 
-@pytest.mark.parametrize("order", permutations("123"), ids="".join)
-@pytest.mark.parametrize("by", ["key", "path"])
-def test_the_latest_crawl_wins_in_any_order(archive, order, by):
-    for day in order:
-        keys = {"crawled_at": f"2026-03-0{day}T08:00:00Z"} if by == "key" else {}
-        archive.story(f"{day}/f" if keys else f"2026/03/0{day}/f", "feira", ending=day, **keys)
+def test_the_latest_crawl_wins_in_any_order(archive):
+    """Each order has two articles of its own: one dated by a key, and one by its path."""
+    orders = list(map("".join, permutations("123")))
+    for night in range(3):
+        for order in orders:
+            day = order[night]
+            crawled_at = f"2026-03-0{day}T08:00:00Z"
+            archive.story(f"{day}/key-{order}", f"key-{order}", crawled_at=crawled_at)
+            archive.story(f"2026/03/0{day}/path-{order}", f"path-{order}")
         archive.run(**NEWEST)
-    [kept] = archive.documents() - {"old"}
-    assert archive.text(kept).endswith(" 3\n")
+    latest = {f"{start}-{order}" for start in ("3/key", "2026/03/03/path") for order in orders}
+    assert archive.documents() == latest | {"old"}
 
 
 @pytest.mark.parametrize("accident", ["touched", "changed", "restored", "no catalog"])

@@ -136,11 +136,18 @@ def test_a_forgotten_option_stops_the_run_before_it_writes(archive, option):
     assert archive.run(**option).run["state"] == "Completed"
     before = outputs(archive.output)
     archive.add("new")
-    for flags in ({}, {"limit": 1}):
-        summary = archive.run(**flags)
-        assert (summary.run["state"], set(counts(summary))) == ("Failed", {"cancelled"})
-        assert f"--{next(iter(option)).replace('_', '-')}" in message(summary)
+    summary = archive.run()
+    assert (summary.run["state"], set(counts(summary))) == ("Failed", {"cancelled"})
+    assert f"--{next(iter(option)).replace('_', '-')}" in message(summary)
     assert outputs(archive.output) == before
+    assert archive.run(force=True).run["state"] == "Completed"
+
+
+def test_a_partial_run_may_not_forget_an_option_and_a_forced_one_drops_it_for_good(archive):
+    archive.run(tidy=True)
+    summary = archive.run(limit=1)
+    assert (summary.run["state"], set(counts(summary))) == ("Failed", {"cancelled"})
+    assert "--tidy" in message(summary)
     assert archive.run(force=True).run["state"] == archive.run().run["state"] == "Completed"
 
 

@@ -3,15 +3,14 @@
 import errno
 import os
 import shutil
-import subprocess
 from contextlib import suppress
 
 import pytest
 
 from support.archive import SITE, Archive, Killed, counts, digest, killed_after, message
 from support.articles import outputs
-from support.cli import COMMAND, on_small_disk
-from support.servers import clean_env
+from support.cli import run_here
+from support.small_disk import small_disk
 
 ANY_RATE = {"prune": True, "max_prune_rate": 1}
 
@@ -94,9 +93,8 @@ def test_a_link_that_leads_nowhere_proves_nothing(archive, tmp_path):
 
 def test_a_disk_that_is_not_mounted_proves_nothing(archive):
     """The disk exists for the first run alone."""
-    prefix = on_small_disk(archive.inputs / "disk", "size=1m")
-    script = f'cp in/00.json in/disk && "{COMMAND}" run in --no-prefect'
-    subprocess.run([*prefix, "sh", "-c", script], cwd=archive.inputs.parent, env=clean_env())
+    mount = small_disk(archive.inputs / "disk", "size=1m", archive.inputs / "00.json")
+    run_here(archive.inputs.parent, prepare=mount)
     assert "disk/00" in archive.documents() and not os.listdir(archive.inputs / "disk")
     archive.remove("01")
     assert archive.run(**ANY_RATE).run["removed"] == 1

@@ -16,10 +16,10 @@ from support.servers import clean_env
 
 LOG_OPENS = """
 import os, sys
-log = os.open(os.environ["OPENS"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 def note(event, arguments):
     if event == "open" and str(arguments[0]).endswith((".json", ".md")):
-        os.write(log, os.fsencode(arguments[0]) + b"\\n")
+        with open(os.environ["OPENS"], "a") as log:
+            print(arguments[0], file=log)
 sys.addaudithook(note)
 """
 

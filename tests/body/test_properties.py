@@ -6,7 +6,7 @@ from functools import partial
 from html import escape
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from article_md import ArticleError
@@ -14,8 +14,8 @@ from article_md.body.html.inline import join_lines, nest, nest_if_simple, split_
 from article_md.body.html.model import CODE, Mark
 from support.bodies import body_of, convert
 from support.reading import difference, is_bare_address, page, words
+from support.seeded import examples, seeded
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=250)
 both_ways = pytest.mark.parametrize("github", [False, True])
 
 WORDS = ["obra", "ação", "x", "2026", "1.", "1)", "€", "🙂", "“", "”", "www.example.org", "\xa0"]
@@ -112,7 +112,7 @@ def converted(source, *arguments, **block):
 
 
 def test_article_like_html_keeps_its_words_and_marks():
-    for seed in range(1000):
+    for seed in range(examples(1000)):
         html = f"{Trees(seed).block()}<p>fim</p>"
         document = convert(html)
         for github in (False, True):
@@ -120,7 +120,7 @@ def test_article_like_html_keeps_its_words_and_marks():
         assert document.warnings == (), html
 
 
-@seeded
+@seeded(250)
 @both_ways
 @given(TEXT, TEXT, TEXT, TEXT)
 def test_any_value_renders_as_exactly_that_text(github, title, subtitle, site, language):
@@ -136,21 +136,21 @@ def test_any_value_renders_as_exactly_that_text(github, title, subtitle, site, l
     assert len(markup) == 2 * len(labels) - 1  # each label, and the breaks between them
 
 
-@seeded
+@seeded(250)
 @both_ways
 @given(SOUP)
 def test_plain_text_keeps_every_word(github, text):
     assert words(page(body_of(converted("", text=text)), github)) == text.split()
 
 
-@seeded
+@seeded(250)
 @given(SOUP)
 def test_markdown_reads_the_same_with_autolinks_and_footnotes(source):
     body = body_of(converted(source, "trafilatura"))
     assert words(page(body, github=True)) == words(page(body))
 
 
-@seeded
+@seeded(250)
 @both_ways
 @given(SOUP, st.sampled_from(["newspaper4k", "trafilatura"]))
 def test_nothing_becomes_live_html_or_a_foreign_link(github, source, extractor):
@@ -170,7 +170,7 @@ def shape(nodes):
 RUN_MARKS = st.sampled_from([(), (), (Mark("em"),), (CODE,), (Mark("a", "https://example.org"),)])
 
 
-@seeded
+@seeded(250)
 @given(st.lists(st.tuples(strings_of([*"ab \n\xa0\u200b\xad"], 4), RUN_MARKS), max_size=5))
 def test_the_short_cut_for_simple_paragraphs_agrees_with_the_long_way(runs):
     assume((quick := nest_if_simple(runs)) is not None)

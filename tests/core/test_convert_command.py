@@ -31,7 +31,9 @@ def command(tmp_path, monkeypatch, capsys):
 
 def test_it_writes_beside_the_input_without_importing_prefect(tmp_path):
     save(tmp_path / "a.b.json")
-    done = article_md("convert", "a.b.json", cwd=tmp_path, env=clean_env(PYTHONPROFILEIMPORTTIME=1))
+    done = article_md(
+        "convert", "a.b.json", cwd=tmp_path, env=clean_env(PYTHONPROFILEIMPORTTIME=1), fresh=True
+    )
     assert done.returncode == 0
     assert (tmp_path / "a.b.md").read_text("utf-8") == MARKDOWN
     assert "markdownify" in done.stderr

@@ -1,9 +1,10 @@
 import yaml
-from hypothesis import assume, example, given, settings
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from article_md import Options, convert_article
 from support.articles import URL, article
+from support.seeded import seeded
 
 
 def split(data):
@@ -27,7 +28,7 @@ def test_it_stands_above_the_unchanged_document():
     }
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@seeded(150)
 @given(
     st.text(
         st.sampled_from("\"'\\:#-[]{}&*!|>%@`~ 1e.\x85\x9b\ufffe") | st.characters(codec="utf-8")

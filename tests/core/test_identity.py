@@ -7,13 +7,14 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from article_md import ArticleError, Options, convert_article, stages
 from article_md.metadata.dates import date_in_path
 from article_md.model.addresses import address_id
 from support.articles import URL, article, save
+from support.seeded import seeded
 
 SITE = "https://diario.example"
 STORY = f"{SITE}/cidade/ponte-velha-reaberta-hoje"
@@ -42,7 +43,7 @@ def test_other_pages_have_other_ids():
     assert len({address_id(SITE + end) for end in [*ends, "/%E7", "/%E8"]}) == len(ends) + 2
 
 
-@settings(derandomize=True, database=None, deadline=None)
+@seeded()
 @given(st.text(st.characters(exclude_characters="#%&+/=?", exclude_categories=["C", "Z"])))
 def test_escaping_never_changes_an_id(name):
     assert address_id(f"{SITE}/{quote(name)}") == address_id(f"{SITE}/{name}")

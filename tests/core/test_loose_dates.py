@@ -1,9 +1,10 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from article_md import Options, convert_article
 from support.articles import article
+from support.seeded import seeded
 
 
 def read(text, options=None, **others):
@@ -75,7 +76,7 @@ def test_the_first_with_one_reading_wins():
     assert metadata.sources["publish_date"] == "input_meta.quando_publicado"
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@seeded(200)
 @given(st.dates().filter(lambda day: day.year > 999), st.sampled_from("/.-"), st.booleans())
 def test_figures_are_read_rightly_or_not_at_all(day, separator, day_first):
     figures = (day.day, day.month) if day_first else (day.month, day.day)

@@ -3,12 +3,13 @@ import re
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from article_md import ArticleError, Options, convert_article, load_options
 from support.articles import URL, article
 from support.reading import page
+from support.seeded import seeded
 
 FULL = article(authors=["Ana", "Rui"], publish_date="2026-08-20", top_image=f"{URL}.jpg")
 PIECES = [
@@ -29,7 +30,6 @@ GREEDY = [
     "{% for _ in range(99999) %}" + "text " * 99 + "{% endfor %}",
 ]
 hazards = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).filter(str.strip)
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
 
 @pytest.fixture(scope="module")
@@ -145,7 +145,7 @@ def test_options_are_named_by_content(options_with):
     assert str(options_with("a")) == str(options_with("\ufeffa\r\n")) != str(options_with("b"))
 
 
-@quick
+@seeded()
 @given(hazards, hazards)
 @pytest.mark.parametrize(
     ("layout", "tags"),
@@ -168,7 +168,7 @@ def test_values_stay_text_wherever_they_stand(options_with, layout, tags, title,
         assert {node.tag for node in body.css("*")} - {"body", "a"} == tags
 
 
-@quick
+@seeded()
 @given(hazards)
 def test_yaml_attributes_and_link_targets_read_back_exactly(options_with, text):
     options = options_with(

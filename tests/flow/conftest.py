@@ -3,6 +3,7 @@
 import pytest
 
 from support.articles import ROOT
+from support.cli import own_warm_workers
 
 
 @pytest.fixture
@@ -30,4 +31,5 @@ def run_flow(connected):
         state = convert_articles(*manifest, **{"workers": 1} | parameters, return_state=True)
         return str(state.state_details.flow_run_id)
 
-    return run
+    with own_warm_workers():
+        yield run

@@ -88,7 +88,7 @@ class Run(NamedTuple):
 def run(manifest, folder, env, *flags):
     folder.mkdir()
     limits = ["--workers", 2, "--retries", 1, "--file-timeout", TIMEOUT]
-    article_md("run", manifest, *limits, *flags, cwd=folder, env=env, timeout=1200)
+    article_md("run", manifest, *limits, *flags, cwd=folder, env=env, fresh=True, timeout=1200)
     rows = last_run(folder / "reports")[1]
     names = [Path(row["input_path"]).stem for row in rows]
     assert len(names) == len(set(names))

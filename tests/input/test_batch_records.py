@@ -7,15 +7,15 @@ import re
 import zlib
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from article_md.inputs.split import cursor, walk
 from article_md.inputs.split.records import Fault, Record, read_records
 from article_md.inputs.split.source import Source
 from support.articles import article
+from support.seeded import places, seeded
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 ARTICLES = [article(f'<p>Ação {n} "}}]{{" 🙂\\</p>', tags=["a", {"b": n}]) for n in range(4)]
 LINES = [json.dumps(record) for record in ARTICLES]
 
@@ -71,7 +71,7 @@ values = st.recursive(
 )
 
 
-@seeded
+@seeded()
 @given(st.lists(values, max_size=4), st.sampled_from(list(FORMS)), st.integers(1, 40))
 def test_any_values_in_pieces_of_any_size(items, form, size):
     items = [{"crawled_url": item} for item in items]
@@ -87,7 +87,7 @@ def test_a_record_that_loses_any_one_character_spoils_no_other(form):
     text = form(ARTICLES)
     second = list(read_records(iter([text.encode()])))[2].data.decode()
     start = text.index(second)
-    for at in range(start + 1, start + len(second)):
+    for at in places(range(start + 1, start + len(second))):
         good, faults, _ = read(text[:at] + text[at + 1 :])
         assert all(ARTICLES[n] in good for n in (0, 1, 3)), text[at - 20 : at + 1]
         assert len(good) == 3 if faults else len(good) == 4, text[at - 20 : at + 1]
@@ -213,7 +213,7 @@ def test_names_do_not_change_between_releases():
     assert names(record) == ["b0/example-org-sao-ponte-b0f33bc87986479e.json"]
 
 
-@seeded
+@seeded()
 @given(st.text() | st.sampled_from(["con.example", "../" * 9, "[", "a" * 999]), st.booleans())
 def test_any_address_gives_a_safe_name(text, is_in_path):
     (name,) = names(json.dumps({"crawled_url": "https://" + "a.example/" * is_in_path + text}))

@@ -1,6 +1,7 @@
 import gzip
 import json
 import shutil
+import time
 import tracemalloc
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect
 from article_md.run.watcher import Watcher
 from support.articles import article, last_run, outputs, save, save_many
-from support.cli import article_md
+from support.cli import CLOCK_TICK, article_md, warm_workers
 
 PACKED = gzip.compress(json.dumps(article()).encode())
 
@@ -24,7 +25,9 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 def run(manifest="in", **flags):
-    run_without_prefect(RunParameters(manifest=manifest, workers=1, **flags), Watcher())
+    time.sleep(CLOCK_TICK)
+    with warm_workers():
+        run_without_prefect(RunParameters(manifest=manifest, workers=1, **flags), Watcher())
     return {Path(row["input_path"]).name: row["status"] for row in last_run("reports")[1]}
 
 

@@ -7,10 +7,10 @@ import termios
 
 import pytest
 
-from support.articles import EXAMPLES, article, last_run, outputs
+from support.articles import EXAMPLES, article, last_run, outputs, save
 from support.bucket import Bucket
 from support.cli import COMMAND, article_md, run_here
-from support.servers import clean_env, s3_server
+from support.servers import clean_env
 
 ARTICLES = [article(f"<p>Boletim {number} da obra.</p>") for number in range(300)]
 LINES = "".join(json.dumps(record) + "\n" for record in ARTICLES)
@@ -61,7 +61,8 @@ def test_faults_are_named_and_the_rest_goes_on(tmp_path):
 
 def test_an_output_folder_that_cannot_be_made(tmp_path):
     (tmp_path / "in").touch()
-    done = split(tmp_path, "-", input=LINES)
+    (tmp_path / "a.jsonl").write_text(LINES)
+    done = split(tmp_path, "a.jsonl")
     assert (done.returncode, "Cannot write in" in done.stderr) == (1, True)
 
 
@@ -76,16 +77,16 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
         assert b"a.jsonl:   0%|" in shown.read(4096)
 
 
-def test_from_a_bucket_to_a_bucket(tmp_path):
+def test_from_a_bucket_to_a_bucket(settings, tmp_path):
     some = "".join(LINES.splitlines(keepends=True)[:20])
-    split(tmp_path, "-", input=some)
-    with s3_server() as settings:
-        bucket, env = Bucket(settings, "batches"), clean_env(**settings)
-        bucket.upload({"a.jsonl.gz": gzip.compress(some.encode())}, "raw")
-        for counts in ("20 written, 0 already", "0 written, 20 already"):
-            done = split(tmp_path, f"{bucket.url}/raw/a.jsonl.gz", to=f"{bucket.url}/in/", env=env)
-            assert counts in done.stdout
-        assert bucket.read("in") == outputs(tmp_path / "in")
+    (tmp_path / "a.jsonl").write_text(some)
+    split(tmp_path, "a.jsonl")
+    bucket, env = Bucket(settings, "batches"), clean_env(**settings)
+    bucket.upload({"a.jsonl.gz": gzip.compress(some.encode())}, "raw")
+    for counts in ("20 written, 0 already", "0 written, 20 already"):
+        done = split(tmp_path, f"{bucket.url}/raw/a.jsonl.gz", to=f"{bucket.url}/in/", env=env)
+        assert counts in done.stdout
+    assert bucket.read("in") == outputs(tmp_path / "in")
 
 
 BATCHES = {
@@ -110,7 +111,7 @@ def test_the_other_commands_point_to_split(name, tmp_path):
 
 
 def test_a_folder_run_names_the_batches_that_it_passed_over(tmp_path):
-    split(tmp_path, "-", input=json.dumps(article()))
+    save(tmp_path / "in/a.json")
     batches = ["a.jsonl", "B.NDJSON", "c.jsonl.gz", "d.ndjson.GZ"]
     for name in batches:
         (tmp_path / "in" / name).write_text(LINES)

@@ -15,7 +15,7 @@ import pytest
 from article_md import convert_article
 from support.articles import EXAMPLES, ROOT, outputs
 from support.bucket import Bucket
-from support.servers import DaskCluster, background, prefect_server, s3_server, wait_for
+from support.servers import DaskCluster, background, wait_for
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -30,11 +30,9 @@ SAVED_PAGE = """<html><head><link rel="canonical" href="https://gazeta.example/f
 
 
 @pytest.fixture(scope="module")
-def servers(tmp_path_factory):
-    """Not the shared Prefect server, as the manual makes deployments and automations."""
-    with prefect_server(tmp_path_factory.mktemp("prefect")) as env, s3_server() as settings:
-        Bucket(settings, "news").upload(outputs(EXAMPLES / "articles"), "crawl/2026-08")
-        yield env | settings
+def servers(plain_server, settings):
+    Bucket(settings, "news").upload(outputs(EXAMPLES / "articles"), "crawl/2026-08")
+    return plain_server | settings
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ import pytest
 from support.articles import article, last_run, outputs, read_table, save, save_many
 from support.cli import (
     is_gone,
-    on_small_disk,
     run_here,
     start_run,
     wait_for_outputs,
@@ -16,6 +15,7 @@ from support.cli import (
     workers_of,
 )
 from support.servers import clean_env, wait_for
+from support.small_disk import small_disk
 
 
 def troubles(folder):
@@ -63,7 +63,7 @@ def test_a_file_that_hangs_times_out_alone(tmp_path):
     folder = save_many(tmp_path / "in", 30)
     for name in ("0-hangs", "002-spins"):
         save(folder / f"{name}.json")
-    run_here(tmp_path, "--file-timeout", 2, env=with_faults())
+    run_here(tmp_path, "--file-timeout", 1, env=with_faults())
     assert troubles(tmp_path) == dict.fromkeys(("0-hangs", "002-spins"), ("timeout", "load", 1))
 
 
@@ -91,7 +91,7 @@ def test_limits_and_odd_files_under_a_cap_on_memory_and_cpu(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_stopped_run_reports_every_entry_and_leaves_no_worker(tmp_path, number):
     save(save_many(tmp_path / "in", 300) / "0-hangs.json")
-    with start_run(tmp_path, with_faults(delay=0.2), "--no-prefect") as process:
+    with start_run(tmp_path, with_faults(delay=0.05), "--no-prefect") as process:
         wait_for_outputs(tmp_path)
         workers = workers_of(process)
         (os.kill if number == signal.SIGTERM else os.killpg)(process.pid, number)
@@ -126,14 +126,14 @@ def test_a_killed_run_is_recognised_and_resumed(tmp_path):
 
 
 def test_a_second_run_waits_for_the_lock(tmp_path):
-    save_many(tmp_path / "in", 300)
-    with start_run(tmp_path, with_faults(delay=0.03), "--no-prefect") as first:
-        wait_for_outputs(tmp_path)
+    save_many(tmp_path / "in", 60)
+    with start_run(tmp_path, with_faults(delay=0.03), "--no-prefect", "--workers", 1) as first:
+        wait_for_outputs(tmp_path, 1)
         second = run_here(tmp_path)
         assert (first.wait(120), second.returncode) == (0, 0)
     assert "Waiting for another run" in second.stderr
     runs = read_table(tmp_path / "reports", "runs")
-    assert [(run["converted"], run["unchanged"]) for run in runs] == [(300, 0), (0, 300)]
+    assert [(run["converted"], run["unchanged"]) for run in runs] == [(60, 0), (0, 60)]
 
 
 def test_a_signal_ends_the_wait_for_a_manifest(tmp_path):
@@ -149,7 +149,7 @@ def test_a_worker_stuck_in_c_code_ends_with_a_killed_run(tmp_path):
     with start_run(tmp_path, with_faults(), "--no-prefect", "--workers", 1) as process:
         wait_for_outputs(tmp_path)
         [worker] = workers_of(process)
-        wait_for(lambda: worker.cpu_times().user > 2, "the worker to spin")
+        wait_for(lambda: worker.cpu_times().user > 0.5, "the worker to spin")
         process.kill()
         wait_for(lambda: is_gone(worker), "the worker to exit")
 
@@ -164,8 +164,8 @@ def test_an_unreadable_subfolder_is_named_and_passed_over(tmp_path):
 @pytest.mark.parametrize(("options", "says"), [("size=40k", "No space"), ("ro", "Read-only")])
 def test_a_full_or_read_only_output_folder_stops_the_run(tmp_path, options, says):
     save_many(tmp_path / "in", 400)
-    prefix = on_small_disk(tmp_path / "markdown", options)
-    done = run_here(tmp_path, prefix=prefix, env=with_faults(delay=0.02))
+    mount = small_disk(tmp_path / "markdown", options)
+    done = run_here(tmp_path, prepare=mount, env=with_faults(delay=0.02))
     assert done.returncode == 1 and says in done.stderr and done.stderr.count("\n") == 1
     run, rows = last_run(tmp_path / "reports")
     assert (run["state"], len(rows)) == ("Failed", 400)
@@ -175,8 +175,8 @@ def test_a_full_or_read_only_output_folder_stops_the_run(tmp_path, options, says
 @pytest.mark.parametrize(("options", "says"), [("size=32k", "No space"), ("ro", "Read-only")])
 def test_a_full_or_read_only_report_folder_stops_the_run(tmp_path, options, says):
     save_many(tmp_path / "in", 600)
-    prefix = on_small_disk(tmp_path / "reports", options)
-    done = run_here(tmp_path, "--workers", 2, prefix=prefix, env=with_faults(delay=0.03))
+    mount = small_disk(tmp_path / "reports", options)
+    done = run_here(tmp_path, "--workers", 2, prepare=mount, env=with_faults(delay=0.03))
     assert done.returncode == 1 and says in done.stderr and done.stderr.count("\n") == 1
     assert len(outputs(tmp_path / "markdown")) < 600
 
@@ -185,7 +185,7 @@ def test_a_full_or_read_only_report_folder_stops_the_run(tmp_path, options, says
 def test_a_worker_that_is_still_starting_dies_with_the_run(tmp_path):
     save_many(tmp_path / "in", 1)
     env = with_faults() | {"FAULT_START": str(tmp_path / "starting")}
-    with start_run(tmp_path, env, "--no-prefect") as run:
+    with start_run(tmp_path, env, "--no-prefect", fresh=True) as run:
         wait_for((tmp_path / "starting").exists, "the worker's start")
         [worker] = workers_of(run)
         run.kill()

@@ -5,13 +5,14 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from article_md.model.errors import RunError
 from article_md.run.entries import Entries
 from article_md.run.parameters import RunParameters
 from support.articles import article
+from support.seeded import seeded
 
 A, B = "a.json", "São Paulo/b c.json"
 
@@ -71,10 +72,13 @@ def test_a_folder_is_sorted_and_skips_what_is_hidden(tmp_path):
     )
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=100)
+@seeded()
 @given(
     names=st.lists(
-        st.from_regex(r"[aé#,;|\[{][aé ,;\"'#|]{0,6}\.json", fullmatch=True), max_size=4
+        st.builds(
+            "{}{}.json".format, st.sampled_from("aé#,;|[{"), st.text("aé ,;\"'#|", max_size=6)
+        ),
+        max_size=4,
     ),
     separator=st.sampled_from(",;\t"),
     columns=st.sampled_from([["path"], ["path", "note"], ["note", "path"]]),

@@ -116,5 +116,6 @@ def test_a_damaged_report_only_costs_a_conversion(run, tmp_path):
     run()
     for part in tmp_path.glob("reports/**/*.parquet"):
         part.write_bytes(b"damaged")
-    summary = run_without_prefect(RunParameters(manifest="in"), Watcher())
+    with warm_workers():
+        summary = run_without_prefect(RunParameters(manifest="in"), Watcher())
     assert (summary.run["state"], summary.run["converted"]) == ("Completed", 3)

@@ -2,7 +2,6 @@ import hashlib
 import json
 import os
 import pty
-import subprocess
 import termios
 from datetime import UTC, date, datetime
 
@@ -16,7 +15,9 @@ from article_md.engine.stop import Stop
 from article_md.engine.workers import LocalWorkers
 from article_md.run.plan import chunk_sizes
 from support.articles import EXAMPLES, ROOT, article, last_run, outputs, save, save_many
-from support.cli import COMMAND, article_md, run_here
+from support.cli import article_md, run_here
+from support.forked_command import forked_command
+from support.servers import clean_env
 
 
 def test_the_examples(tmp_path):
@@ -114,9 +115,9 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     save_many(tmp_path / "in", 3)
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    subprocess.run(
-        [COMMAND, "run", "in", "--no-prefect"], cwd=tmp_path, stderr=terminal, check=True
-    )
+    words, log = ["run", "in", "--no-prefect"], tmp_path / "log"
+    with forked_command(words, clean_env(), tmp_path, log, os.ttyname(terminal)) as process:
+        assert process.wait() == 0
     assert b"/3 [" in os.read(screen, 4096)
 
 
@@ -143,7 +144,7 @@ def test_the_default_workers_follow_cpu_affinity():
 def test_a_missing_extra_gives_its_install_command(tmp_path, module, arguments, extra):
     (tmp_path / f"{module}.py").write_text("raise ModuleNotFoundError")
     env = os.environ | {"PYTHONPATH": str(tmp_path)}
-    done = article_md("run", *arguments, "--no-prefect", cwd=tmp_path, env=env)
+    done = article_md("run", *arguments, "--no-prefect", cwd=tmp_path, env=env, fresh=True)
     assert done.returncode == 1 and f"pip install 'article-md[{extra}]'" in done.stderr
 
 
@@ -163,7 +164,11 @@ def test_a_mistyped_input_root_is_refused(tmp_path):
 
 def test_a_manifest_may_come_through_a_pipe(tmp_path):
     path = save(tmp_path / "in/a.json")
-    run_here(tmp_path, "--input-root", "in", manifest="/dev/stdin", input=f"{path}\n")
+    reading, writing = os.pipe()
+    with open(writing, "w") as pipe:
+        print(path, file=pipe)
+    with open(reading):
+        run_here(tmp_path, "--input-root", "in", manifest=f"/dev/fd/{reading}")
     assert list(outputs(tmp_path / "markdown")) == ["a.md"]
 
 

@@ -11,20 +11,14 @@ from support.articles import EXAMPLES, comparable, last_run, outputs, save, save
 from support.bucket import Bucket
 from support.cli import article_md, run_here, start_run, wait_for_outputs, with_faults
 from support.prefect_api import finished_tasks
-from support.servers import DaskCluster, clean_env, free_port, kill_group, s3_server, wait_for
+from support.servers import DaskCluster, clean_env, free_port, kill_group, wait_for
 
 
 @pytest.fixture(scope="module")
-def s3():
-    with s3_server() as settings:
-        yield settings
-
-
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory, s3):
+def cluster(tmp_path_factory, settings):
     folder = tmp_path_factory.mktemp("dask")
     env = clean_env(
-        PREFECT_HOME=folder / "home", DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES=1, **s3
+        PREFECT_HOME=folder / "home", DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES=1, **settings
     )
     with DaskCluster(with_faults(env, delay=0.03), folder) as cluster:
         cluster.add_workers(2)
@@ -36,15 +30,17 @@ def results(folder):
 
 
 def test_the_flow_on_a_cluster_and_a_bucket_gives_the_same_as_a_local_run(
-    cluster, s3, server, tmp_path
+    cluster, settings, plain_server, tmp_path
 ):
-    bucket = Bucket(s3, "archive")
+    bucket = Bucket(settings, "archive")
     bucket.upload(outputs(EXAMPLES), "in")
     flags = ["--output-dir", f"{bucket.url}/markdown", "--dask-address", cluster.address]
-    done = article_md("run", f"{bucket.url}/in/manifest.txt", *flags, cwd=tmp_path, env=server | s3)
+    done = article_md(
+        "run", f"{bucket.url}/in/manifest.txt", *flags, cwd=tmp_path, env=plain_server | settings
+    )
     assert (done.returncode, done.stderr) == (0, "")
     run, rows = last_run(tmp_path / "reports")
-    assert finished_tasks(server, run["flow_run_id"], 4)
+    assert finished_tasks(plain_server, run["flow_run_id"], 4)
 
     run_here(tmp_path, manifest=EXAMPLES / "manifest.txt")
     assert (bucket.read("markdown"), comparable(rows)) == results(tmp_path)

@@ -146,6 +146,6 @@ def test_a_listing_of_over_a_thousand_keys_is_complete(bucket, tmp_path):
 
 
 def test_credentials_in_an_address_are_refused_unseen(tmp_path):
-    done = article_md("run", "s3://key:se/cret@news/in", cwd=tmp_path)
+    done = article_md("run", "s3://key:se/cret@news/in", "--no-prefect", cwd=tmp_path)
     assert done.returncode == 1 and "credentials" in done.stderr and "cret" not in done.stderr
     assert outputs(tmp_path) == {}

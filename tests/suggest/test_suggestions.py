@@ -3,7 +3,7 @@
 import tomllib
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from article_md.editing.drop import Unit
@@ -14,6 +14,7 @@ from article_md.views.suggest.sites import SiteSuggestions
 from article_md.views.suggest.stories import distinct_stories
 from article_md.views.suggest.trial import Suggestion, Trial
 from support.articles import prose
+from support.seeded import seeded
 
 APPEAL = "Support our newsroom today."
 LONG = (
@@ -144,7 +145,7 @@ def test_a_long_text_is_named_by_its_opening_unless_real_text_opens_so():
 awkward = st.text(st.sampled_from("\"'\\#[]\n\r\t\0\x1b\x7f\x85\u2028\u202e a🙂"), min_size=1)
 
 
-@settings(derandomize=True, database=None, deadline=None)
+@seeded()
 @given(awkward | st.text(min_size=1), awkward)
 def test_any_text_gives_valid_toml_that_a_terminal_can_show(text, other):
     unit = Unit("paragraph", text + other)

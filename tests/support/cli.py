@@ -6,19 +6,19 @@ import io
 import os
 import signal
 import subprocess
-import sys
-import threading
 import time
-from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from unittest.mock import patch
 
 import psutil
-import pytest
 
 from article_md.engine.process import ProcessPool
 from article_md_cli.main import main
+from support.fork_server import Fork
+from support.forked_command import forked_command
 from support.servers import BIN, background, clean_env, wait_for
 
 COMMAND = BIN / "article-md"
@@ -31,25 +31,35 @@ def with_faults(env=None, delay=0):
     return env | {"PYTHONPATH": os.pathsep.join(path), "FAULT_DELAY": str(delay)}
 
 
-def article_md(*arguments, cwd, env=None, prefix=(), timeout=240, **options):
-    """A command that needs no process of its own, nor Prefect, runs in this one, to be quick."""
+def article_md(*arguments, cwd, env=None, fresh=False, prepare=None, timeout=240, **options):
+    """Run it in the cheapest place that will do: this process, a fork or a new interpreter.
+
+    The last is for Prefect, for `options` of `subprocess.run`, and for `fresh`.
+    """
     words = list(map(str, arguments))
-    is_plain = words[0] not in ("run", "serve") or "--no-prefect" in words
-    is_light = is_plain and "--dask-address" not in words and "-" not in words
-    is_main_thread = threading.current_thread() is threading.main_thread()
-    if is_light and is_main_thread and not (env or prefix or options):
-        return _in_this_process(words, cwd)
-    done = subprocess.run(
-        [str(part) for part in (*prefix, COMMAND, *arguments)],
-        cwd=cwd,
-        env=env or clean_env(),
-        capture_output=True,
-        encoding="utf-8",
-        timeout=timeout,
-        **options,
-    )
+    if fresh or options or _needs_prefect(words):
+        options |= {"capture_output": True, "encoding": "utf-8", "timeout": timeout}
+        done = subprocess.run([COMMAND, *words], cwd=cwd, env=env or clean_env(), **options)
+    elif env or prepare or "--dask-address" in words:
+        done = _in_a_fork(words, cwd, env or clean_env(), prepare, timeout)
+    else:
+        done = _in_this_process(words, cwd)
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def _needs_prefect(words):
+    return words[0] in ("run", "serve") and not {"--no-prefect", "--help"} & set(words)
+
+
+def _in_a_fork(words, cwd, env, prepare, timeout):
+    time.sleep(CLOCK_TICK)
+    with (
+        NamedTemporaryFile("r", encoding="utf-8") as out,
+        NamedTemporaryFile("r", encoding="utf-8") as err,
+        forked_command(words, env, cwd, out.name, err.name, prepare) as process,
+    ):
+        return subprocess.CompletedProcess(words, process.wait(timeout), out.read(), err.read())
 
 
 def _in_this_process(words, cwd):
@@ -64,7 +74,6 @@ def _in_this_process(words, cwd):
     finally:
         signal.signal(signal.SIGTERM, handler)
         gc.set_threshold(*thresholds)
-    assert "Traceback" not in err.getvalue(), err.getvalue()
     return subprocess.CompletedProcess(words, status, out.getvalue(), err.getvalue())
 
 
@@ -83,6 +92,17 @@ def warm_workers():
     return patch("article_md.engine.workers.ProcessPool", _warm_pool)
 
 
+@contextmanager
+def own_warm_workers():
+    """For runs whose workers must start with the test's environment."""
+    pool = _WarmPool()
+    try:
+        with patch("article_md.engine.workers.ProcessPool", lambda: pool):
+            yield
+    finally:
+        ProcessPool.close(pool)
+
+
 def prefect(server, *arguments, cwd):
     command = [BIN / "prefect", "--no-prompt", *arguments]
     done = subprocess.run(command, cwd=cwd, env=server, capture_output=True, text=True)
@@ -95,8 +115,11 @@ def run_here(folder, *flags, manifest="in", **options):
     return article_md("run", manifest, "--no-prefect", *flags, cwd=folder, **options)
 
 
-def start_run(folder, env, *flags):
-    return background([COMMAND, "run", "in", *flags], env, folder / "run.log", folder)
+def start_run(folder, env, *flags, fresh=False):
+    words, log = ["run", "in", *flags], folder / "run.log"
+    if fresh or _needs_prefect(words):
+        return background([COMMAND, *words], env, log, folder)
+    return forked_command(words, env, folder, log, log)
 
 
 def wait_for_outputs(folder, count=5):
@@ -107,7 +130,7 @@ def workers_of(process):
     found = []
     for child in psutil.Process(process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            if "article_md.engine.worker" in " ".join(child.cmdline()):
+            if isinstance(process, Fork) or "article_md.engine.worker" in " ".join(child.cmdline()):
                 found.append(child)
     return found
 
@@ -117,13 +140,3 @@ def is_gone(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
-
-
-def on_small_disk(folder, options):
-    """A command prefix that mounts a real file system there, for that command alone."""
-    folder.mkdir()
-    script = f'mount -t tmpfs -o {options} tmpfs "$0" && exec "$@"'
-    prefix = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(folder)]
-    if sys.platform != "linux" or subprocess.run([*prefix, "true"], env=clean_env()).returncode:
-        pytest.skip("this user cannot mount a file system in a private namespace")
-    return prefix

@@ -1,12 +1,12 @@
 """Making a report page in this process, and reading it as a browser shows it."""
 
-import time
 from contextlib import chdir
 
 from playwright.sync_api import expect
 
 from article_md_cli.main import main
 from support.articles import article, save
+from support.cli import run_here
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--<script>"
 LONG_TEXT = f"<p>{'Many more words follow here. ' * 15}</p>"
@@ -24,10 +24,8 @@ def save_story(folder, name, site="alfa.example", crawled_at=None, **parts):
 
 
 def run(folder, *flags, manifest="in"):
-    time.sleep(0.025)  # a file that was written within a clock tick has no fingerprint yet
-    usual = ["--no-prefect", "--workers", "1", "--max-failure-rate", "1"]
-    with chdir(folder):
-        return main(["run", manifest, *usual, *map(str, flags)])
+    usual = ["--workers", 1, "--max-failure-rate", 1]
+    return run_here(folder, *usual, *flags, manifest=manifest).returncode
 
 
 def write_page(folder, *flags, name="page.html"):

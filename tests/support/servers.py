@@ -13,6 +13,7 @@ import httpx
 import pytest
 
 BIN = Path(sys.executable).parent
+IS_QUICK = bool(os.environ.get("QUICK_TESTS"))
 
 
 def clean_env(**extra):
@@ -28,7 +29,7 @@ def clean_env(**extra):
 
 def skip_if_quick():
     """`scripts/test --quick` leaves out whatever starts a server, a cluster or a browser."""
-    if os.environ.get("QUICK_TESTS"):
+    if IS_QUICK:
         pytest.skip("it needs a server, a cluster or a browser")
 
 
@@ -41,7 +42,7 @@ def wait_for(condition, what, seconds=120):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
+        time.sleep(0.05)
     return found
 
 
