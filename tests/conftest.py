@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.servers import clean_env, prefect_server, s3_server, skip_if_quick
+from support.servers import PrefectServer, clean_env, prefect_server, s3_server, skip_if_quick
 
 # Whatever a test imports sees no telemetry, and none of the user's own servers or credentials.
 _env = clean_env()
@@ -15,6 +15,7 @@ os.environ.update(_env)
 # The libraries' objects last, and the collector would scan them over and over.
 gc.set_threshold(200_000)
 
+_NO_UI = {"PREFECT_SERVER_UI_ENABLED": "false"}  # unpacking it takes seconds
 _GROUP_BY_FIXTURE = {
     "server": "prefect",
     "plain_server": "plain_prefect",
@@ -25,21 +26,28 @@ _GROUP_BY_FIXTURE = {
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """The environment for a real Prefect server, with short waits in its background services."""
+def server_process(tmp_path_factory):
+    """A real Prefect server, with short waits in its background services."""
     quick = {  # below one second, the server spins
         "PREFECT_SERVER_SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS": "1",
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
     }
-    with prefect_server(tmp_path_factory.mktemp("prefect"), **quick) as env:
-        yield env
+    with PrefectServer(tmp_path_factory.mktemp("prefect"), **_NO_UI, **quick) as process:
+        process.start()
+        yield process
+
+
+@pytest.fixture(scope="session")
+def server(server_process):
+    """The environment for its clients."""
+    return server_process.env
 
 
 @pytest.fixture(scope="session")
 def plain_server(tmp_path_factory):
     """A second one, with Prefect's own settings and none of the flow tests' deployments."""
-    with prefect_server(tmp_path_factory.mktemp("prefect")) as env:
+    with prefect_server(tmp_path_factory.mktemp("prefect"), **_NO_UI) as env:
         yield env
 
 

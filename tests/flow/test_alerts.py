@@ -5,13 +5,12 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import httpx
 import pytest
 import yaml
 
 from support.articles import EXAMPLES, ROOT, last_run, read_table, save_many
 from support.cli import is_gone, prefect, start_run, wait_for_outputs, with_faults, workers_of
-from support.prefect_api import call, event_of, events_of, final_state
+from support.prefect_api import call, event_of, events_of, final_state, send
 from support.servers import wait_for
 
 SHORTEST_WAIT = 10  # that Prefect allows
@@ -68,7 +67,7 @@ def alerts(server, tmp_path_factory):
 
 
 def delete(server, automation):
-    httpx.delete(f"{server['PREFECT_API_URL']}/automations/{automation['id']}", timeout=60)
+    send(server, "DELETE", f"automations/{automation['id']}")
 
 
 @contextmanager

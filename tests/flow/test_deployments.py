@@ -14,8 +14,8 @@ from article_md.model.errors import RunError
 from article_md.run.parameters import RunParameters
 from article_md_cli.arguments import parse_arguments
 from article_md_flows.deployed import check_deployed_run
-from support.articles import EXAMPLES, ROOT, last_run, save_many
-from support.cli import prefect, wait_for_outputs, with_faults
+from support.articles import EXAMPLES, ROOT, read_table, save_many
+from support.cli import prefect, wait_for_outputs, with_faults, workers_of
 from support.prefect_api import (
     call,
     deployment,
@@ -24,7 +24,7 @@ from support.prefect_api import (
     final_state,
     submit,
 )
-from support.servers import BIN, background
+from support.servers import BIN, background, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -49,22 +49,37 @@ def test_the_shipped_deployments_have_the_settings_and_check_a_form(server, manu
         submit(server, manual, max_failure_rate=2)
 
 
-def test_a_workers_run_follows_the_edited_file_until_it_is_cancelled(server, manual, tmp_path):
+def test_a_workers_runs_take_turns_and_say_that_they_were_cancelled_or_killed(
+    server, manual, tmp_path
+):
     save_many(tmp_path / "in", 400)
     (tmp_path / "article-md.toml").write_text('manifest = "in"\nretries = 5\nfile_timeout = 80')
     (tmp_path / "flows").mkdir()
     for module in ("tasks.py", "flows/__init__.py"):
         (tmp_path / module).write_text("raise SystemExit('the user module was imported')")
     env = with_faults(server, delay=0.3) | {"ARTICLE_MD_DATA": str(tmp_path)}
-    run = submit(server, manual, workers=1, file_timeout=70)
-    worker = [BIN / "prefect", "worker", "start", "--pool", "article-md"]
-    with background(worker, env, tmp_path / "log", "/"):
+    env["PREFECT_WORKER_QUERY_SECONDS"] = "1"
+    first, log = submit(server, manual, workers=1, file_timeout=70), tmp_path / "log"
+    with background(
+        [BIN / "prefect", "worker", "start", "--pool", "article-md"], env, log, "/"
+    ) as worker:
         wait_for_outputs(tmp_path, 1)
-        call(server, f"flow_runs/{run}/set_state", state={"type": "CANCELLING"})
-        event = event_of(server, run)["payload"]
-        assert final_state(server, run)["type"] == "CANCELLED"
-    assert event["state"] == "Cancelled" and event["message"].endswith("Cancelled from Prefect.")
-    used = json.loads(last_run(tmp_path / "reports")[0]["parameters"])
+        second = submit(server, deployment(server, "daily"), workers=1)
+        wait_for(lambda: "Waiting for another run" in log.read_text(), "the second run")
+        call(server, f"flow_runs/{first}/set_state", state={"type": "CANCELLING"})
+        cancelled = event_of(server, first)["payload"]
+        assert final_state(server, first)["type"] == "CANCELLED"
+
+        wait_for_outputs(tmp_path, cancelled["converted"] + 1)
+        [converter] = workers_of(worker)
+        converter.parent().kill()
+        assert final_state(server, second)["type"] == "CRASHED"
+        killed = event_of(server, second)["payload"]
+    assert (cancelled["state"], killed["state"]) == ("Cancelled", "Crashed")
+    assert cancelled["message"].endswith("Cancelled from Prefect.") and killed["message"]
+    runs = read_table(tmp_path / "reports", "runs")
+    assert [run["deployment_name"] for run in runs] == ["manual", "daily"]
+    used = json.loads(runs[0]["parameters"])  # from the file as it is now, and from the form
     assert (used["prune"], used["retries"], used["file_timeout"]) == (False, 5, 70)
 
 

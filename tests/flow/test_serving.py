@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime, timedelta
 
-import httpx
 import pytest
 from prefect.schedules import Cron
 
@@ -19,6 +18,7 @@ from support.prefect_api import (
     event_of,
     final_state,
     log_of,
+    send,
     submit,
 )
 from support.servers import background, wait_for
@@ -33,8 +33,7 @@ def restart(name, cron=None, **given):
 
 
 def edit(server, path, method="PATCH", **body):
-    url = f"{server['PREFECT_API_URL']}/deployments/{path}"
-    httpx.request(method, url, json=[body] if method == "POST" else body).raise_for_status()
+    send(server, method, f"deployments/{path}", [body] if method == "POST" else body)
 
 
 def test_a_restart_keeps_the_uis_parameters_and_names_those_it_replaces(
@@ -133,3 +132,24 @@ def test_a_served_deployment_follows_its_file_and_its_run_can_be_paused(server, 
     assert (resumed["deployment_name"], resumed["converted"]) == ("served", 2)
     assert written["0000.md"].startswith(b"---\n")
     assert "Traceback" not in log.read_text() + log_of(server, run)
+
+
+def test_a_schedule_fires_and_its_run_outlives_a_restart_of_the_server(
+    server, server_process, tmp_path
+):
+    save_many(tmp_path / "in", 30)
+    env = with_faults(server, delay=0.1) | {"PREFECT_RUNNER_POLL_FREQUENCY": "1"}
+    flags = ["--name", "often", "--cron", "* * * * * */5", "--workers", 1]
+    with background([COMMAND, "serve", "in", *flags], env, tmp_path / "log", tmp_path) as serve:
+        wait_for_outputs(tmp_path, 1)
+        server_process.kill()
+        try:
+            [row] = read_table(tmp_path / "reports", "runs")
+        finally:
+            server_process.start()
+        assert row["state"] == "Running"
+        assert final_state(server, row["flow_run_id"])["name"] == "Completed"
+        assert serve.poll() is None
+    assert call(server, f"flow_runs/{row['flow_run_id']}")["auto_scheduled"]
+    assert len(outputs(tmp_path / "markdown")) == 30
+    edit(server, deployment(server, "often")["id"], "DELETE")

@@ -15,6 +15,7 @@ import pytest
 from article_md import convert_article
 from support.articles import EXAMPLES, ROOT, outputs
 from support.bucket import Bucket
+from support.cli import run_here
 from support.servers import DaskCluster, background, wait_for
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -97,7 +98,7 @@ def test_a_page_can_be_followed(page, checkout, servers):
     steps = list(steps_of(page))
     lines = [code for language, code in steps if language == "sh"]
     if not any("article-md run" in line for line in lines):  # a page about what a run leaves
-        lines.insert(0, "article-md run examples/articles --no-prefect")
+        run_here(checkout, manifest="examples/articles")
     for line in lines:
         run_line(line, checkout, servers)
     if program := "\n".join(code for language, code in steps if language == "python"):

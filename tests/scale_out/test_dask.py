@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import article_md as package
+from support.archive import Archive
 from support.articles import EXAMPLES, comparable, last_run, outputs, save, save_many
 from support.bucket import Bucket
 from support.cli import article_md, run_here, start_run, wait_for_outputs, with_faults
@@ -44,6 +45,16 @@ def test_the_flow_on_a_cluster_and_a_bucket_gives_the_same_as_a_local_run(
 
     run_here(tmp_path, manifest=EXAMPLES / "manifest.txt")
     assert (bucket.read("markdown"), comparable(rows)) == results(tmp_path)
+
+
+def test_the_flow_on_a_cluster_prunes_and_keeps_the_newest_crawl(cluster, plain_server, tmp_path):
+    archive = Archive(tmp_path).fill(3)
+    archive.run(newest_per_url=True)
+    archive.remove("01")
+    archive.add("recrawl", "00", "Segunda versão")
+    flags = ["--prune", "--max-prune-rate", 0.5, "--newest-per-url", "--dask-address"]
+    done = article_md("run", "in", *flags, cluster.address, cwd=tmp_path, env=plain_server)
+    assert (done.returncode, archive.documents()) == (0, {"02", "recrawl"})
 
 
 def test_a_poison_file_fails_alone(cluster, tmp_path):

@@ -1,21 +1,31 @@
 """Reading a Prefect server's REST API."""
 
+from functools import cache, partial
+
 import httpx
 
-from support.servers import wait_for
+from support import servers
+
+wait_for = partial(servers.wait_for, pause=0.2)  # each look costs the server a query
 
 
-def call(server, path, **body):
-    url = f"{server['PREFECT_API_URL']}/{path}"
-    login = server.get("PREFECT_API_AUTH_STRING")
-    options = {"timeout": 60, "auth": tuple(login.split(":")) if login else None}
+@cache
+def _client():
+    """One for all calls, since making one takes longer than a call."""
+    return httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
 
+
+def send(server, method, path, body=None):
     def answered():
-        reply = httpx.post(url, json=body, **options) if body else httpx.get(url, **options)
+        reply = _client().request(method, f"{server['PREFECT_API_URL']}/{path}", json=body)
         # The server's way to say that SQLite is busy. Prefect's own client tries again too.
         return reply if reply.status_code != 503 else None
 
-    return wait_for(answered, f"an answer to {path}").raise_for_status().json()
+    return wait_for(answered, f"an answer to {path}").raise_for_status()
+
+
+def call(server, path, **body):
+    return send(server, "POST" if body else "GET", path, body or None).json()
 
 
 def of_run(server, kind, flow_run_id):

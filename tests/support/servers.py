@@ -38,11 +38,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=120):
+def wait_for(condition, what, seconds=120, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
+        time.sleep(pause)
     return found
 
 
