@@ -14,7 +14,7 @@ import html_to_markdown
 from markdownify import markdownify
 
 from article_md.body.html import convert_html
-from article_md.body.rules import Page, Rules
+from article_md.body.rules import BodyRules, Page
 from common import arguments
 from support.reading import difference
 
@@ -32,7 +32,7 @@ MOST_FAITHFUL = html_to_markdown.ConversionOptions(
     preprocessing=html_to_markdown.PreprocessingOptions(enabled=False),
 )
 CONVERTERS: dict[str, Callable[[str], str]] = {
-    "article-md": lambda html: convert_html(html, Rules(Page())).markdown,
+    "article-md": lambda html: convert_html(html, BodyRules(Page())).markdown,
     BASE: lambda html: markdownify(html, heading_style="ATX"),
     "html-to-markdown": lambda html: html_to_markdown.convert(html, MOST_FAITHFUL).content or "",
 }
@@ -66,7 +66,7 @@ def main() -> None:
         ratio = median(times[name] / times[BASE] for times in rounds)
         kinds = "; ".join(f"{kind} {count}" for kind, count in faults.most_common(3))
         print(f"{name:<18} faithful {faithful:6.1%}  time {ratio:.2f}  {kinds}")
-    plain = sum("plain_conversion" in convert_html(b, Rules(Page())).warnings for b in bodies)
+    plain = sum("plain_conversion" in convert_html(b, BodyRules(Page())).warnings for b in bodies)
     print(f"article-md fell back to plain paragraphs on {plain}")
 
 

@@ -8,7 +8,6 @@ from hashlib import sha256
 from typing import Any
 
 from article_md import storage
-from article_md.body.choose import choose_body, no_body
 from article_md.body.rules import Page
 from article_md.document.layout import lay_out
 from article_md.metadata.dates import date_in_path, read_crawl_time
@@ -139,6 +138,8 @@ def _check_shape(data: dict[str, Any], article: Article, options: Options) -> No
         found = "missing" if declared is None else f"{declared!r:.60}"
         raise ArticleError("invalid_extractor", f"selected_extractor is {found}")
     if not isinstance(data.get(article.selected), dict):
+        from article_md.body.choose import no_body
+
         error = no_body(
             "missing_block", f"'{article.selected}' is absent or not an object", article
         )
@@ -231,6 +232,9 @@ def page_of(resolution: Resolution, options: Options) -> Page:
 
 
 def _body(article: Article, page: Page, options: Options) -> Body:
+    # Imported late too, since a run's main process converts nothing.
+    from article_md.body.choose import choose_body
+
     if options.curate:
         from article_md.editing.curate.body import curate_body
 

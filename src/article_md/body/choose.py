@@ -6,7 +6,7 @@ from dataclasses import replace
 from article_md.body.html import convert_html
 from article_md.body.markdown import convert_markdown
 from article_md.body.plain import convert_text
-from article_md.body.rules import Page, Rules
+from article_md.body.rules import BodyRules, Page
 from article_md.body.stub import outweighing_words
 from article_md.body.trafilatura_text import convert_trafilatura_text
 from article_md.model.article import Article
@@ -15,7 +15,7 @@ from article_md.model.errors import ArticleError
 from article_md.model.options import EXTRACTORS, Options
 from article_md.model.text import is_visible, one_line, without_unwanted
 
-Route = Callable[[str, Rules], Converted]
+Route = Callable[[str, BodyRules], Converted]
 
 # Each extractor's primary field and its plain-text fallback.
 _FIELDS: dict[str, tuple[tuple[str, Route], tuple[str, Route]]] = {
@@ -81,7 +81,7 @@ def _convert(article: Article, extractor: str, page: Page) -> tuple[str, Convert
     only_images = None
     for field, route in _FIELDS[extractor]:
         if source := article.text(f"{extractor}.{field}"):
-            converted = route(source, Rules(page))
+            converted = route(source, BodyRules(page))
             if is_visible(converted.text):
                 return field, converted
             if converted.images_kept:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from article_md.body.plain_tables import TABLE, table_markdown, table_rows
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.body.selfcheck import retention, shown_text
 from article_md.gfm.autolinks import fence_addresses
 from article_md.gfm.escape import paragraph
@@ -22,12 +22,12 @@ class _Block(NamedTuple):
     is_item: bool = False
 
 
-def convert_text(text: str, rules: Rules) -> Converted:
+def convert_text(text: str, rules: BodyRules) -> Converted:
     text = _trimmed(text)
     return _converted(_prose(text, "\n\n" in text, keep_bullets=False), rules)
 
 
-def convert_marked_text(text: str, rules: Rules) -> Converted:
+def convert_marked_text(text: str, rules: BodyRules) -> Converted:
     """Plain text that still marks its lists and tables, as trafilatura's does."""
     return _converted(_prose_and_tables(_trimmed(text)), rules)
 
@@ -37,7 +37,7 @@ def _trimmed(text: str) -> str:
     return "\n".join(line if is_visible(line) else "" for line in lines).strip("\n")
 
 
-def _converted(blocks: Iterator[_Block], rules: Rules) -> Converted:
+def _converted(blocks: Iterator[_Block], rules: BodyRules) -> Converted:
     parts: list[str] = []
     source: list[str] = []
     after_item = False

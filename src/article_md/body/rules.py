@@ -34,14 +34,14 @@ class Page:
     url: str = "https://example.org/"
     titles: tuple[str, ...] = ()
     top_image: str | None = None
-    tidier: Callable[["Rules"], Tidier] | None = None  # None for a faithful conversion
+    tidier: Callable[["BodyRules"], Tidier] | None = None  # None for a faithful conversion
     authors: tuple[str, ...] = ()
     published: str = ""
     subtitle: str = ""
 
 
 @dataclass
-class Rules:
+class BodyRules:
     """The rules' running state for one body."""
 
     page: Page

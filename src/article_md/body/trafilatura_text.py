@@ -5,7 +5,7 @@ import re
 from article_md.body.front_matter import without_front_matter
 from article_md.body.markdown import convert_markdown
 from article_md.body.plain import convert_marked_text
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.model.body import Converted
 
 _LINK_OR_PICTURE = re.compile(r"(?<=[^\[\]])\]\(https?://[^\s()]++\)|!\[\]\(https?://")
@@ -15,7 +15,7 @@ _LONE_LINE_END = re.compile(r"^(?!- .*\n- |\|.*\n\|).+\n(?=.)", re.MULTILINE)
 _TWO_LINES_OF_PROSE = re.compile(r"[.!?] ?\n\w")
 
 
-def convert_trafilatura_text(source: str, rules: Rules) -> Converted:
+def convert_trafilatura_text(source: str, rules: BodyRules) -> Converted:
     text = without_front_matter(source)
     # Only its Markdown puts a blank line between paragraphs. Plain text has them in code alone.
     is_spaced = text.count("\n\n") > len(_TWO_LINES_OF_PROSE.findall(text))

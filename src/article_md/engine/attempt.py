@@ -51,7 +51,8 @@ class Attempt:
         except ArticleError as error:
             self.fail(error)
         except RunError as error:
-            self.fail(ArticleError("unreadable", str(error)))
+            code = "write_error" if self.stage == "write" else "unreadable"
+            self.fail(ArticleError(code, str(error)))
         except Exception as bug:
             self.fail(ArticleError("internal_error", f"{type(bug).__name__}: {bug!s:.300}"))
 

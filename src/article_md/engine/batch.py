@@ -1,6 +1,6 @@
 """Trying files in batches, inside a worker process.
 
-A batch takes each stage together, which keeps its code in the processor's cache. It then notes
+A batch takes each stage together, which keeps its code in the processor's cache. It then lists
 its documents in the journal and writes them, waiting for the disk once.
 """
 
@@ -78,7 +78,7 @@ class Batches:
         """Write their documents. A try is sent only when its document is safe."""
         ended = [attempt for attempt in attempts if attempt.is_over and not attempt.error]
         writing, part = [attempt for attempt in ended if attempt.data], None
-        if writing and self._settings.journal and (part := self._note(writing)):
+        if writing and self._settings.journal and (part := self._write_journal(writing)):
             self._write(writing)
         self._send(ended, part)
 
@@ -112,7 +112,7 @@ class Batches:
         each = self._requests.map if waits and self._requests else map
         list(each(step, attempts))
 
-    def _note(self, attempts: list[Attempt]) -> str | None:
+    def _write_journal(self, attempts: list[Attempt]) -> str | None:
         """Returns the journal's new part, or fails the tries if their documents may not follow."""
         settings, rows = self._settings, [attempt.ended().row for attempt in attempts]
         assert settings.journal
@@ -141,7 +141,7 @@ class Batches:
         ends = local.write_together(files, root, lambda path: self._begin(by_path[path]))
         self._end()
         for path, end in ends.items():
-            _note_end(by_path[path], end)
+            _record_write(by_path[path], end)
 
     def _put(self, attempt: Attempt) -> None:
         path, claim = attempt.job.output_path, self._settings.claim
@@ -150,9 +150,9 @@ class Batches:
             return
         started = self._begin(attempt)
         try:
-            _note_end(attempt, storage.at(path).write(path, attempt.data or b""))
+            _record_write(attempt, storage.at(path).write(path, attempt.data or b""))
         except OSError as error:
-            _note_end(attempt, error)
+            _record_write(attempt, error)
         attempt.seconds = time.monotonic() - started
         self._end()
 
@@ -185,7 +185,7 @@ def _unfinished(attempts: list[Attempt]) -> list[Attempt]:
     return [attempt for attempt in attempts if not attempt.is_over]
 
 
-def _note_end(attempt: Attempt, end: int | OSError) -> None:
+def _record_write(attempt: Attempt, end: int | OSError) -> None:
     """`end` is the written file's fingerprint, or why it was not written."""
     if isinstance(end, OSError):
         attempt.fail(stages.write_error(attempt.job.output_path, end))

@@ -99,6 +99,6 @@ def of_document(document: Document, data: bytes, job: Job, settings: JobSettings
         columns |= {"confidence": body.confidence, "doubts": list(body.doubts)}
     if document.fields:
         columns["fields"] = document.fields
-    if settings.signs_text:
+    if settings.stores_text_signature:
         columns["text_signature"] = signature_of(converted.markdown)
     return cast(FileRow, columns)

@@ -39,7 +39,7 @@ class JobSettings(NamedTuple):
     retries: int
     file_timeout: float
     overwrite: bool
-    signs_text: bool
+    stores_text_signature: bool
     is_remote: bool
     journal: Journal | None
     claim: storage.Claim | None

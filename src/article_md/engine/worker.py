@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 
 from article_md import storage
@@ -53,6 +54,7 @@ class Worker:
 def serve() -> None:
     connection = Connection(int(sys.argv[1]))
     worker = Worker(connection, WorkerStatus(int(sys.argv[2])))
+    import_module("article_md.body.choose")  # now, while the run is still being planned
     gc.freeze()  # so that collections skip everything imported
     gc.set_threshold(100_000)  # most of a file's objects are freed before then, by their counts
     with suppress(EOFError, ConnectionError):

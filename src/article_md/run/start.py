@@ -123,7 +123,7 @@ def _settings(
         retries=parameters.retries,
         file_timeout=parameters.file_timeout,
         overwrite=parameters.overwrite,
-        signs_text=parameters.newest_per_url,
+        stores_text_signature=parameters.newest_per_url,
         is_remote=entries.is_remote(),
         journal=None if parameters.dry_run else journal,
         claim=archive.claim if sees_reports else None,

@@ -6,7 +6,7 @@ from article_md.body.html.convert import to_markdown
 from article_md.body.html.parse import BOUNDARY, elements_of, parse, visible_text
 from article_md.body.html.read import read_blocks
 from article_md.body.html.tree import build_tree
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.body.selfcheck import read, retention, same_words, shown_text
 from article_md.gfm.autolinks import fence_addresses, has_address
 from article_md.gfm.escape import paragraph
@@ -15,7 +15,7 @@ from article_md.model.body import Converted
 from article_md.model.text import one_line, without_unwanted
 
 
-def convert_html(html: str, rules: Rules) -> Converted:
+def convert_html(html: str, rules: BodyRules) -> Converted:
     body = parse(html)
     if body is None:
         return rules.result("", "", 1.0)

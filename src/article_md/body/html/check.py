@@ -12,7 +12,7 @@ from article_md.body.outline.inline import same_emphasis, same_links
 from article_md.body.outline.lists import same_lists
 from article_md.body.outline.spans import CUT, Gaps, Span, letters_between_cuts, rendered_spans
 from article_md.body.outline.tables import same_tables
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.body.selfcheck import Reading
 from article_md.model.addresses import web_address
 
@@ -24,7 +24,7 @@ _OPENS, _CLOSES = f"{CUT}o", f"{CUT}c"
 
 
 def formatting_changes(
-    body: LexborNode, elements: list[Tagged], reading: Reading, rules: Rules
+    body: LexborNode, elements: list[Tagged], reading: Reading, rules: BodyRules
 ) -> list[str]:
     """Warnings for a rendering that has the body's words. This alters the tree."""
     shown = rendered_spans(reading.page)

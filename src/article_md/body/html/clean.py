@@ -10,7 +10,7 @@ from article_md.body.html.links import adopt_base, limit_links
 from article_md.body.html.model import MAX_NUMBER, whole_number
 from article_md.body.html.parse import SIMPLIFIED
 from article_md.body.html.players import PLAYERS, link_players
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.model.text import is_visible
 
 _NEVER_SHOWN = (
@@ -21,7 +21,7 @@ _MAX_ICON_SIZE = 32
 _ICON_NAME = re.compile(r"(?i)(?<![a-z])icons?(?![a-z])")
 
 
-def clean(body: LexborNode, rules: Rules) -> None:
+def clean(body: LexborNode, rules: BodyRules) -> None:
     present = {node.tag for node in body.traverse()}
     if SIMPLIFIED in body.attrs:
         rules.warnings.append("plain_conversion")
@@ -92,7 +92,7 @@ def _nest_sublists(body: LexborNode) -> None:
                 between = []
 
 
-def _settle_numbers(body: LexborNode, rules: Rules) -> None:
+def _settle_numbers(body: LexborNode, rules: BodyRules) -> None:
     """Spell list numbers plainly. Markdown has none below zero or of ten digits, so those go."""
     for node in body.css("ol[start], ol > li[value]"):
         name = "start" if node.tag == "ol" else "value"
@@ -112,7 +112,7 @@ def _spell_out_quotes(body: LexborNode) -> None:
         quote.insert_after('"')
 
 
-def _drop_title(body: LexborNode, rules: Rules) -> None:
+def _drop_title(body: LexborNode, rules: BodyRules) -> None:
     blank: set[int] = set()
     for heading in body.css("h1"):
         if heading.mem_id in blank:

@@ -6,7 +6,7 @@ from article_md.body.html.code import CODE_TAGS
 from article_md.body.html.parse import source_size
 from article_md.body.html.players import PLAYERS
 from article_md.body.html.tags import BLOCKS
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.model.addresses import encode, is_followable, link_target, web_address
 
 _SPARE_CHARACTERS = 100_000
@@ -14,7 +14,7 @@ _MAX_GROWTH = 6
 _STARTS_A_PIECE = {"a", "br", "img", "amp-img", *BLOCKS, *CODE_TAGS, *PLAYERS}
 
 
-def adopt_base(body: LexborNode, rules: Rules) -> None:
+def adopt_base(body: LexborNode, rules: BodyRules) -> None:
     """The first `<base>` with an address counts, if that leads to a web page."""
     for base in body.parser.tags("base"):
         if "href" in base.attrs:
@@ -22,7 +22,7 @@ def adopt_base(body: LexborNode, rules: Rules) -> None:
             return
 
 
-def limit_links(body: LexborNode, rules: Rules) -> None:
+def limit_links(body: LexborNode, rules: BodyRules) -> None:
     """Turn links into text once their addresses come to many times the size of the page.
 
     Markdown repeats a link's address in each block that it covers, and the base in each link.
@@ -41,7 +41,7 @@ def limit_links(body: LexborNode, rules: Rules) -> None:
         rules.warnings.append("plain_conversion")
 
 
-def _address_size(href: str, rules: Rules) -> int:
+def _address_size(href: str, rules: BodyRules) -> int:
     if rules.link(href) == href:
         return len(href)
     href = encode(href)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.model.addresses import web_address
 
 # These name a video by its id on some service, so they seldom hold an address.
@@ -20,7 +20,7 @@ PLAYERS = (
 _LAZY_SOURCE = re.compile(r"(?!.*(?:poster|thumb|image|img)).+src(?:-.*)?|data-(?:url|original)")
 
 
-def link_players(body: LexborNode, rules: Rules) -> None:
+def link_players(body: LexborNode, rules: BodyRules) -> None:
     linked = {rules.link(link.attrs.sget("href")) for link in body.css("a")}
     replaced: set[int] = set()
     for player in body.css(",".join(PLAYERS)):
@@ -49,7 +49,7 @@ def _sources(parts: list[LexborNode]) -> Iterator[str]:
         )
 
 
-def _address(source: str, rules: Rules) -> str | None:
+def _address(source: str, rules: BodyRules) -> str | None:
     address = rules.link(source) if source.startswith("//") else source
     return web_address(address or "")
 

@@ -12,7 +12,7 @@ from article_md.body.html.images import image_source
 from article_md.body.html.model import CODE, Block, Image, Mark, Marks, Run
 from article_md.body.html.parse import source_size
 from article_md.body.html.tags import BLOCKS, HEADINGS
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.model.errors import ArticleError
 from article_md.model.text import one_line
 
@@ -42,12 +42,12 @@ _SPARE_ELEMENTS = 60_000
 _BYTES_PER_ELEMENT = len("<td></td>")
 
 
-def read_blocks(body: LexborNode, rules: Rules) -> list[Block]:
+def read_blocks(body: LexborNode, rules: BodyRules) -> list[Block]:
     return _Reader(rules, source_size(body)).read(body)
 
 
 class _Reader:
-    def __init__(self, rules: Rules, size: int) -> None:
+    def __init__(self, rules: BodyRules, size: int) -> None:
         self.rules = rules
         self.indents_left = _SPARE_INDENTS + _INDENTS_PER_BYTE * size
         self.elements_left = max(_SPARE_ELEMENTS, size // _BYTES_PER_ELEMENT)

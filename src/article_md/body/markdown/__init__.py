@@ -19,7 +19,7 @@ from article_md.body.markdown.source import Source
 from article_md.body.markdown.spacing import drop_empty_blocks, tidy_spacing, trim_idle_spacing
 from article_md.body.markdown.tables import repair_tables
 from article_md.body.plain import convert_text
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.gfm.autolinks import fence_addresses
 from article_md.model.body import Converted
 
@@ -34,16 +34,16 @@ _REPAIRS = (
 )
 
 
-def convert_markdown(markdown: str, rules: Rules) -> Converted:
+def convert_markdown(markdown: str, rules: BodyRules) -> Converted:
     text = without_front_matter(markdown)
     try:
         converted = _convert(text, rules)
     except TooCostlyError:
         converted = None
-    return converted or convert_text(text, Rules(rules.page, warnings=["plain_conversion"]))
+    return converted or convert_text(text, BodyRules(rules.page, warnings=["plain_conversion"]))
 
 
-def _convert(text: str, rules: Rules) -> Converted | None:
+def _convert(text: str, rules: BodyRules) -> Converted | None:
     """The repaired body, or None if it cannot be made harmless."""
     text = text.rstrip() + "\n"  # as it will end in the document, which can matter to a parser
     rest = without_plain_title(text, rules)

@@ -15,7 +15,7 @@ from article_md.body.markdown.words import markdown_retention, shown_cells, writ
 from article_md.body.outline.inline import same_emphasis, same_links
 from article_md.body.outline.lists import items, same_lists
 from article_md.body.outline.spans import CUT, Gaps, Span, letters_between_cuts, rendered_spans
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.body.selfcheck import read
 from article_md.gfm.render import text_of
 from article_md.model.body import Converted
@@ -32,7 +32,7 @@ _NUMBER = re.compile(r"\n([ \t>]*+(?:[-+*] ++)?)(\d{1,9})[.)][ \t]++(?=\S)")
 _SHOWN_NUMBER = re.compile(r"\n[ \t>]*+(?:[-+*] ++)?(\d{1,9})[.)](?!\S)")
 
 
-def checked(source: Source, title: str, result: str, page: str, rules: Rules) -> Converted:
+def checked(source: Source, title: str, result: str, page: str, rules: BodyRules) -> Converted:
     """The result, with a warning for each way in which its `page` differs from the source."""
     markdown, reading = source.text, read(result + "\n", page)
     outside_code = _without_fenced_code(markdown)

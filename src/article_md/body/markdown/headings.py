@@ -3,13 +3,13 @@
 import re
 
 from article_md.body.markdown.source import Node, Source
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.model.text import is_visible
 
 _PLAIN_H1 = re.compile(r"# ([^\n\\*_~`\[\]<&|#]+)\n")
 
 
-def without_plain_title(markdown: str, rules: Rules) -> str | None:
+def without_plain_title(markdown: str, rules: BodyRules) -> str | None:
     """What follows the title in its usual form, a first line with no syntax to parse."""
     line = _PLAIN_H1.match(markdown)
     if line and is_visible(line[1]) and rules.is_title(line[1].strip()):
@@ -17,7 +17,7 @@ def without_plain_title(markdown: str, rules: Rules) -> str | None:
     return None
 
 
-def drop_title(source: Source, rules: Rules, *, h1_gone: bool) -> tuple[Source, str]:
+def drop_title(source: Source, rules: BodyRules, *, h1_gone: bool) -> tuple[Source, str]:
     """The source without such a first H1, apart from its images, and the text that went."""
     heading = None if h1_gone else _first_h1(source)
     if not heading or not rules.is_title(heading.text()):

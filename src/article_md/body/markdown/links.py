@@ -8,7 +8,7 @@ import pyromark
 
 from article_md.body.markdown.budget import TooCostlyError
 from article_md.body.markdown.source import TEXT_BLOCKS, Node, Source
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.gfm.edits import Edit
 from article_md.gfm.escape import block_start_offset, destination, paragraph, tooltip
 from article_md.model.addresses import web_address
@@ -47,7 +47,7 @@ def rejoin_broken_links(source: Source) -> Source:
     return source.edited(edits)
 
 
-def apply_link_rules(source: Source, rules: Rules) -> Source:
+def apply_link_rules(source: Source, rules: BodyRules) -> Source:
     if b"]" not in source.data and b"<" not in source.data:
         return source
     images = _IMAGE_SOURCE.findall(source.page)
@@ -67,7 +67,7 @@ def apply_link_rules(source: Source, rules: Rules) -> Source:
     return source.edited([*removals, *editor.edits, *definitions])
 
 
-def _need_tidying(images: list[str], rules: Rules) -> bool:
+def _need_tidying(images: list[str], rules: BodyRules) -> bool:
     if not images or not rules.tidier:
         return False
     return not rules.tidier.pictures.all_stay(list(map(html.unescape, images)))
@@ -102,7 +102,7 @@ def near_links_to_text(source: Source) -> Source:
 
 
 class _Editor:
-    def __init__(self, source: Source, rules: Rules) -> None:
+    def __init__(self, source: Source, rules: BodyRules) -> None:
         self.source = source
         self.rules = rules
         self.edits: list[Edit] = []

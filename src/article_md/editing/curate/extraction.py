@@ -8,7 +8,7 @@ from article_md.body.markdown import convert_markdown
 from article_md.body.markdown.budget import TooCostlyError
 from article_md.body.markdown.indents import unindent_prose
 from article_md.body.markdown.source import Source
-from article_md.body.rules import Page, Rules
+from article_md.body.rules import BodyRules, Page
 from article_md.editing.blocks import Block, split_blocks
 from article_md.editing.curate.witness import Witness, fingerprint
 from article_md.model.article import Article
@@ -64,4 +64,4 @@ class Extraction:
     def convert(self, blocks: list[Block], shown: set[str]) -> Converted:
         """`shown` is the addresses of the body's pictures so far, and gains those of the blocks."""
         markdown = "\n\n".join(block.markdown for block in blocks)
-        return convert_markdown(markdown, Rules(self._page, images=shown))
+        return convert_markdown(markdown, BodyRules(self._page, images=shown))

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.editing.curate.witness import Witness, fingerprint
 from article_md.editing.tidy import Tidier
 
@@ -31,7 +31,7 @@ class Markup:
         self._parts: dict[str, Witness] = {}
         self._whole = b""
 
-    def tidier(self, rules: Rules) -> Tidier:
+    def tidier(self, rules: BodyRules) -> Tidier:
         return Tidier(rules, self._read)
 
     def _read(self, body: LexborNode) -> None:

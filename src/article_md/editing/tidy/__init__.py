@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.editing.tidy.code import drop_line_numbers
 from article_md.editing.tidy.glued import bracket_readings, part_credits
 from article_md.editing.tidy.hidden import drop_hidden
@@ -20,7 +20,7 @@ from article_md.editing.tidy.styles import apply_styles
 class Tidier:
     """The edits of one body. The routes call these at the points where each can be made."""
 
-    def __init__(self, rules: Rules, read: Callable[[LexborNode], None] | None = None) -> None:
+    def __init__(self, rules: BodyRules, read: Callable[[LexborNode], None] | None = None) -> None:
         self._read = read  # is shown the page before any edit
         self._rules = rules
         self.pictures = Pictures(rules)

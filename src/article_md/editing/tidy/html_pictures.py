@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborNode
 
 from article_md.body.html.images import image_source
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.editing.tidy.nodes import style_of
 from article_md.editing.tidy.pictures import Pictures
 from article_md.model.addresses import web_address
@@ -11,7 +11,7 @@ from article_md.model.addresses import web_address
 _NO_SIZE = ("0", "1", "0px", "1px")
 
 
-def tidy_pictures(body: LexborNode, rules: Rules, pictures: Pictures) -> None:
+def tidy_pictures(body: LexborNode, rules: BodyRules, pictures: Pictures) -> None:
     for image in body.css("img, amp-img"):
         written = image.attrs.sget("src")
         source = image_source(image)
@@ -23,7 +23,7 @@ def tidy_pictures(body: LexborNode, rules: Rules, pictures: Pictures) -> None:
             rules.warnings.append("tidy_tracking_pixel")
 
 
-def _resolve(image: LexborNode, source: str, rules: Rules, pictures: Pictures) -> str:
+def _resolve(image: LexborNode, source: str, rules: BodyRules, pictures: Pictures) -> str:
     """Make a relative address the image's `src`, if it is better than the `source` found."""
     relative = image_source(
         image, lambda address: web_address(address) or pictures.resolved(address)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from article_md.body.html.images import is_real
-from article_md.body.rules import Rules
+from article_md.body.rules import BodyRules
 from article_md.model.addresses import link_target, web_address
 
 # Each resolved address copies the page's, so their sum is bounded.
@@ -61,7 +61,7 @@ def _identity(address: str) -> Identity:
 class Pictures:
     """The pictures of one body, asked about in order."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: BodyRules) -> None:
         self._rules = rules
         self._shown: set[Identity] = set()
         self._characters_left = _MAX_RESOLVED_CHARACTERS
