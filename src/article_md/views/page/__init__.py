@@ -4,6 +4,7 @@ import shlex
 from base64 import b64encode
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from typing import Any
@@ -89,6 +90,7 @@ def _asset(name: str) -> str:
     return files(__package__).joinpath("assets", name).read_text("utf-8")
 
 
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
