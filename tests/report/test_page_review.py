@@ -181,6 +181,7 @@ def test_a_key_that_is_held_down_decides_once(three, visit):
     page.click("#start")
     for _ in range(3):
         page.keyboard.down("x")
+    page.keyboard.up("x")
     assert words(page, "#place") == "2 of 3"
 
 

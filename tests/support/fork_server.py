@@ -12,13 +12,20 @@ import tempfile
 import threading
 import traceback
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from article_md import Options, convert_article
 from article_md.engine import process, worker
+from article_md.run.parameters import RunParameters
+from article_md.run.plain import run_without_prefect
+from article_md.run.watcher import Watcher
+from support.articles import article, save_many
+from support.servers import IS_QUICK
 
 _LOCK = type(threading.Lock())
 
@@ -153,16 +160,19 @@ def _renew_locks():
             vars(module).update({key: threading.Lock() for key in locks})
 
 
+def _share_aws_descriptions():
+    """Each of botocore's sessions would parse them again."""
+    import botocore.loaders
+    import botocore.session
+
+    loader = botocore.loaders.create_loader()
+    botocore.session.create_loader = lambda _: loader
+    keys = {"aws_access_key_id": "dummy", "aws_secret_access_key": "dummy"}
+    botocore.session.get_session().create_client("s3", "us-east-1", **keys)
+
+
 def _warm_up():
     """One real run and one conversion here load all that the forks need."""
-    import article_md_cli.main
-    import article_md_cli.run  # noqa: F401
-    from article_md import Options, convert_article
-    from article_md.run.parameters import RunParameters
-    from article_md.run.plain import run_without_prefect
-    from article_md.run.watcher import Watcher
-    from support.articles import article, save_many
-
     for template in ("standard", "english"):
         convert_article(article(), Options(template=template))
     with tempfile.TemporaryDirectory() as folder, forked_workers():
@@ -185,9 +195,12 @@ def _call(connection, function, arguments):
 
 def _serve(connection):
     gc.set_threshold(200_000)
+    import_module("article_md_cli.run")
     _warm_up()
+    if not IS_QUICK:
+        _share_aws_descriptions()
     while True:
-        request = connection.recv()
+        request = connection.recv()  # this imports the function's module, once for all forks
         gc.freeze()  # or a collection in the fork would copy every page
         if not (pid := os.fork()):
             _call(connection, *request)
