@@ -20,7 +20,7 @@ def nights(tmp_path, launchers):
 
 
 def test_random_nights_end_as_the_model_says(launchers):
-    play(launchers, archives=examples(4), steps=12)
+    play(launchers, archives=examples(4), steps=max(examples(12), 4))
 
 
 def test_a_partial_run_prunes_nothing(nights):

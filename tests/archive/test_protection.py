@@ -9,6 +9,7 @@ from article_md.run.plain import run_without_prefect
 from article_md.run.watcher import Watcher
 from support.archive import Archive, counts, message
 from support.articles import outputs
+from support.cli import warm_workers
 
 
 @pytest.fixture
@@ -203,7 +204,8 @@ def test_a_run_that_loses_its_lock_writes_no_more(archive):
     archive.remove("00")
     places = {"output_dir": str(archive.output), "report_dir": str(archive.reports)}
     parameters = RunParameters(manifest=str(archive.inputs), prune=True, max_prune_rate=1, **places)
-    summary = run_without_prefect(parameters, LosingTheLock())
+    with warm_workers():
+        summary = run_without_prefect(parameters, LosingTheLock())
     assert summary.run["state"] == "Failed" and "lost the archive's lock" in message(summary)
     assert (outputs(archive.output), outputs(archive.reports / "catalog")) == before
 

@@ -29,15 +29,16 @@ def command(tmp_path, monkeypatch, capsys):
     return command
 
 
-def test_it_writes_beside_the_input_without_importing_prefect(tmp_path):
+def test_it_writes_beside_the_input_and_reads_the_settings_without_the_heavy_libraries(tmp_path):
+    settings = 'front_matter = true\nprune = true\ndask_address = "tcp://127.0.0.1:1"'
+    (tmp_path / "article-md.toml").write_text(settings)
     save(tmp_path / "a.b.json")
-    done = article_md(
-        "convert", "a.b.json", cwd=tmp_path, env=clean_env(PYTHONPROFILEIMPORTTIME=1), fresh=True
-    )
-    assert done.returncode == 0
-    assert (tmp_path / "a.b.md").read_text("utf-8") == MARKDOWN
+    env = clean_env(PYTHONPROFILEIMPORTTIME=1)
+    done = article_md("convert", "a.b.json", cwd=tmp_path, env=env, fresh=True)
+    written = (tmp_path / "a.b.md").read_text("utf-8")
+    assert done.returncode == 0 and written.startswith("---\n") and written.endswith(MARKDOWN)
     assert "markdownify" in done.stderr
-    assert "prefect" not in done.stderr and "pyarrow" not in done.stderr
+    assert not [name for name in ("prefect", "pyarrow", "distributed") if name in done.stderr]
 
 
 def test_an_output_folder_gets_the_articles_name(command, tmp_path):

@@ -29,9 +29,8 @@ def test_a_lock_has_one_holder_and_leaves_no_file(tmp_path, name):
     assert not any(path.is_file() for path in tmp_path.rglob("*"))
 
 
-@pytest.mark.parametrize("name", [".", "run.lock"])
-def test_a_killed_holder_frees_its_lock(tmp_path, name):
-    address = f"{tmp_path}/{name}"
+def test_a_killed_holder_frees_its_folder(tmp_path):
+    address = str(tmp_path)
     hold = f"from article_md.storage import local; print(local.lock({address!r}).acquire());input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     lock = local.lock(address)

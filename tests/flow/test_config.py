@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -100,14 +98,3 @@ def test_split_fills_the_manifest_folder_and_not_that_of_the_markdown(config, ca
     config.write_text('manifest = "in"\noutput_dir = "out"')
     assert main(["split", "batch.json"]) == 0
     assert len(outputs("in")) == 1 and not outputs("out")
-
-
-def test_convert_reads_it_without_the_heavy_libraries(config):
-    config.write_text('front_matter = true\nprune = true\ndask_address = "tcp://127.0.0.1:1"')
-    save(config.parent / "a.json")
-    script = (
-        "import sys, article_md_cli.main as cli; cli.main(['convert', 'a.json']);"
-        "assert not {'prefect', 'pyarrow', 'distributed'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)
-    assert (config.parent / "a.md").read_text().startswith("---\n")

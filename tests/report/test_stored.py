@@ -1,4 +1,6 @@
-"""A report of version 1 opens in every later version."""
+"""Stored samples keep their columns, and a report of version 1 opens in every later version."""
+
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -8,11 +10,16 @@ from support.articles import last_run, save_many
 from support.cli import article_md, run_here
 
 
-@pytest.mark.parametrize("table", ["files", "runs"])
-def test_no_stored_column_has_gone_or_changed_type(kept, table):
-    stored = pq.read_schema(next(kept.glob(f"{table}/*/*")))
-    assert stored.metadata[b"schema_version"] == b"1"
-    assert [SCHEMAS[table].field(field.name).type for field in stored] == stored.types
+@pytest.mark.parametrize(
+    "sample", sorted(Path(__file__).parent.glob("*-v*")), ids=lambda path: path.name
+)
+def test_no_stored_column_has_gone_or_changed_type(sample):
+    [runs] = sample.rglob("runs")
+    version = pq.read_schema(next(runs.glob("*/*"))).metadata[b"schema_version"]
+    assert sample.name.endswith(f"-v{version.decode()}")
+    for path in runs.parent.rglob("*.parquet"):
+        stored, table = pq.read_schema(path), path.relative_to(runs.parent).parts[0]
+        assert [SCHEMAS[table].field(field.name).type for field in stored] == stored.types
 
 
 def test_it_opens_beside_reports_with_more_and_fewer_columns(kept, tmp_path):

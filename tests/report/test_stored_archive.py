@@ -44,12 +44,6 @@ def assert_kept(before):
         )
 
 
-def test_no_stored_column_has_gone_or_changed_type(archive):
-    for path in archive.reports.rglob("*.parquet"):
-        stored, table = pq.read_schema(path), path.relative_to(archive.reports).parts[0]
-        assert [SCHEMAS[table].field(field.name).type for field in stored] == stored.types
-
-
 @pytest.mark.parametrize("lost", [None, "catalog", "files"])
 def test_it_goes_on_with_no_false_alarm(archive, lost):
     if lost:

@@ -8,22 +8,13 @@ sequia.json was deleted, and a --curate run and a retry followed, with no prunin
 import shutil
 from pathlib import Path
 
-import pyarrow.parquet as pq
 import pytest
 
-from article_md.archive.schema import SCHEMAS
 from support.archive import Archive
 from support.articles import EXAMPLES
 from support.cli import article_md
 
 SAMPLE = Path(__file__).with_name("schema-v2")
-
-
-@pytest.mark.parametrize("table", ["files", "runs", "catalog", "removals"])
-def test_no_stored_column_has_gone_or_changed_type(table):
-    stored = pq.read_schema(next((SAMPLE / table).rglob("*.parquet")))
-    assert stored.metadata[b"schema_version"] == b"2"
-    assert [SCHEMAS[table].field(field.name).type for field in stored] == stored.types
 
 
 @pytest.mark.parametrize("lost", [None, "catalog", "files"])

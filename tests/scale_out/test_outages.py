@@ -43,7 +43,10 @@ def after_some_writes(fault, methods, requests=10**9):
 
 @pytest.mark.parametrize(
     ("fault", "methods", "cause"),
-    [(503, ["PUT"], "is down: S3 answered 503"), ((400, "ExpiredToken"), ["GET", "PUT"], "xpired")],
+    [
+        (503, ["PUT"], "is down: S3 answered 503"),
+        ((400, "ExpiredToken"), ["GET", "PUT"], "credentials have expired"),
+    ],
 )
 def test_it_stops_with_one_message_blames_no_file_and_resumes(
     bucket, tmp_path, fault, methods, cause

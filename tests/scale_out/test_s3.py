@@ -103,13 +103,6 @@ def test_a_cut_download_of_any_file_is_retried(bucket, local, tmp_path):
     assert any(method == "GET" and path.endswith(".parquet") for method, path in requests)
 
 
-def test_expired_credentials_stop_the_run_and_are_named(bucket, tmp_path):
-    with bucket.proxy(lambda _, path: (400, "ExpiredToken") if ".md" in path else None) as port:
-        done, counts, _ = run(bucket, tmp_path, port=port)
-    assert (done.returncode, counts["state"]) == (1, "Failed")
-    assert "credentials have expired" in done.stderr
-
-
 @pytest.mark.parametrize("manifest", ["odd", "odd/list.txt"])
 def test_keys_are_taken_literally(bucket, tmp_path, manifest):
     keys = ["a//b.json", "c?versionId=1.json", "d e+%41#.json"]
