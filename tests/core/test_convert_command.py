@@ -34,7 +34,7 @@ def test_it_writes_beside_the_input_and_reads_the_settings_without_the_heavy_lib
     (tmp_path / "article-md.toml").write_text(settings)
     save(tmp_path / "a.b.json")
     env = clean_env(PYTHONPROFILEIMPORTTIME=1)
-    done = article_md("convert", "a.b.json", cwd=tmp_path, env=env, fresh=True)
+    done = article_md("convert", "a.b.json", cwd=tmp_path, env=env)
     written = (tmp_path / "a.b.md").read_text("utf-8")
     assert done.returncode == 0 and written.startswith("---\n") and written.endswith(MARKDOWN)
     assert "markdownify" in done.stderr

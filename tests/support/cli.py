@@ -34,10 +34,10 @@ def with_faults(env=None, delay=0):
 def article_md(*arguments, cwd, env=None, fresh=False, prepare=None, timeout=240, **options):
     """Run it in the cheapest place that will do: this process, a fork or a new interpreter.
 
-    The last is for Prefect, for `options` of `subprocess.run`, and for `fresh`.
+    The last is for Prefect, settings of Python, `options` of `subprocess.run`, and `fresh`.
     """
     words = list(map(str, arguments))
-    if fresh or options or _needs_prefect(words):
+    if fresh or options or _needs_prefect(words) or _sets_up_python(env or {}):
         options |= {"capture_output": True, "encoding": "utf-8", "timeout": timeout}
         done = subprocess.run([COMMAND, *words], cwd=cwd, env=env or clean_env(), **options)
     elif env or prepare or "--dask-address" in words:
@@ -50,6 +50,12 @@ def article_md(*arguments, cwd, env=None, fresh=False, prepare=None, timeout=240
 
 def _needs_prefect(words):
     return words[0] in ("run", "serve") and not {"--no-prefect", "--help"} & set(words)
+
+
+def _sets_up_python(env):
+    """An interpreter reads these only as it starts. A fork can make up for PYTHONPATH."""
+    changed = {name for name, _ in env.items() - os.environ.items()} - {"PYTHONPATH"}
+    return any(name.startswith(("PYTHON", "LC_", "LANG", "TZ")) for name in changed)
 
 
 def _in_a_fork(words, cwd, env, prepare, timeout):
