@@ -99,5 +99,5 @@ def pytest_runtest_setup(item):
         skip_if_quick()
 
 
-def pytest_collection_finish():
-    gc.freeze()
+def pytest_sessionfinish():
+    gc.freeze()  # or the exit would collect several times over

@@ -47,24 +47,22 @@ def test_only_what_changed_is_opened(archive, tmp_path):
         assert {os.path.relpath(line, data) for line in opened} == expected
 
 
-@pytest.mark.parametrize("broken", ["cut", {}, article(title=""), article("")])
 @pytest.mark.parametrize("had_document", [True, False])
-def test_a_repeated_rejection_has_the_row_of_a_fresh_one(archive, broken, had_document):
+def test_a_repeated_rejection_has_the_row_of_a_fresh_one(archive, had_document):
     if had_document:
-        archive.fill(1).run()
-    address = {"crawled_url": f"{SITE}/00"}  # a repeat has that of the last good document
-    if broken == "cut":
-        path = save(archive.inputs / "00.json", article() | address)
-        path.write_bytes(path.read_bytes()[:-5])
-    else:
-        save(archive.inputs / "00.json", broken | address)
-    first, second = archive.run(), archive.run()
-    [fresh], [repeated] = (comparable(rows_of(archive, each)) for each in (first, second))
-    assert (repeated.pop("change"), repeated.pop("previous_status")) == ("same", "rejected")
-    # Beside a document, the catalog has no room for a rejected input's own metadata.
-    names = ["status", "stage", "error_message", "input_sha256"] if had_document else repeated
-    assert [repeated[name] for name in names] == [fresh[name] for name in names]
-    assert repeated["output_sha256"] is repeated["word_count"] is None
+        archive.fill(4).run()
+    for number, data in enumerate([{}, article(title=""), article(""), article()]):
+        address = {"crawled_url": f"{SITE}/0{number}"}  # a repeat has the last good document's
+        path = save(archive.inputs / f"0{number}.json", data | address)
+    path.write_bytes(path.read_bytes()[:-5])
+    first, second = (comparable(rows_of(archive, archive.run())) for _ in range(2))
+    assert len(first) == 4
+    for fresh, repeated in zip(first, second, strict=True):
+        assert (repeated.pop("change"), repeated.pop("previous_status")) == ("same", "rejected")
+        # Beside a document, the catalog has no room for a rejected input's own metadata.
+        names = ["status", "stage", "error_message", "input_sha256"] if had_document else repeated
+        assert [repeated[name] for name in names] == [fresh[name] for name in names]
+        assert repeated["output_sha256"] is repeated["word_count"] is None
 
 
 def test_changed_rows_alone_leave_the_counts_whole_and_rebuild_the_catalog(archive):

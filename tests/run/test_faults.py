@@ -127,7 +127,7 @@ def test_a_killed_run_is_recognised_and_resumed(tmp_path):
 
 def test_a_second_run_waits_for_the_lock(tmp_path):
     save_many(tmp_path / "in", 60)
-    with start_run(tmp_path, with_faults(delay=0.03), "--no-prefect", "--workers", 1) as first:
+    with start_run(tmp_path, with_faults(delay=0.06), "--no-prefect", "--workers", 1) as first:
         wait_for_outputs(tmp_path, 1)
         second = run_here(tmp_path)
         assert (first.wait(120), second.returncode) == (0, 0)

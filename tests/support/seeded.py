@@ -1,4 +1,4 @@
-"""How much the seeded property tests try."""
+"""How much the property tests try."""
 
 from hypothesis import settings
 
