@@ -23,6 +23,7 @@ _GROUP_BY_FIXTURE = {
     "browser": "browser",
     "settings": "s3",
 }
+_WAITING_FILES = ("test_faults", "test_dask")  # at the end, they would leave a core idle
 
 
 @pytest.fixture(scope="session")
@@ -82,7 +83,7 @@ def kept(tmp_path):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a server stay in one process, and the longest such groups begin first."""
-    first = list(dict.fromkeys(_GROUP_BY_FIXTURE.values()))
+    first = [*_GROUP_BY_FIXTURE.values(), *_WAITING_FILES]
     items.sort(key=lambda item: [_group(item) != group for group in first])
     for item in items:
         item.add_marker(pytest.mark.xdist_group(_group(item)))
