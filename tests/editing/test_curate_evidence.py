@@ -119,6 +119,7 @@ def test_a_linked_sentence_that_two_extractions_have_stays(by):
         ),
         ("tnr", ["Subscribe to continue reading this story and everything else from the valley."]),
         ("tnr", ["Este artículo es solo para suscriptores."]),
+        ("tnr", [r"\_\_\_", "Este artículo es solo para suscriptores."]),
         ("tnr", [f"O post [{TITLE}]({URL}) apareceu primeiro em Voz Serrana."]),
         ("tnr", [f"Der Beitrag {TITLE} erschien zuerst auf Talbote."]),
         ("tnr", ["Veja também: [Feira abre no sábado](https://example.org/feira)"]),

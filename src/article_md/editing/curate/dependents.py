@@ -119,14 +119,19 @@ def drop_stray_captions(context: Context) -> None:
             one.dropped = Reason.CAPTION
 
 
+def _is_rule(one: Candidate) -> bool:
+    """Pages also draw one with underscores or dashes."""
+    return not (one.block.text.strip("_-–— ") or one.block.pictures)
+
+
 def drop_loose_ends(context: Context) -> None:
     """Rules that no longer stand between two things, and headings that the body ends on."""
     kept = _kept(context)
-    while kept and (kept[-1].block.kind == "rule" or is_heading(kept[-1])):
+    while kept and (_is_rule(kept[-1]) or is_heading(kept[-1])):
         last = kept.pop()
-        last.dropped = Reason.RULE if last.block.kind == "rule" else Reason.HEADING
+        last.dropped = Reason.RULE if _is_rule(last) else Reason.HEADING
     for above, one in zip([None, *kept], kept, strict=False):
-        if one.block.kind == "rule" and (above is None or above.block.kind == "rule"):
+        if _is_rule(one) and (above is None or _is_rule(above)):
             one.dropped = Reason.RULE
 
 
