@@ -1,17 +1,14 @@
 """Peak memory of `export`, on a huge archive and on one a tenth of its size.
 
-A thousand files are converted. The catalog then gets their rows over and over, under the names of
-links to their folder, so that every record is still read, checked and rendered.
+A thousand files are converted. The catalog then gets their entries over and over, under the names
+of links to their folder, so that every record is still read, checked and rendered.
 """
 
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from article_md.archive.history import History
-from article_md.archive.replay import current_catalogs
-from article_md.archive.schema import with_column
+from article_md.archive.opening import open_archive
+from article_md.archive.rows import Row
+from article_md.archive.schema import rows_of
 from article_md.archive.store import ReportStore
 from common import ARTICLE_MD, arguments, by_size, run_command, scratch, timed, workload
 from memory import watch
@@ -21,19 +18,19 @@ CONVERTED = 1000  # one folder of a workload
 
 
 def enlarge(folder: Path, copies: int) -> None:
-    history = History(ReportStore(str(folder / "reports")), print)
-    [run], [catalog] = history.runs(), current_catalogs(history)
-    rows = pa.concat_tables(history.rows(run))
-    catalog.allow_writing(True)
-    for number in range(1, copies):
-        name = f"{number:04d}"
-        (folder / "markdown" / name).symlink_to("0000")
-        copy = rows
-        for column in ("input_path", "output_path"):
-            paths = pc.replace_substring(rows[column], "/0000/", f"/{name}/")
-            copy = with_column(copy, column, paths)
-        catalog.add(copy, run)
-    catalog.commit()
+    store = ReportStore(f"{folder}/reports")
+    with open_archive(f"{folder}/markdown", store, False, lambda: None, print) as archive:
+        entries = [entry for shard in archive.catalog.shards() for entry in rows_of(shard)]
+        for number in range(1, copies):
+            name = f"{number:04d}"
+            (folder / "markdown" / name).symlink_to("0000")
+            archive.catalog.put(moved(entry, name) for entry in entries)
+        archive.catalog.commit()
+
+
+def moved(entry: Row, folder_name: str) -> Row:
+    paths = (column for column in ("input_name", "input_path", "output_path") if entry[column])
+    return entry | {column: entry[column].replace("0000/", f"{folder_name}/") for column in paths}
 
 
 def main() -> None:
