@@ -3,7 +3,7 @@ import random
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from article_md import ArticleError, Options, convert_article
@@ -25,6 +25,7 @@ from support.curating import (
     curated,
 )
 from support.reading import page, render
+from support.seeded import seeded
 
 LIGHTHOUSE = EXAMPLES / "curation" / "lighthouse.json"
 
@@ -216,7 +217,7 @@ def test_a_long_article_gains_its_missing_paragraph_and_no_copies():
     assert blocks_of(curated(story, story, story[:-1])) == story
 
 
-@settings(derandomize=True)
+@seeded()
 @given(st.text(st.characters(max_codepoint=0x3100, exclude_categories=["Cs"])))
 def test_a_passage_has_the_same_fingerprint_beside_another_script(text):
     assert fingerprint(f"{text} я") == fingerprint(text) + "я".encode()
@@ -290,7 +291,7 @@ PIECES = [
 EXTRACTION = st.none() | st.lists(st.sampled_from(PIECES), max_size=12)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@seeded(300)
 @given(EXTRACTION, EXTRACTION, EXTRACTION)
 def test_any_mixture_gives_safe_markdown_with_true_counts(one, two, three):
     try:

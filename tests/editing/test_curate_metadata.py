@@ -1,10 +1,11 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from article_md import ArticleError, Options, stages
 from article_md.model.article import read_article
 from support.articles import URL
+from support.seeded import seeded
 
 CURATE = Options(curate=True)
 PORTUGUESE = (
@@ -262,7 +263,7 @@ def blocks(*keys):
     return st.fixed_dictionaries(dict.fromkeys(keys, TEXTS))
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@seeded(300)
 @given(
     blocks("title", "author", "sitename", "description", "language", "markdown"),
     blocks("authors", "meta_site_name", "meta_description", "meta_lang", "article_html"),
