@@ -4,7 +4,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from typing import Any
 
 import distributed
@@ -84,6 +84,9 @@ class Cluster:
             answers = self.client.run(function, run_id, on_error="ignore", callback_timeout=2)
             return list(answers.values())
         return []
+
+    def executor(self) -> AbstractContextManager[Any]:
+        return nullcontext(self.client)
 
     def lanes(self) -> int:
         """Two chunks a thread, so that workers which join later find some."""

@@ -3,7 +3,8 @@
 import math
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -24,6 +25,9 @@ class Workers(Protocol):
 
     @property
     def converter(self) -> Converter: ...
+
+    def executor(self) -> AbstractContextManager[Any]:
+        """What a run with no Prefect submits its chunks to."""
 
     def lanes(self) -> int:
         """How many chunks can be converted at once."""
@@ -65,6 +69,9 @@ class LocalWorkers:
     def try_once(self, chunk: Chunk, try_jobs: TryJobs) -> ChunkOutcome:
         """For a caller that does the retrying itself."""
         return self._convert(chunk, 0, try_jobs)
+
+    def executor(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self._count)
 
     def lanes(self) -> int:
         return self._count

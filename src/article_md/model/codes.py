@@ -27,7 +27,7 @@ ERRORS = {
 }
 # A person should look at a document that has one of these.
 DOUBTS = {
-    "doubtful_body": "The body may be a teaser, a paywall notice, a consent page or another story.",
+    "doubtful_body": "The body may lack part of the article, or hold something else.",
     "short_body": "The body is under a quarter of the longest extraction.",
     "text_lost": "The rendered body lacks some of the source's words.",
     "plain_conversion": "The normal conversion did not hold, so the body has less formatting.",

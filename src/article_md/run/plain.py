@@ -1,12 +1,8 @@
 """A run with no Prefect: the flow's steps, on a plain thread pool or Dask client."""
 
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import Any, cast
 
 from article_md.archive.summary import RunSummary
-from article_md.engine.workers import LocalWorkers, Workers
 from article_md.run.collect import collect
 from article_md.run.parameters import RunParameters
 from article_md.run.plan import plan_run
@@ -21,15 +17,9 @@ def run_without_prefect(parameters: RunParameters, watcher: Watcher) -> RunSumma
         run = start_run(parameters, report)
         with open_workers(run, report.stop) as workers:
             plan = plan_run(run, workers)
-            with _executor_for(workers) as executor, report.stop.on_error():
+            with workers.executor() as executor, report.stop.on_error():
                 submit = partial(executor.submit, workers.converter.convert)
                 futures = report.stop.shielding(lambda: list(map(submit, plan.chunks)))
                 collect(futures, run, plan, workers, report)
         report.write(remove_documents(run, plan, report))
     return report.summary
-
-
-def _executor_for(workers: Workers) -> AbstractContextManager[Any]:
-    if isinstance(workers, LocalWorkers):
-        return ThreadPoolExecutor(workers.lanes())
-    return nullcontext(cast(Any, workers).client)
