@@ -88,12 +88,13 @@ class StoredFile:
                 raise DamagedFileError(address, "its checksum is wrong")
         with self._naming_damage():
             self._file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
+            self._schema = self._file.schema_arrow  # which is built anew each time it is asked for
 
     @property
     def format(self) -> int:
         """The `schema_version` of its columns."""
         with self._naming_damage():
-            return int((self._file.schema_arrow.metadata or {}).get(b"schema_version", 0))
+            return int((self._schema.metadata or {}).get(b"schema_version", 0))
 
     def note(self, key: str) -> bytes | None:
         note: bytes | None = (self._file.metadata.metadata or {}).get(key.encode())
@@ -105,7 +106,7 @@ class StoredFile:
         if names:
             schema = pa.schema(map(schema.field, names))
         with self._naming_damage():
-            present = set(self._file.schema_arrow.names)
+            present = set(self._schema.names)
             stored = self._file.read([n for n in schema.names if n in present], use_threads=False)
             columns = [
                 stored[field.name] if field.name in present else pa.nulls(len(stored), field.type)
