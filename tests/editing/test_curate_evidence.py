@@ -200,6 +200,14 @@ def test_closing_links_go_with_their_dates():
     assert shown([*STORY, *links]) == text_of(STORY)
 
 
+def test_illustrated_steps_that_one_extraction_has_stay():
+    steps = "\n".join(
+        f"{n}. O pilar {n} foi picado, armado e betonado de novo. ![](https://example.org/{n}.jpg)"
+        for n in (1, 2, 3)
+    )
+    assert shown(amid(steps), "t") == text_of(amid(steps))
+
+
 def test_a_row_of_teasers_with_thumbnails_goes():
     row = "\n".join(
         f"- ![](https://example.org/{n}.jpg) A ponte velha reabriu, e as obras no tabuleiro {n}"

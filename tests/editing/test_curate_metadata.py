@@ -168,6 +168,8 @@ def test_the_text_tells_a_coauthor_from_a_reader(text, more, count):
         ("9 de maio de 2026, 10h00", "2026-05-09"),
         ("Por Rui Modelo | 09/05/2026", "2026-05-09"),
         ("Atualizado em 9 de maio de 2026", "2026-03-02"),
+        ("Por Rui Modelo | Atualizado em 09/05/2026", "2026-03-02"),
+        ("9 de maio de 2026, atualizado em 2 de março de 2026", "2026-05-09"),
     ],
 )
 def test_a_dateline_decides_between_two_dates(line, date):

@@ -28,7 +28,7 @@ TIDY = Options(tidy=True)
         ("authors", ["Rui Modelo Rui Modelo"], ["Rui Modelo"]),
         ("authors", ["Rui Modelo, repórter de cidades", "Rui Modelo"], ["Rui Modelo"]),
         ("authors", ["Rui Modelo", "Rui Modelo do Diário Exemplo"], ["Rui Modelo"]),
-        ("authors", ["Rui Modelo", "Rui Modelo (Lisboa)"], ["Rui Modelo"]),
+        ("authors", ["Rui Modelo", "Rui Modelo (Lisboa)", "Rui Modelo / Faro"], ["Rui Modelo"]),
         ("authors", ["Mesa", "Last updated", "3 hours ago", "2 de maio de 2026", "9h30"], ["Mesa"]),
         ("authors", ["Rui Modelo em 02/05/2026"], ["Rui Modelo"]),
         ("authors", ["May Sample - May 2, 2026"], ["May Sample"]),

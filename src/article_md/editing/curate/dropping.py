@@ -76,11 +76,8 @@ def is_teaser(one: Candidate, context: Context) -> bool:
 def is_links(one: Candidate, context: Context) -> bool:
     """Links to the site's other pages, unless others have them as a part of the text."""
     block, above, below = one.block, context.above(one), context.below(one)
-    is_after = one.place > context.last
-    if (
-        one.link_share <= (0.6 if block.kind == "list" or is_after else 0.8)
-        or block.kind == "table"
-    ):
+    most_linked = 0.6 if block.kind == "list" or one.place > context.last else 0.8
+    if one.link_share <= most_linked or block.kind == "table":
         return False
     is_subheading = block.kind == "heading" and above and below and below.is_prose
     is_text = not one.is_lone and (is_subheading or context.is_introduced(one))
@@ -163,14 +160,17 @@ def is_repeat(one: Candidate, context: Context) -> bool:
 
 
 def is_foreign_list(one: Candidate, context: Context) -> bool:
-    """A disputed list beside the article that shares few of its words, as headlines do."""
+    """A disputed list of headlines: with thumbnails, or beside the article and unlike it."""
     block, above = one.block, context.above(one)
     if block.kind != "list" or not one.lacking or context.is_introduced(one):
         return False
-    is_amid = context.confirmed[0] < one.place < context.confirmed[-1]
-    cohesion = 0 if block.pictures else share_in(context.lower_text, stems(block.text[:_READ]))
-    if one.place == len(context.texts) - 1 and cohesion < 0.25 and ".\n" not in block.text:
+    has_sentences = ".\n" in block.text
+    if one.is_lone and block.pictures and not (has_sentences or block.text.endswith(".")):
         return True
+    cohesion = share_in(context.lower_text, stems(block.text[:_READ]))
+    if one.place == len(context.texts) - 1 and cohesion < 0.25 and not has_sentences:
+        return True
+    if not one.is_lone or context.confirmed[0] < one.place < context.confirmed[-1]:
+        return False
     is_part = above and above.is_lone and (above.is_prose or above.block.kind == "heading")
-    is_apart = not (is_amid or (above and is_part and not above.dropped))
-    return one.is_lone and cohesion < 0.5 and (is_apart or bool(block.pictures))
+    return cohesion < 0.5 and not (above and is_part and not above.dropped)

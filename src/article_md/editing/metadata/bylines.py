@@ -29,19 +29,20 @@ _BYLINE = re.compile(
 # These also begin real names, so they count only before a name that is listed anyway.
 _POSSIBLE_BYLINE = re.compile(r"(?:von|par|di|de|av|door) +", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(r"\b\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b|\b\d\d?[:h]\d\d\b|(?i:il y a) \d")
-_BEFORE_A_REMARK = re.compile(rf"(?<=\w\w)\. |, (?!{SUFFIX})(?=\S+$)| ?[(|] ?| [-–—•·] ")
+_BEFORE_A_REMARK = re.compile(rf"(?<=\w\w)\. |(?:,| /) (?!{SUFFIX})(?=\S+$)| ?[(|] ?| [-–—•·] ")
 _LINKS = {"da", "do", "de", "para", "em", "en", "for", "of", "the", "fur", "pour"}
 _ROLE_WORDS = ROLES | DESKS | ROLE_QUALIFIERS
 LONGEST_BYLINE = 300
 
 
 def tidy_authors(authors: list[str], site: Site) -> list[str]:
-    if any(len(name) > LONGEST_BYLINE for name in authors):
-        return authors
-    names = [_said_once(_without_byline(name)) for name in authors if not _ADDRESS.fullmatch(name)]
+    names = [name for name in authors if not _ADDRESS.fullmatch(name[:LONGEST_BYLINE])]
+    names = [_said_once(_without_byline(name)) for name in names]
     names = unique(filter(None, map(_without_date, names)))
     listed = {letters(name) for name in names if " " in name}
-    return [name for name in names if not _is_repeat(name, listed, site)]
+    return [
+        name for name in names if len(name) > LONGEST_BYLINE or not _is_repeat(name, listed, site)
+    ]
 
 
 def _without_byline(name: str) -> str:

@@ -1,8 +1,9 @@
 """Choosing the date of publication."""
 
 from datetime import date
+from itertools import takewhile
 
-from article_md.editing.folding import words
+from article_md.editing.folding import letters
 from article_md.editing.metadata.byline_words import UPDATE_LABELS
 from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
 from article_md.editing.metadata.headings import PLAIN_TEXTS
@@ -53,5 +54,8 @@ def _days_in_datelines(article: Article) -> set[date]:
     """Those that a short line at the top of an extraction gives, other than as an update's."""
     openings = (article.text(source)[:_OPENING].split("\n") for source in PLAIN_TEXTS)
     lines = {line for opening in openings for line in opening if len(line) < _LONGEST_DATELINE}
-    datelines = (line for line in lines if UPDATE_LABELS.isdisjoint(words(line)[:2]))
-    return {day for line in datelines for day in days_in(line)[0]}
+    return {day for line in lines for day in days_in(_before_update(line))[0]}
+
+
+def _before_update(line: str) -> str:
+    return " ".join(takewhile(lambda word: letters(word) not in UPDATE_LABELS, line.split()))
