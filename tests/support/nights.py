@@ -68,6 +68,7 @@ class Nights:
         self.possible = [dict.fromkeys(NAMES, Entry())]
         self.consumer = Consumer()
         self.other_archive = []  # its crawls
+        self._other_id = None
         self.story = []  # for the message of a failed check
         self.inputs.mkdir(parents=True)
 
@@ -150,7 +151,9 @@ class Nights:
         if seed is None:
             shutil.rmtree(self.reports / "catalog", ignore_errors=True)
         elif files := sorted(p for p in self.reports.glob("catalog/*") if p.stat().st_size):
-            damage(Random(seed).choice(files), Random(seed))
+            damage(file := Random(seed).choice(files), Random(seed))
+            if file.name.startswith(f"{self._other_id}-"):  # only its own run reads its shards
+                self.run_other_archive()
 
     def move(self, what):
         """Rename the inputs or the output, or move all the folders, also to another disk."""
@@ -215,6 +218,7 @@ class Nights:
         parameters = {name: str(self.home / folder) for name, folder in places.items()}
         row = self._finish(self.launchers[1].start(parameters | {"workers": 1}))
         self.check(row["state"] == "Completed", f"the other archive's run: {row}")
+        self._other_id = row["archive_id"]
 
     def interrupted_run(self, write, meanwhile=(), ending=None, only=None, **flags):
         """Freeze a run before that write, call some methods, and send it a signal or none."""
