@@ -6,11 +6,9 @@ of links to their folder, so that every record is still read, checked and render
 
 from pathlib import Path
 
-from article_md.archive.opening import open_archive
 from article_md.archive.rows import Row
-from article_md.archive.schema import rows_of
-from article_md.archive.store import ReportStore
 from common import ARTICLE_MD, arguments, by_size, run_command, scratch, timed, workload
+from enlarging import enlarging
 from memory import watch
 from support.servers import clean_env
 
@@ -18,14 +16,11 @@ CONVERTED = 1000  # one folder of a workload
 
 
 def enlarge(folder: Path, copies: int) -> None:
-    store = ReportStore(f"{folder}/reports")
-    with open_archive(f"{folder}/markdown", store, False, lambda: None, print) as archive:
-        entries = [entry for shard in archive.catalog.shards() for entry in rows_of(shard)]
+    with enlarging(folder) as (catalog, entries):
         for number in range(1, copies):
             name = f"{number:04d}"
             (folder / "markdown" / name).symlink_to("0000")
-            archive.catalog.put(moved(entry, name) for entry in entries)
-        archive.catalog.commit()
+            catalog.put(moved(entry, name) for entry in entries)
 
 
 def moved(entry: Row, folder_name: str) -> Row:

@@ -10,10 +10,8 @@ import tomllib
 from itertools import cycle, islice
 from pathlib import Path
 
-from article_md.archive.opening import open_archive
-from article_md.archive.schema import rows_of
-from article_md.archive.store import ReportStore
 from common import ARTICLE_MD, run_command, scratch, timed
+from enlarging import enlarging
 from memory import watch
 from support.articles import article, prose, save
 from support.servers import clean_env
@@ -28,14 +26,11 @@ def make_archive(folder: Path, documents: int, paragraphs: int) -> None:
         data = article("".join(f"<p>{text}</p>" for text in texts), title=prose(number, 6))
         save(folder / f"in/{number}.json", data)
     timed(*run_command(folder / "in", folder, "--no-prefect"))
-    store = ReportStore(f"{folder}/reports")
-    with open_archive(f"{folder}/markdown", store, False, lambda: None, print) as archive:
-        entries = [entry for shard in archive.catalog.shards() for entry in rows_of(shard)]
+    with enlarging(folder) as (catalog, entries):
         for number, entry in enumerate(islice(cycle(entries), documents - CONVERTED)):
             host = entry["host"] if number % 10 else f"site{number // 1000}.example"
             copy = {"input_name": f"more/{number}.json", "article_id": f"{number:032x}"}
-            archive.catalog.put([entry | copy | {"host": host}])
-        archive.catalog.commit()
+            catalog.put([entry | copy | {"host": host}])
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from hashlib import sha256
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -57,16 +58,17 @@ class SiteRules:
     def __init__(self) -> None:
         self.host_tables: dict[str, str] = {}
         self.article_tables: dict[str, str] = {}
-        self.excluded_hosts: tuple[str, ...] = ()
         self._hosts: dict[str, Table] = {}
         self._articles: dict[str, Table] = {}
 
     def add_host(self, key: str, name: str, table: Table) -> None:
         self.host_tables.setdefault(key, name)
         self._hosts[key] = _merged(self._hosts.get(key, {}), table)
-        if "exclude" in table:
-            hosts = sorted({*self.excluded_hosts, key})
-            self.excluded_hosts = tuple(host for host in hosts if self._hosts[host]["exclude"])
+
+    @cached_property
+    def excluded_hosts(self) -> tuple[str, ...]:
+        """Kept once asked for, since hosts are only added while the file is read."""
+        return tuple(sorted(key for key, table in self._hosts.items() if table.get("exclude")))
 
     def add_article(self, article_id: str, name: str, table: Table) -> None:
         self.article_tables.setdefault(article_id, name)
