@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cache
@@ -89,13 +90,14 @@ class _WarmPool(ProcessPool):
 
 
 @cache
-def _warm_pool():
+def _warm_pool(path):
+    """One for each `sys.path`, since a worker inherits it, and with it any faults."""
     atexit.register(ProcessPool.close, pool := _WarmPool())
     return pool
 
 
 def warm_workers():
-    return patch("article_md.engine.workers.ProcessPool", _warm_pool)
+    return patch("article_md.engine.workers.ProcessPool", lambda: _warm_pool(tuple(sys.path)))
 
 
 @contextmanager
