@@ -7,19 +7,14 @@ from typing import Any, Literal, get_args, get_origin
 from zoneinfo import ZoneInfo
 
 from article_md.run.config import DEFAULT_FILE
-from article_md.run.parameters import About, Declaration, RunParameters, declarations
+from article_md.run.parameters import About, Declaration, Group, RunParameters, declarations
 
-_DOCUMENT_FLAGS: dict[str, tuple[str, ...]] = {
-    "what the article says": ("curate", "tidy", "extractor", "fallback_extractor", "site_rules"),
-    "how it is laid out": ("template", "front_matter", "keep_field"),
+RUN_FLAGS: dict[str, tuple[str, ...]] = {
+    group: tuple(declared.name for declared in declarations() if declared.about.group is group)
+    for group in Group
 }
-RUN_FLAGS = {
-    "where the files are": ("output_dir", "report_dir", "input_root"),
-    **_DOCUMENT_FLAGS,
-    "which files to convert": ("only_failed", "force", "overwrite", "limit", "dry_run"),
-    "keeping the archive": ("prune", "max_prune_rate", "newest_per_url", "report_rows"),
-    "when a file or the run fails": ("retries", "file_timeout", "max_failure_rate", "min_files"),
-    "where the work is done": ("workers", "task_mode", "dask_address"),
+_DOCUMENT_FLAGS: dict[str, tuple[str, ...]] = {
+    group: RUN_FLAGS[group] for group in (Group.CONTENT, Group.LAYOUT)
 }
 _DECLARED = {declared.name: declared for declared in declarations()}
 _ABOUT_CONFIG = (

@@ -1,14 +1,17 @@
-"""The flow's parameters are written out, so these tests hold them to the flags."""
+"""The flow's signature and form, as Prefect reads them from the declared parameters."""
 
 import inspect
 from typing import Literal, get_args, get_origin
 
+import cloudpickle
 import pytest
 import yaml
+from prefect.exceptions import ParameterTypeError
 
 from article_md.run.config import DEFAULTS, is_same
 from article_md.run.parameters import RunParameters, declarations
 from article_md_flows.convert import convert_articles
+from article_md_flows.form import with_form
 from support.articles import ROOT
 
 FIELDS = convert_articles.parameters.properties
@@ -34,6 +37,31 @@ def test_the_common_parameters_come_first_and_all_but_the_manifest_go_by_name():
     assert sorted(order) == sorted(DEFAULTS)
     assert order[:5] == ["manifest", "paths", "only_failed", "dry_run", "force"]
     assert [name for name, one in SIGNATURE.items() if one.kind != one.KEYWORD_ONLY] == ["manifest"]
+
+
+@pytest.mark.parametrize(
+    "flow",
+    [
+        convert_articles,
+        convert_articles.with_options(name="mine"),
+        cloudpickle.loads(cloudpickle.dumps(convert_articles)),
+    ],
+    ids=["itself", "with options", "pickled"],
+)
+def test_values_are_cast_and_checked(flow):
+    assert flow.parameters == convert_articles.parameters
+    cast = flow.validate_parameters({"limit": "3", "workers": None, "keep_field": ("id",)})
+    assert (cast["limit"], cast["workers"], cast["keep_field"]) == (3, None, ["id"])
+    for wrong in ({"workers": 0}, {"max_prune_rate": 1.5}, {"retries": None}, {"task_mode": "x"}):
+        with pytest.raises(ParameterTypeError, match=next(iter(wrong))):
+            flow.validate_parameters(wrong)
+
+
+def test_the_body_gets_the_values_as_one_object():
+    call = with_form(lambda parameters: parameters)
+    assert call("in", tidy=True, keep_field=None) == RunParameters(manifest="in", tidy=True)
+    with pytest.raises(TypeError):
+        call("in", "markdown")
 
 
 def test_the_shipped_deployments_take_every_parameter_from_the_settings():

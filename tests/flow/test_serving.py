@@ -49,9 +49,9 @@ def test_a_restart_keeps_the_uis_parameters_and_names_those_it_replaces(
 
     kept = "Kept fallback_extractor = true, which was saved in the UI."
     assert restart("saved", retries=1) == [
-        "Replaced retries = 5, which was saved in the UI, with 1.",
         kept,
         "Changed prune from true to false.",
+        "Replaced retries = 5, which was saved in the UI, with 1.",
     ]
     assert restart("saved", retries=1) == [kept]
     stored = deployment(server, "saved")

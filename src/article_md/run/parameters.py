@@ -1,8 +1,9 @@
-"""A run's parameters. The flags and the manual's table come from here, and the flow matches."""
+"""A run's parameters. The flow's form, the flags and the manual's table all come from here."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from enum import StrEnum
 from functools import cached_property
 from importlib import import_module
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args, get_type_hints
@@ -15,10 +16,23 @@ from article_md.options import load_options
 TaskMode = Literal["auto", "per-file", "chunked"]
 
 
+class Group(StrEnum):
+    """The headings of the flags in `--help`, in order."""
+
+    PLACES = "where the files are"
+    CONTENT = "what the article says"
+    LAYOUT = "how it is laid out"
+    SELECTION = "which files to convert"
+    ARCHIVE = "keeping the archive"
+    FAILURES = "when a file or the run fails"
+    WORK = "where the work is done"
+
+
 class About(NamedTuple):
-    """What a parameter means, the word that stands for its value, and a number's bounds."""
+    """What a parameter means, its flag's heading and word for the value, and a number's bounds."""
 
     help: str
+    group: Group | None = None  # None for a parameter that has no flag
     metavar: str | None = None
     minimum: float | None = None
     maximum: float | None = None
@@ -36,99 +50,145 @@ class About(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class RunParameters:
+    """What a run is asked to do. The Prefect UI's form shows the fields in this order."""
+
     manifest: Annotated[
         str | None,
         About("A folder of articles, or a text, CSV, JSON or Parquet list of their paths."),
     ] = None
-    output_dir: Annotated[str, About("The folder or s3:// address for the Markdown.", "DIR")] = (
-        "markdown"
-    )
-    report_dir: Annotated[str, About("The folder or s3:// address for the reports.", "DIR")] = (
-        "reports"
-    )
     paths: Annotated[
         str | list[str],
-        About(
-            "A few article paths, one per line, to convert in place of the manifest's entries. "
-            "Relative ones start at the manifest's folder."
-        ),
+        About("A few article paths, one per line, to convert in place of the manifest's entries."),
     ] = ""
+    only_failed: Annotated[
+        bool,
+        About(
+            "Take only entries that were rejected, failed or cancelled last time.", Group.SELECTION
+        ),
+    ] = False
+    dry_run: Annotated[
+        bool, About("Write only the report. Later runs ignore it.", Group.SELECTION)
+    ] = False
+    force: Annotated[
+        bool,
+        About(
+            "Convert even what has not changed, and allow an option to be dropped.", Group.SELECTION
+        ),
+    ] = False
+    overwrite: Annotated[
+        bool,
+        About(
+            "Let a file that would fail replace the edit, other file or longer text in its way, "
+            "which is kept as a version.",
+            Group.SELECTION,
+        ),
+    ] = False
+    curate: Annotated[
+        bool, About("Make the best article of all three extractions, and tidy it.", Group.CONTENT)
+    ] = False
+    tidy: Annotated[bool, About("Remove the junk that an editor would.", Group.CONTENT)] = False
+    extractor: Annotated[
+        Extractor | None, About("Use this extractor, whichever the article selects.", Group.CONTENT)
+    ] = None
+    fallback_extractor: Annotated[
+        bool,
+        About("When the selected extractor has no body, use the longest other one.", Group.CONTENT),
+    ] = False
+    site_rules: Annotated[
+        str | None,
+        About("A TOML file with a table of rules for each host or article.", Group.CONTENT, "FILE"),
+    ] = None
+    template: Annotated[
+        str,
+        About(
+            "The document's layout: standard, english, body, or a Jinja file.", Group.LAYOUT, "NAME"
+        ),
+    ] = "standard"
+    front_matter: Annotated[
+        bool, About("Put the metadata above the document as YAML.", Group.LAYOUT)
+    ] = False
+    keep_field: Annotated[
+        Sequence[str],
+        About("Keys of the input to carry into reports and exports.", Group.LAYOUT, "NAME"),
+    ] = ()
+    limit: Annotated[
+        int | None, About("Take only this many entries, from the top.", Group.SELECTION, "N", 0)
+    ] = None
+    output_dir: Annotated[
+        str, About("The folder or s3:// address for the Markdown.", Group.PLACES, "DIR")
+    ] = "markdown"
+    report_dir: Annotated[
+        str, About("The folder or s3:// address for the reports.", Group.PLACES, "DIR")
+    ] = "reports"
     input_root: Annotated[
         str | None,
-        About("Outputs mirror the paths below this. By default, the manifest's folder.", "DIR"),
+        About(
+            "Outputs mirror the paths below this. By default, the manifest's folder.",
+            Group.PLACES,
+            "DIR",
+        ),
     ] = None
-    workers: Annotated[
+    prune: Annotated[
+        bool, About("Delete the documents of inputs that no longer exist.", Group.ARCHIVE)
+    ] = False
+    max_prune_rate: Annotated[
+        float,
+        About(
+            "Delete nothing, and fail, if more than this share would go.",
+            Group.ARCHIVE,
+            "RATE",
+            0,
+            1,
+        ),
+    ] = 0.1
+    newest_per_url: Annotated[
+        bool,
+        About("Keep one document for each article: that of its latest sound crawl.", Group.ARCHIVE),
+    ] = False
+    min_files: Annotated[
         int | None,
-        About("Worker processes. By default, one for each core that may be used.", "N", 1),
+        About(
+            "Fail, and prune nothing, if the manifest has fewer entries.", Group.FAILURES, "N", 0
+        ),
     ] = None
+    max_failure_rate: Annotated[
+        float, About("The run fails when more than this share fails.", Group.FAILURES, "RATE", 0, 1)
+    ] = 0.1
+    report_rows: Annotated[
+        Literal["all", "changed"],
+        About("changed leaves out the rows whose outcome is the same as last time.", Group.ARCHIVE),
+    ] = "all"
     retries: Annotated[
-        int, About("Further tries for a file after a storage hiccup or a lost worker.", "N", 0)
+        int,
+        About(
+            "Further tries for a file after a storage hiccup or a lost worker.",
+            Group.FAILURES,
+            "N",
+            0,
+        ),
     ] = 2
+    file_timeout: Annotated[
+        float,
+        About("Seconds of work that one try at a file may take.", Group.FAILURES, "SECONDS", 0.001),
+    ] = 60.0
+    workers: Annotated[
+        int | None, About("Worker processes. By default, one for each core.", Group.WORK, "N", 1)
+    ] = None
     task_mode: Annotated[
         TaskMode,
         About(
-            "per-file shows five tasks for each file, chunked is much faster, "
-            "and auto takes per-file for up to 50 files."
+            "per-file shows each file's five stages, and auto does so for up to 50 files.",
+            Group.WORK,
         ),
     ] = "auto"
-    max_failure_rate: Annotated[
-        float,
-        About("The run fails when more than this share is rejected or failed.", "RATE", 0, 1),
-    ] = 0.1
-    force: Annotated[
-        bool, About("Convert even what has not changed, and allow an option to be dropped.")
-    ] = False
-    dry_run: Annotated[bool, About("Write only the report. Later runs ignore it.")] = False
-    limit: Annotated[int | None, About("Take only this many entries, from the top.", "N", 0)] = None
-    only_failed: Annotated[
-        bool, About("Take only entries that were rejected, failed or cancelled last time.")
-    ] = False
     dask_address: Annotated[
         str | None,
-        About("Convert on the Dask cluster with this scheduler, such as tcp://host:8786.", "URL"),
+        About(
+            "Convert on the Dask cluster with this scheduler, such as tcp://host:8786.",
+            Group.WORK,
+            "URL",
+        ),
     ] = None
-    file_timeout: Annotated[
-        float, About("Seconds of work that one try at a file may take.", "SECONDS", 0.001)
-    ] = 60.0
-    extractor: Annotated[
-        Extractor | None, About("Use this extractor, whichever the article selects.")
-    ] = None
-    fallback_extractor: Annotated[
-        bool, About("When the selected extractor has no body, use the longest other one.")
-    ] = False
-    tidy: Annotated[bool, About("Remove the junk that an editor would.")] = False
-    front_matter: Annotated[bool, About("Put the metadata above the document as YAML.")] = False
-    curate: Annotated[
-        bool, About("Make the best article of all three extractions, and tidy it.")
-    ] = False
-    prune: Annotated[bool, About("Delete the documents of inputs that no longer exist.")] = False
-    max_prune_rate: Annotated[
-        float,
-        About("Delete nothing, and fail, if more than this share would be pruned.", "RATE", 0, 1),
-    ] = 0.1
-    newest_per_url: Annotated[
-        bool, About("Keep one document for each article: that of its latest sound crawl.")
-    ] = False
-    report_rows: Annotated[
-        Literal["all", "changed"],
-        About("changed leaves out the rows of entries whose outcome is the same as last time."),
-    ] = "all"
-    template: Annotated[
-        str, About("The document's layout: standard, english, body, or a Jinja file.", "NAME")
-    ] = "standard"
-    site_rules: Annotated[
-        str | None, About("A TOML file with a table of rules for each host or article.", "FILE")
-    ] = None
-    min_files: Annotated[
-        int | None,
-        About("Fail, and prune nothing, if the manifest has fewer entries than this.", "N", 0),
-    ] = None
-    overwrite: Annotated[
-        bool, About("Replace even edited documents, other files, and text with much less text.")
-    ] = False
-    keep_field: Annotated[
-        Sequence[str], About("A key of the input to carry into reports and exports.", "NAME")
-    ] = ()
 
     @classmethod
     def from_form(cls, values: Mapping[str, Any]) -> Self:
