@@ -1,35 +1,42 @@
-from hashlib import sha256
+"""Which changes to the package give the converter another version."""
+
+import runpy
+import shutil
+from pathlib import Path
 
 import pytest
 
-from article_md.version import meaning_of
+import article_md
+from article_md.version import converter_version
 
-CODE = 'def f(a, b=0):\n    if a:\n        b = [a, "x  # y"]\n    return f"{b:>{a}}" * (a + 1)\n'
+
+@pytest.fixture
+def package(tmp_path):
+    original = Path(article_md.__file__).parent
+    return shutil.copytree(original, tmp_path / "copy", ignore=shutil.ignore_patterns("*.pyc"))
 
 
-def test_comments_docstrings_and_formatting_mean_nothing():
-    reworded = '''"""A module."""
-def f(a,
-      b = 0,):
-  """A function."""
-  if (a):  # a comment
-
-    b = [a, 'x ' ' # y',]
-  return (f"{b:>{a}}" * (a+1))
-'''
-    assert meaning_of(reworded) == meaning_of(CODE)
+def version_of(package):
+    return runpy.run_path(str(package / "version.py"))["converter_version"]()
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
+    ("name", "shapes_documents"),
     [
-        *(("x  #", "x #"), ("    return", "        return"), ("(a + 1)", "a + 1")),
-        *(("=0", "=None"), ("=0", "=0.0"), (":>", ":<"), ("[a,", "[b,"), ("f(a, ", "f(a, *, ")),
+        ("stages.py", True),
+        ("body/html/links.py", True),
+        ("model/codes.py", True),
+        ("run/parameters.py", False),
+        ("storage/s3.py", False),
     ],
 )
-def test_any_change_to_the_code_does(old, new):
-    assert meaning_of(CODE.replace(old, new)) != meaning_of(CODE)
+def test_only_a_file_that_shapes_documents_changes_the_version(package, name, shapes_documents):
+    file = package / name
+    file.write_bytes(file.read_bytes() + b"CHANGED = True\n")
+    assert (version_of(package) != converter_version()) == shapes_documents
 
 
-def test_every_python_gives_the_same_meaning():
-    assert sha256(meaning_of(CODE).encode()).hexdigest()[:8] == "f3364ff6"
+def test_line_ends_do_not_change_the_version(package):
+    for file in package.rglob("*.py"):
+        file.write_text(file.read_text("utf-8"), "utf-8", newline="\r\n")
+    assert version_of(package) == converter_version()
