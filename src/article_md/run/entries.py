@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.rows import FileRow, storable
-from article_md.document.hugo_names import is_for_hugo, is_published_by_name, page_path
 from article_md.engine import columns
 from article_md.inputs.manifest import read_lines, read_manifest
 from article_md.inputs.naming import Naming, name_key
@@ -38,8 +37,7 @@ class Entries:
         else:
             base = root or os.getcwd()
         self.root = root or base
-        self.naming = Naming(self.root, self.output_dir, is_for_hugo(parameters.options))
-        self._is_published_by_name = is_published_by_name(parameters.options)
+        self.naming = Naming(self.root, self.output_dir, parameters.options)
         self.is_listing = is_folder and not parameters.pasted_paths
 
         self._base, self._is_folder, self._pasted = base, is_folder, parameters.pasted_paths
@@ -109,23 +107,16 @@ class Entries:
                     self._rivals[index] = None
 
     def _output_keys(self) -> pa.Array:
-        """Each output's `name_key`. Those of ASCII .json files below the root need no loop."""
+        """Each output's `clash_key`. Those of plain .json files below the root need no loop."""
         names = pc.ascii_lower(self.names)
-        odd = r"^[./]|/[./]|[^ -~]|\\|(^|/)_?index"
-        if self._is_published_by_name:
-            odd += r"|[^a-z0-9/_.-]|\.en\."
-        is_odd = pc.match_substring_regex(names, odd)
+        is_odd = pc.match_substring_regex(names, self.naming.irregular_names)
         is_odd = pc.or_(is_odd, pc.invert(pc.ends_with(names, ".json")))
-        start = len(self.output_dir.rstrip("/")) + 1
-        outputs = map(self.naming.output_path, self._paths_where(is_odd))
-        odd_keys = (storable(self._key_of(output[start:])) for output in outputs)
+        outputs = map(self.naming.output_name, self._paths_where(is_odd))
+        odd_keys = (storable(self.naming.clash_key(output)) for output in outputs)
         plain_keys = pc.utf8_replace_slice(names, -len(".json"), sys.maxsize, ".md")
         return pc.replace_with_mask(
             plain_keys, is_odd, pa.array(odd_keys, pa.string(), size=is_odd.true_count)
         )
-
-    def _key_of(self, name: str) -> str:
-        return f"{page_path(name_key(name))}.md" if self._is_published_by_name else name_key(name)
 
     def _paths_where(self, condition: pa.Array) -> Iterable[str]:
         return (self.inputs[index] for index in _indexes_where(condition))
@@ -142,8 +133,7 @@ class Entries:
         elif self.inputs[rival] == path:
             return row | {"status": "duplicate"}
         else:
-            aside = "what Hugo drops" if self._is_published_by_name else "letter case"
-            cause = f"Its output name is taken by {self.inputs[rival]} ({aside} aside)"
+            cause = self.naming.clash_cause(self.inputs[rival])
         if rival is None or name != self.names[rival].as_py():
             row["input_name"] = name
         return row | columns.of_error(ArticleError("output_collision", cause)) | {"stage": "write"}
