@@ -18,7 +18,7 @@ from article_md.engine.attempt import STAGES
 from article_md.engine.batch import Tries
 from article_md.engine.jobs import Chunk, ChunkOutcome, Job, JobSettings
 from article_md.engine.process import WorkerLostError, WorkerProcess
-from article_md.engine.retries import backoff
+from article_md.engine.retries import RETRY_DELAYS, RETRY_JITTER
 from article_md.engine.stop import Stop, StoppedError
 from article_md.engine.worker import Worker
 from article_md.engine.workers import Converter, LocalWorkers
@@ -55,7 +55,8 @@ def convert_chunk(chunk: Chunk, converter: Converter) -> ChunkOutcome:
 @task(
     task_run_name=lambda: _file_name(task_run.parameters["chunk"].jobs()[0]),
     retries=2,
-    retry_delay_seconds=[backoff(retry) for retry in range(1, 8)],
+    retry_delay_seconds=list(RETRY_DELAYS),
+    retry_jitter_factor=RETRY_JITTER,
     retry_condition_fn=_may_recover,
     cache_policy=NO_CACHE,
     persist_result=False,

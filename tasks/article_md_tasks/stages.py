@@ -6,7 +6,7 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from article_md import stages, storage
-from article_md.engine.retries import backoff, can_recover
+from article_md.engine.retries import RETRY_DELAYS, RETRY_JITTER, can_recover
 from article_md.model.article import Article
 from article_md.model.document import Document
 from article_md.model.metadata import Resolution
@@ -19,7 +19,8 @@ _stage = task(
     cache_policy=NO_CACHE,
     persist_result=False,
     retries=2,
-    retry_delay_seconds=[backoff(retry) for retry in range(1, 8)],
+    retry_delay_seconds=list(RETRY_DELAYS),
+    retry_jitter_factor=RETRY_JITTER,
     retry_condition_fn=lambda task, task_run, state: can_recover(state.data),
 )
 

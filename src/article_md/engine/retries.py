@@ -22,7 +22,9 @@ from article_md.engine.stop import Stop, StoppedError
 from article_md.engine.worker import Worker
 from article_md.model.errors import ArticleError, CredentialsError, LockLostError
 
-_FIRST_DELAY, _MAX_DELAY = 0.25, 10.0
+# Seconds before the first retry, the second, and so on. The last one repeats.
+RETRY_DELAYS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 10.0)
+RETRY_JITTER = 0.25
 _OUTAGE_SECONDS, _PROBE_SECONDS = 20, 25
 _MAX_FALSE_STARTS = 3
 
@@ -32,8 +34,8 @@ TryJobs = Callable[[WorkerProcess, Stop, list[Job], JobSettings], Iterable[Tries
 
 def backoff(retry: int) -> float:
     """Seconds to wait before the given retry, counted from 1."""
-    delay = min(_FIRST_DELAY * 2.0 ** min(retry - 1, 16), _MAX_DELAY)
-    return delay * random.uniform(0.75, 1.25)
+    delay = RETRY_DELAYS[min(retry, len(RETRY_DELAYS)) - 1]
+    return delay * random.uniform(1 - RETRY_JITTER, 1 + RETRY_JITTER)
 
 
 def can_recover(error: object) -> bool:
