@@ -1,5 +1,6 @@
 """The S3 backend by itself, against a real server behind a faulty link."""
 
+import errno
 import io
 import itertools
 import json
@@ -17,7 +18,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from article_md import storage
-from article_md.storage import s3, s3_client, s3_connection, s3_stream
+from article_md.storage import s3, s3_client, s3_connection, s3_lock, s3_stream
 from article_md.storage.s3_lock import Lease
 from support.bucket import Bucket
 from support.proxy import CUT, SILENCE
@@ -299,6 +300,69 @@ def test_a_lease_passes_from_holder_to_holder(
     assert sum(not _CONDITION.search(head) for head in writes) == unconditional_writes
 
 
+def test_a_short_lease_costs_three_requests(bucket, connect):
+    heads = []
+    connect(rewrite=recorded(heads))
+    lease = s3.lock(f"{bucket.url}/r/lock")
+    for _ in ("absent", "emptied"):
+        heads.clear()
+        assert lease.acquire() and lease.claim().is_held()
+        lease.release()
+        assert [head.split()[0] for head in heads] == [b"GET", b"PUT", b"PUT"]
+        assert all(map(_CONDITION.search, heads[1:]))
+        assert bucket.read("r") == {"lock": b""}
+
+
+def test_a_renewal_is_one_request_while_the_last_answer_is_fresh(bucket, connect, monkeypatch):
+    methods = []
+    connect(lambda method, _: methods.append(method))
+    monkeypatch.setattr(s3_lock, "_RENEWALS_PER_LEASE", 300)
+    lease = s3.lock(f"{bucket.url}/r/lock")
+    assert lease.acquire()
+    wait_for(lambda: methods.count("PUT") > 3, "three renewals")
+    lease.release()
+    assert methods.count("GET") == 1 and bucket.read("r") == {"lock": b""}
+
+
+@pytest.mark.parametrize(
+    ("lost_write", "error"),
+    [(1, errno.EAGAIN), (2, errno.EAGAIN), (2, errno.EACCES)],
+    ids=["taking", "renewing", "renewing, not retried"],
+)
+def test_a_write_whose_reply_is_lost_leaves_the_lease_to_be_released(
+    bucket, connect, monkeypatch, lost_write, error
+):
+    connect()
+    send, writes = s3_client._send, []
+    lease = s3.lock(f"{bucket.url}/r/lock")
+
+    def lose_a_reply(operation, parameters):
+        reply = send(operation, parameters)
+        if operation == "put_object":
+            writes.append(reply)
+            if len(writes) == 2:
+                lease._released.set()  # so that no later renewal mends anything
+            if len(writes) == lost_write:
+                raise OSError(error, "The reply was lost")
+        return reply
+
+    monkeypatch.setattr(s3_client, "_send", lose_a_reply)
+    monkeypatch.setattr(s3_lock, "_RENEWALS_PER_LEASE", 300)
+    assert lease.acquire()
+    wait_for(lambda: len(writes) >= 2, "a renewal")
+    lease.release()
+    assert bucket.read("r") == {"lock": b""}
+
+
+def test_a_release_leaves_a_lease_that_another_has_just_taken(bucket, connect):
+    connect()
+    lease = s3.lock(f"{bucket.url}/r/lock")
+    assert lease.acquire()
+    bucket.upload({"lock": b"another"}, "r")
+    lease.release()
+    assert bucket.read("r") == {"lock": b"another"}
+
+
 def test_lock_requests_are_retried(bucket, connect):
     connect(in_turn(503, None, 503, (409, "ConditionalRequestConflict"), None, CUT))
     lease = s3.lock(f"{bucket.url}/r/lock")
@@ -356,17 +420,19 @@ def test_a_lease_is_kept_while_renewed_and_taken_over_when_not(bucket, connect):
     waiter.release()
 
 
+@pytest.mark.parametrize("ignored", [rb"$^", _CONDITION], ids=["conditions", "no conditions"])
 def test_a_stalled_holder_knows_of_its_loss_before_the_next_one_starts(
-    bucket, connect, monkeypatch
+    bucket, connect, monkeypatch, ignored
 ):
-    connect()
+    connect(rewrite=lambda head: re.sub(ignored, b"", head))
     stalled, waiter = Lease(f"{bucket.url}/r/lock", 0.6), Lease(f"{bucket.url}/r/lock", 0.6)
     monkeypatch.setattr(stalled, "_renew", lambda *_: None)
     assert stalled.acquire()
     claim = stalled.claim()
+    known = s3_lock._read(claim.address)
     while not waiter.acquire():
         claim.is_held()  # keeps its last answer as fresh as can be
     assert not claim.is_held()
-    stalled._replace_if_held(claim.holder, b"")  # as it does on release
+    stalled._replace_if_held(claim, known, b"")  # as it does on release
     assert bucket.read("r")["lock"].startswith(waiter.claim().holder)
     waiter.release()
