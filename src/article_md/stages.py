@@ -1,6 +1,7 @@
 """The five stages that every article goes through, however the run is organised."""
 
 import errno
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -24,7 +25,7 @@ from article_md.model.article import (
     too_large,
 )
 from article_md.model.body import Body
-from article_md.model.document import Content, Layout
+from article_md.model.document import Content, Layout, version_of
 from article_md.model.document import Document as Document
 from article_md.model.errors import (
     ArticleError,
@@ -110,22 +111,25 @@ def _identified(article: Article, crawled_at: datetime | None) -> Article:
         return replace(article, crawled_at=crawled_at)
     canonical, own_id = identifying_address(article, address), address_id(address)
     article_id = own_id if canonical == address else address_id(canonical)
+    if host_of(canonical) != host_of(address):
+        article = replace(article, canonical_host=host_of(canonical))
     return replace(
         article, address=address, article_id=article_id, address_id=own_id, crawled_at=crawled_at
     )
 
 
+def identity_of(article: Article) -> dict[str, Any]:
+    """The report's columns by which rules find an article. They say nothing of its content."""
+    names = ("canonical_host", "article_id", "address_id")
+    return {"host": host_of(article.address or "")} | {n: getattr(article, n) for n in names}
+
+
 def _with_rules(article: Article, site_rules: SiteRules, options: Options) -> Article:
-    host = host_of(article.address or "")
-    rules = site_rules.for_article(host, (article.article_id, article.address_id))
-    if article.address and article.article_id != article.address_id and not rules.exclude:
-        # A short link or a cache must not bring back the article of an excluded host.
-        origin = host_of(identifying_address(article, article.address))
-        if site_rules.for_article(origin).exclude:
-            host, rules = origin, site_rules.for_article(origin)
+    ids = article.article_id, article.address_id
+    rules = site_rules.for_article(host_of(article.address or ""), ids, article.canonical_host)
     if rules.exclude:
-        facts = {"host": host, "article_id": article.article_id, "address_id": article.address_id}
-        raise ExcludedError("excluded", "The site rules exclude this article or its host", facts)
+        cause = "The site rules exclude this article or its host"
+        raise ExcludedError("excluded", cause, identity_of(article))
     selected = options.extractor or rules.extractor or article.selected
     return replace(article, selected=selected, rules=rules, selected_for_address=article.selected)
 
@@ -149,13 +153,7 @@ def _check_shape(data: dict[str, Any], article: Article, options: Options) -> No
 
 def _with_identity(error: ArticleError, article: Article) -> ArticleError:
     """A rejection that names its article and site, whose rules may one day change the outcome."""
-    facts = {
-        "original_url": article.address,
-        "host": host_of(article.address or ""),
-        "article_id": article.article_id,
-        "address_id": article.address_id,
-        "crawled_at": article.crawled_at,
-    }
+    facts = identity_of(article) | {"original_url": article.address, "crawled_at": article.crawled_at}
     known = {name: value for name, value in facts.items() if value}
     return ArticleError(error.code, error.cause, error.facts | known)
 
@@ -185,6 +183,7 @@ def convert(
 def _document(article: Article, resolution: Resolution, loaded_options: LoadedOptions) -> Document:
     options, metadata = loaded_options.options, resolution.metadata
     body = _body(article, page_of(resolution, options), options)
+    version = _version(article, metadata.title, body, options)
     if article.rules.drop:
         from article_md.editing.drop import drop_by_rule
 
@@ -206,9 +205,21 @@ def _document(article: Article, resolution: Resolution, loaded_options: LoadedOp
         address_id=own_id,
         crawled_at=article.crawled_at,
         fields=article.fields,
+        version=version,
         approved=article.rules.approved,
         layout=Layout(partial(lay_out, loaded_options.template, options.front_matter), content),
     )
+
+
+def _version(article: Article, title: str, body: Body, options: Options) -> str:
+    """That of the text as it was crawled, so that correcting it does not make it another."""
+    if (rules := article.rules.without_corrections) != replace(article.rules, drop=()):
+        with suppress(ArticleError):  # only the rules give it a title
+            as_crawled = replace(article, rules=rules)
+            resolution = resolve_fields(_resolver(as_crawled, options))
+            title = resolution.metadata.title
+            body = _body(as_crawled, page_of(resolution, options), options)
+    return version_of(title, sha256(body.converted.markdown.encode()).hexdigest())
 
 
 # Editing is imported late, so that a faithful conversion does not load its libraries.

@@ -1,16 +1,14 @@
-"""Reading a document that the catalog or the journal names."""
+"""Reading a document that the catalog names."""
 
 from article_md import storage
-from article_md.archive.rows import from_storable
 from article_md.model.errors import RunError
 
 
-def read_document(path: str) -> bytes | None:
+def read_document(address: str) -> bytes | None:
     """Its content, which is empty if it is missing. None if this one file cannot be read.
 
     Raises RunError if the storage itself does not answer, since then nothing can be concluded.
     """
-    address = from_storable(path)
     try:
         return storage.at(address).read(address)
     except (FileNotFoundError, NotADirectoryError):

@@ -1,4 +1,4 @@
-"""How what happens to an input changes its entry in the catalog, in a run and in a replay alike.
+"""How what happens to an input changes its entry in the catalog.
 
 An entry has the input's last outcome, and its document. A failure changes only the outcome, so
 the last good document and its metadata stay. Applying a change twice does no harm.
@@ -7,19 +7,27 @@ the last good document and its metadata stay. Applying a change twice does no ha
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.rows import DONE, FAILING, GONE, VANISHED, Row, RunRow
+from article_md.archive.rows import DONE, FAILING, GONE, Row, RunRow
 from article_md.archive.schema import SCHEMAS, columns_of
 
 # What an export says of a document, besides its body.
 METADATA = (
     *("title", "subtitle", "authors", "published_at", "published_date", "original_url", "host"),
     *("site_name", "categories", "tags", "keywords", "language", "top_image", "word_count"),
-    *("warnings", "article_id", "crawled_at", "fields", "confidence", "verdict"),
+    *("warnings", "article_id", "crawled_at", "fields", "confidence", "verdict", "version"),
 )
-IDENTITY = ["host", "article_id", "address_id"]
+IDENTITY = ["host", "canonical_host", "article_id", "address_id"]
 HAS_DOCUMENT = pc.field("output_sha256").is_valid()
 IS_LIVE = HAS_DOCUMENT & ~pc.coalesce(pc.field("withdrawn"), False)
 IS_FAILING = pc.field("status").isin(FAILING)
+# A gone input is remembered while its document stays, or so that it stays superseded.
+IS_FORGOTTEN = (pc.field("status") == GONE) & ~HAS_DOCUMENT & pc.field("superseded_by").is_null()
+# What tells of an article's content, in any table.
+CONTENT = (
+    *("title", "subtitle", "authors", "original_url", "site_name", "categories", "tags"),
+    *("keywords", "top_image", "published_at", "published_date", "fields", "doubts"),
+    *("text_signature", "error_message"),
+)
 # Two rows that agree in these have the same outcome.
 SAME_OUTCOME = ("status", "error_code", "input_sha256", "output_sha256", "edited_sha256")
 
@@ -30,12 +38,12 @@ _OUTCOME = (
 )
 _FILE = (
     *("output_path", "output_bytes", "output_sha256", "output_fingerprint", "edited_sha256"),
-    *("source_root", "source_sha256", "withdrawn"),
+    *("output_name", "source_root", "source_sha256", "source_rules", "withdrawn"),
 )
 _HISTORY = (
     *("archive_id", "input_root", "run_id", "changed_at", "failing_since", "modified_at"),
     *("first_seen_at", "first_seen_sequence", "first_seen_line"),
-    *("document_changed_at", "document_sequence"),
+    *("document_changed_at", "document_sequence", "added_sequence"),
 )
 # A template may leave out the body or some metadata, so the file's digest does not cover them.
 _EXPORTED = ("output_sha256", "edited_sha256", "withdrawn", "body_sha256", *METADATA)
@@ -51,12 +59,15 @@ def after_row(known: Row | None, row: Row, run: RunRow) -> Row:
     else:
         entry = known | {name: row.get(name) for name in _OUTCOME}
         if row["status"] == "excluded" and row["article_id"] == known["article_id"]:
-            entry["host"] = row["host"]  # a copy's is now its original's, which the rule names
+            entry["canonical_host"] = row.get("canonical_host")  # an imported entry lacks it
     entry["input_root"] = run["input_root"]
     entry["modified_at"] = entry["modified_at"] or row.get("modified_at")
     if row["status"] in DONE:
         entry |= {"status": "converted", "withdrawn": None, "superseded_by": None}
         entry |= {"source_root": run["input_root"], "source_sha256": entry["input_sha256"]}
+        entry["source_rules"] = entry["site_rules"]
+        if not (known and known["output_sha256"]):
+            entry["added_sequence"] = run["sequence"]
     elif known:
         entry["superseded_by"] = known["superseded_by"] if row["status"] == "superseded" else None
     if known and not entry["crawled_at"] and row["status"] != "excluded":
@@ -64,25 +75,23 @@ def after_row(known: Row | None, row: Row, run: RunRow) -> Row:
     return _dated(known, entry, run, is_restored=row.get("change") == "restored")
 
 
-def after_removal(known: Row, removal: Row, run: RunRow) -> Row:
-    """The entry after its document was deleted."""
-    if removal["reason"] == "renamed":
-        return known
-    entry = known | dict.fromkeys(_FILE) | _outcome_of_removal(known, removal)
-    return changed(known, taken_down(entry) if removal["reason"] == "excluded" else entry, run)
+def after_deletion(known: Row, reason: str, winner: str | None, run: RunRow) -> Row:
+    """The entry without its document. `winner` is the input that supersedes it, if one does."""
+    entry = known | dict.fromkeys(_FILE) | _outcome_of_removal(known, reason, winner)
+    return changed(known, taken_down(entry) if reason == "excluded" else entry, run)
 
 
-def after_withdrawal(known: Row, removal: Row, run: RunRow) -> Row:
-    """The entry after a removal that deleted nothing, mostly because the document was edited."""
-    if removal["reason"] == "renamed":
-        return known
-    if removal["reason"] == VANISHED:
-        return changed(known, {"status": GONE}, run)
-    return changed(known, _outcome_of_removal(known, removal) | {"withdrawn": True}, run)
+def after_withdrawal(known: Row, reason: str, winner: str | None, run: RunRow) -> Row:
+    """The entry whose document leaves the export, but stays on disk because it was edited."""
+    return changed(known, _outcome_of_removal(known, reason, winner) | {"withdrawn": True}, run)
 
 
 def changed(known: Row, columns: Row, run: RunRow) -> Row:
     return _dated(known, known | columns, run)
+
+
+def to_export_again(known: Row, run: RunRow) -> Row:
+    return _dated(known, dict(known), run, is_restored=True)
 
 
 def without_document(known: Row, run: RunRow) -> Row:
@@ -97,9 +106,9 @@ def taken_down(entry: Row) -> Row:
     return kept | {"status": "excluded"}
 
 
-def is_forgotten(entry: Row) -> bool:
-    """A gone input is remembered while its document stays, or so that it stays superseded."""
-    return entry["status"] == GONE and not entry["output_sha256"] and not entry["superseded_by"]
+def is_news(known: Row | None, entry: Row) -> bool:
+    """Whether the catalog must be told of the entry."""
+    return known is None or _differs(known, entry, tuple(_BLANK))
 
 
 def change_between(known: Row | None, entry: Row) -> str:
@@ -127,17 +136,17 @@ def as_repeated(entries: pa.Table) -> dict[str, pa.ChunkedArray]:
     return columns
 
 
-def _outcome_of_removal(known: Row, removal: Row) -> Row:
+def _outcome_of_removal(known: Row, reason: str, winner: str | None) -> Row:
     # One that the manifest still lists goes on failing.
-    if removal["reason"] == "input_gone" and known["error_code"] != "input_not_found":
+    if reason == "input_gone" and known["error_code"] != "input_not_found":
         return {"status": GONE}
     # An input that has changed since it gave the document is not the crawl that lost.
     is_source = known["source_sha256"] in (None, known["input_sha256"])
-    if removal["reason"] != "superseded" or not is_source:
+    if reason != "superseded" or not is_source:
         return {}
     # An input that is failing or gone stays so when its document gives way to a newer crawl.
     status = "superseded" if known["status"] == "converted" else known["status"]
-    return {"status": status, "superseded_by": removal["superseded_by"] or known["superseded_by"]}
+    return {"status": status, "superseded_by": winner or known["superseded_by"]}
 
 
 def _first_seen(row: Row, run: RunRow) -> Row:

@@ -2,35 +2,19 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 
 from article_md import storage
-from article_md.archive.rows import FolderRow, from_storable, storable
-from article_md.archive.schema import SCHEMAS, table_of
-from article_md.archive.store import DamagedFileError, ReportStore, encoded
+from article_md.archive.catalog import Catalog
+from article_md.archive.rows import Row, from_storable, storable
 from article_md.model.packing import twin_names
 
 
 class InputFolders:
-    """The folders that have held an archive's inputs, stored apart so as to outlast its catalog."""
+    """The folders that have held an archive's inputs."""
 
-    def __init__(self, store: ReportStore, archive_id: str) -> None:
-        self._store = store
-        self._name = f"folders/{archive_id}.parquet"
-        self._known: dict[str, FolderRow] | None = None
+    def __init__(self, catalog: Catalog) -> None:
+        self._known = {row["path"]: row for p in catalog.folders.parts() for row in p.to_pylist()}
         self._obstacles: dict[str, str | None] = {}
-        self._has_changed = False
-
-    def note(self, folders: Iterable[FolderRow]) -> None:
-        for folder in folders:
-            self._has_changed |= self._folders().get(folder["path"]) != folder
-            self._folders()[folder["path"]] = folder
-
-    def save(self) -> None:
-        if self._has_changed:
-            rows = table_of(list(self._folders().values()), SCHEMAS["folders"])
-            self._store.save(self._name, encoded(rows))
-            self._has_changed = False
 
     def is_absent(self, path: str) -> bool:
         """Whether there is certainly no file of that name, gzipped or not."""
@@ -49,25 +33,22 @@ class InputFolders:
     def _obstacle(self, folder: str) -> str | None:
         above = list(_with_parents(folder))
         for path in above:
-            was_mount = self._folders().get(storable(path), {}).get("is_mount")
+            was_mount = self._known.get(storable(path), {}).get("is_mount")
             if was_mount and not os.path.ismount(path):
                 return path
         nearest = next((path for path in above if os.path.isdir(path)), "/")
-        held_it = self._folders().get(storable(nearest), {}).get("identity") == identity_of(nearest)
+        held_it = self._known.get(storable(nearest), {}).get("identity") == _identity_of(nearest)
         return None if held_it or _has_entries(nearest) else nearest
 
-    def _folders(self) -> dict[str, FolderRow]:
-        if self._known is None:
-            self._known = {}
-            with suppress(DamagedFileError):  # then no empty folder is trusted
-                rows = self._store.load(self._name).read("folders").to_pylist()
-                self._known = {row["path"]: row for row in rows}
-        return self._known
+
+def note_folders(catalog: Catalog, folders: list[Row]) -> None:
+    known = catalog.folders.get(folder["path"] for folder in folders)
+    catalog.apply(catalog.folders, [row for row in folders if known.get(row["path"]) != row])
 
 
-def folders_above(inputs: Iterable[str]) -> list[FolderRow]:
+def folders_above(inputs: Iterable[str]) -> list[Row]:
     """The folders that hold these inputs, which exist."""
-    found: dict[str, FolderRow] = {}
+    found: dict[str, Row] = {}
     for folder in {path.rpartition("/")[0] for path in inputs if not storage.is_remote(path)}:
         for path in _with_parents(os.path.realpath(folder or "/")):
             if path in found:
@@ -75,13 +56,13 @@ def folders_above(inputs: Iterable[str]) -> list[FolderRow]:
             is_mount = os.path.ismount(path)
             found[path] = {
                 "path": storable(path),
-                "identity": identity_of(path),
+                "identity": _identity_of(path),
                 "is_mount": is_mount,
             }
     return list(found.values())
 
 
-def identity_of(folder: str) -> str | None:
+def _identity_of(folder: str) -> str | None:
     """A local folder's device and inode."""
     try:
         status = os.stat(folder)

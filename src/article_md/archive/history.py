@@ -1,7 +1,7 @@
 """Every run in a report folder, in the order in which they ran, and each one's rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, cast
@@ -9,10 +9,9 @@ from typing import Any, cast
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive import first_format
 from article_md.archive.rows import SCHEMA_VERSION, STATUSES, RunRow, parameters_of
 from article_md.archive.schema import SCHEMAS, table_of, with_column
-from article_md.archive.store import DamagedFileError, ReportStore, encoded
+from article_md.archive.store import DamagedFileError, ReportStore, Warn, encoded
 from article_md.model.errors import RunError
 
 # A copy of the finished runs' rows, so that a year of them is one read. It may be deleted.
@@ -20,8 +19,6 @@ _INDEX = ".runs-index"
 _MOST_UNINDEXED = 20
 _RUNS_SUGGESTED = 3
 _MOST_ROWS = 10_000  # at a time, though a stopped run writes far larger parts
-
-Warn = Callable[[str], None]
 
 
 class History:
@@ -54,10 +51,6 @@ class History:
     def next_sequence(self) -> int:
         return max(int(pc.max(self._table["sequence"]).as_py() or 0), 0) + 1
 
-    def archive_ids(self) -> list[str]:
-        real = self._table.filter(~pc.field("dry_run"))
-        return cast(list[str], real["archive_id"].drop_null().unique().to_pylist())
-
     def find(self, wanted: str | None) -> RunRow:
         """A run by its id, Prefect's name or id for it, or a part of its id. Else the latest."""
         if not len(self._table):
@@ -80,10 +73,14 @@ class History:
         )
 
     def rows(
-        self, run: RunRow, table: str = "files", columns: list[str] | None = None
+        self,
+        run: RunRow,
+        table: str = "files",
+        columns: list[str] | None = None,
+        folder: str | None = None,
     ) -> Iterator[pa.Table]:
-        """A run's rows, a part at a time."""
-        parts = self._parts_of(table)
+        """A run's rows, a part at a time, from the table's own folder or from another."""
+        parts = self._parts_of(folder or table)
         for name in [*parts.get(run["run_id"], ()), *parts.get("", ())]:
             try:
                 wanted = columns and list(dict.fromkeys(["run_id", *columns]))
@@ -129,7 +126,6 @@ class History:
                 fresh += self.store.load(self._run_files[run_id]).read("runs").to_pylist()
             except DamagedFileError as damage:
                 self.warn(f"{damage}, so that run is left out")
-        fresh = first_format.completed(fresh, self.rows)
         table = pa.concat_tables([indexed, table_of(fresh, SCHEMAS["runs"])])
         if sum(bool(run["finished_at"]) for run in fresh) > _MOST_UNINDEXED:
             with suppress(RunError):  # a reader may have no right to write
@@ -143,11 +139,6 @@ class History:
                 if index.has_checksum and index.format == SCHEMA_VERSION:
                     return index.read("runs")
         return SCHEMAS["runs"].empty_table()
-
-
-def real_runs_of(archive_id: str | None) -> pc.Expression:
-    """A condition for `History.runs`, which leaves out dry runs."""
-    return (pc.field("archive_id") == (archive_id or "")) & ~pc.field("dry_run")
 
 
 def kind_of(parameters: Mapping[str, Any]) -> str:
@@ -174,6 +165,11 @@ def is_whole(run: RunRow) -> bool:
 
 def counts_of(run: RunRow) -> dict[str, int]:
     return {status: cast(dict[str, int], run)[status] for status in STATUSES}
+
+
+def whole_run_record(run: RunRow) -> dict[str, Any]:
+    """What the archive remembers of a whole run, to compare the next one with."""
+    return {"manifest": run.get("manifest"), **counts_of(run)}
 
 
 def files_in(run: RunRow) -> int:

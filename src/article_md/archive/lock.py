@@ -1,15 +1,13 @@
-"""The lock that keeps two runs from writing one output folder at once.
+"""The locks that keep two runs from changing one archive at once.
 
-It ends with its holder, so a crash or a reboot leaves nothing to clear.
+A lock ends with its holder, so a crash or a reboot leaves nothing to clear.
 """
 
-import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from hashlib import sha256
+from contextlib import contextmanager
 
 from article_md import storage
-from article_md.archive.rows import storable
+from article_md.model.errors import RunError
 
 LOCK_LOST = (
     "This run lost the archive's lock, so it stopped writing. Another run may have it now. "
@@ -17,27 +15,26 @@ LOCK_LOST = (
 )
 
 
+def lock_file(report_dir: str, name: str) -> str:
+    return f"{report_dir}/.lock-{name}"
+
+
 @contextmanager
-def locked(
-    output_dir: str, report_dir: str, wait: Callable[[], None], only_reports: bool = False
-) -> Iterator[storage.Claim]:
-    """Hold the lock. `wait` is called for as long as another run has it."""
-    # The folder's own lock also keeps out a run with other reports, but only on this machine.
-    folders = [output_dir] if os.path.isdir(output_dir) and not only_reports else []
-    with ExitStack() as held:
-        for address in (*folders, _lock_file(output_dir, report_dir)):
-            lock = storage.at(address).lock(address)
-            held.callback(lock.release)
-            with storage.trying_to(f"lock {address}"):
-                while not lock.acquire():
-                    wait()
+def locked(address: str, wait: Callable[[], None]) -> Iterator[storage.Claim]:
+    """Hold a lock. `wait` is called for as long as somebody else has it."""
+    lock = storage.at(address).lock(address)
+    try:
+        with storage.trying_to(f"lock {address}"):
+            while not lock.acquire():
+                wait()
         yield lock.claim()
+    finally:
+        lock.release()
 
 
 @contextmanager
-def locked_if_free(output_dir: str, report_dir: str) -> Iterator[storage.Claim | None]:
-    """Hold the lock if nobody has it, for a reader that would like to save the catalog."""
-    address = _lock_file(output_dir, report_dir)
+def locked_if_free(address: str) -> Iterator[storage.Claim | None]:
+    """Hold a lock if nobody has it, and if we may write there."""
     lock = storage.at(address).lock(address)
     try:
         is_held = lock.acquire()
@@ -49,5 +46,6 @@ def locked_if_free(output_dir: str, report_dir: str) -> Iterator[storage.Claim |
         lock.release()
 
 
-def _lock_file(output_dir: str, report_dir: str) -> str:
-    return f"{report_dir}/.lock-{sha256(storable(output_dir).encode()).hexdigest()[:16]}"
+def check_held(claim: storage.Claim) -> None:
+    if not claim.is_held():
+        raise RunError(LOCK_LOST)

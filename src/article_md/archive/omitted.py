@@ -11,17 +11,15 @@ from article_md.archive.schema import SCHEMAS, conformed
 from article_md.archive.summary import stored_only_changes
 
 
-def omitted_failures(history: History, catalogs: list[Catalog], run: RunRow) -> pa.Table:
+def omitted_failures(history: History, catalog: Catalog, run: RunRow) -> pa.Table:
     """Report rows made from the catalog. Empty if it has moved on, or has other failures."""
     nothing = SCHEMAS["files"].empty_table()
-    place = run["archive_id"], run["sequence"]
-    catalog = next((c for c in catalogs if (c.archive_id, c.head.sequence) == place), None)
-    if catalog is None or not stored_only_changes(run):
+    if run["run_id"] != next(reversed(catalog.head.runs), None) or not stored_only_changes(run):
         return nothing
     parts = history.rows(run, columns=["input_path", "status"])
     stored = [path for part in parts for path in part.filter(IS_FAILING)["input_path"].to_pylist()]
     is_omitted = IS_FAILING & ~pc.field("input_path").isin(pa.array(stored, pa.string()))
-    entries = catalog.where(is_omitted, SCHEMAS["catalog"].names)
+    entries = catalog.entries.where(is_omitted, SCHEMAS["catalog"].names)
     if not len(entries) or len(stored) + len(entries) != failing_in(run):
         return nothing
     own = {"run_id": run["run_id"], "dry_run": False, "change": "same"}

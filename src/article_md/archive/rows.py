@@ -8,7 +8,7 @@ import re
 from datetime import date, datetime
 from typing import Annotated, Any, TypedDict
 
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 STATUSES = (
     *("converted", "unchanged", "duplicate", "rejected", "failed", "cancelled"),
     *("superseded", "excluded"),
@@ -16,7 +16,9 @@ STATUSES = (
 DONE = ("converted", "unchanged")
 FAILING = ("rejected", "failed")
 GONE = "gone"  # the catalog's status for an input that no longer exists
-VANISHED = "vanished"  # the reason of a withdrawal that only gives an input that status
+# Why a document leaves the archive. With the last, somebody else has deleted it.
+DELETIONS = ("input_gone", "superseded", "excluded", "renamed", "missing")
+ON_REQUEST = ("input_gone", "excluded")  # the deletions that keep no version
 
 Row = dict[str, Any]  # a row of any table, as Arrow gives it
 
@@ -94,6 +96,19 @@ class FileRow(TypedDict, total=False):
     previous_status: Annotated[str, "The catalog's status before the run; null for a new input"]
     change: Annotated[str, "new, changed, same, or restored for a document that was put back"]
     added: Annotated[bool, "True when the archive gained a document by it"]
+    output_name: Annotated[str, "The document's path below the output folder"]
+    version: Annotated[str, "A digest of the crawl's title and body, before rules correct them"]
+    canonical_host: Annotated[str, "For a copy on another host, the host of its article"]
+
+
+class WrittenRow(FileRow, total=False):
+    """A worker's row, with what only the archive is told."""
+
+    modified_at: datetime
+    to_keep: bytes  # the document that this one replaces
+    keep_reason: str
+    held_back: dict[str, Any]  # the columns and the `markdown` of a document that was not written
+    previous_owner: str  # another input, whose document stood at this name
 
 
 class RunRow(TypedDict, total=False):
@@ -123,7 +138,7 @@ class RunRow(TypedDict, total=False):
     errors: Annotated[dict[str, int], "Entries for each error code"]
     warnings: Annotated[dict[str, int], "Entries for each warning code"]
     sequence: Annotated[int, "The order of the runs, whatever the clock said"]
-    archive_id: Annotated[str, "The archive: an output folder, wherever it has been moved"]
+    archive_id: Annotated[str, "The archive, as its output folder's marker names it"]
     input_root: Annotated[str, "The folder below which inputs are named"]
     moved_from: Annotated[str, "The earlier input root, if this run found that it had moved"]
     output_dir: Annotated[str, "The output folder's absolute address"]
@@ -135,7 +150,7 @@ class RunRow(TypedDict, total=False):
     documents: Annotated[int, "Documents in the archive when the run ended"]
     failing: Annotated[int, "Inputs in the archive that were rejected or failed when it ended"]
     alert: Annotated[bool, "True when something went wrong that is new, and it was no dry run"]
-    copied_from: Annotated[str, "The original's archive_id, in the first run on a copy"]
+    copied_from: Annotated[str, "Format 3 only: the original's archive_id, for a copied folder"]
 
 
 class RemovalRow(TypedDict, total=False):
@@ -180,6 +195,49 @@ class CatalogRow(TypedDict, total=False):
     source_sha256: Annotated[str, "That input's digest"]
     superseded_by: Annotated[str, "The input that it gave way to"]
     withdrawn: Annotated[bool, "True for a document that stays only because it was edited"]
+    source_rules: Annotated[str, "The site_rules with which the document was made"]
+    added_sequence: Annotated[int, "The sequence of the run in which it gained a document"]
+
+
+class VersionRow(TypedDict, total=False):
+    archive_id: Annotated[str, "The archive"]
+    article_id: Annotated[str, "The article"]
+    version: Annotated[str, "As in the catalog; for an edited or unknown file, a digest of it all"]
+    crawled_at: Annotated[datetime, "When it was crawled, if that is known"]
+    title: Annotated[str, "Its title"]
+    markdown: Annotated[str, "The whole document"]
+    reason: Annotated[str, "replaced, superseded, held_back, overwritten or taken_over"]
+    kept_at: Annotated[datetime, "When the run that kept it started"]
+    run_id: Annotated[str, "That run"]
+    sequence: Annotated[int, "That run's sequence"]
+    input_name: Annotated[str, "Its input's path below the input root, with no .gz"]
+    output_name: Annotated[str, "Its path below the output folder"]
+    original_url: Annotated[str, "Its address"]
+    host: Annotated[str, "The host of original_url, in lower case"]
+    address_id: Annotated[str, "The digest of original_url"]
+    canonical_host: Annotated[str, "For a copy on another host, the host of its article"]
+    body_sha256: Annotated[str, "Digest of the body alone; null for an edited or unknown file"]
+    word_count: Annotated[int, "Words that the body shows; null for an edited or unknown file"]
+    schema_version: Annotated[int, "The version of this table's format"]
+
+
+class PastRow(TypedDict, total=False):
+    """Either a document that once stood at a name, or where a version is kept."""
+
+    key: Annotated[str, "A digest of the name and the document, or of the article and the version"]
+    output_name: Annotated[str, "The document's path below the output folder"]
+    output_sha256: Annotated[str, "The document's digest"]
+    input_name: Annotated[str, "Its input's path below the input root, with no .gz"]
+    input_path: Annotated[str, "Its input's absolute path or s3:// address"]
+    article_id: Annotated[str, "Its article"]
+    version: Annotated[str, "Its version"]
+    crawled_at: Annotated[datetime, "When it was crawled"]
+    reason: Annotated[str, "replaced, or a reason of `removals`"]
+    superseded_by: Annotated[str, "The input whose document stays for the same address"]
+    run_id: Annotated[str, "The run in which it went"]
+    sequence: Annotated[int, "That run's sequence"]
+    is_pending: Annotated[bool, "True until the file is deleted, and that is reported"]
+    kept_in: Annotated[str, "The file of `versions` that holds the version"]
 
 
 class FolderRow(TypedDict, total=False):

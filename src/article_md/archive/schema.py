@@ -13,9 +13,11 @@ from article_md.archive.rows import (
     CatalogRow,
     FileRow,
     FolderRow,
+    PastRow,
     RemovalRow,
     Row,
     RunRow,
+    VersionRow,
 )
 
 _TYPES = {
@@ -115,9 +117,7 @@ SCHEMAS = {
     "runs": _schema(_columns(RunRow)),
     "removals": _schema(_columns(RemovalRow)),
     "catalog": _schema(_LASTING | _columns(CatalogRow)),
+    "versions": _schema(_columns(VersionRow)),
+    "past": _schema(_columns(PastRow)),
     "folders": _schema(_columns(FolderRow)),
 }
-# The rows of documents that an earlier run wrote and never reported.
-SCHEMAS["recovered"] = SCHEMAS["files"]
-# The removals that deleted nothing: of an edited document, or of an input that only vanished.
-SCHEMAS["withdrawals"] = SCHEMAS["removals"]

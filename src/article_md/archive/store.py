@@ -5,14 +5,16 @@ aborts the process.
 """
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from article_md import storage
+from article_md.archive.lock import check_held
 from article_md.archive.schema import SCHEMAS
 from article_md.model.errors import RunError
 
@@ -20,6 +22,8 @@ from article_md.model.errors import RunError
 # footer, where readers ignore it, and where a program that rewrites the file drops it.
 _CHECKSUM_LABEL = b"article-md crc32"
 _CHECKSUM_SIZE = len(_CHECKSUM_LABEL) + 4
+
+Warn = Callable[[str], None]
 
 
 class DamagedFileError(Exception):
@@ -30,29 +34,93 @@ class DamagedFileError(Exception):
         super().__init__(f"{address} is damaged ({first_line:.120})")
 
 
+class MissingFileError(DamagedFileError):
+    """A stored file is not there."""
+
+
 class ReportStore:
+    """A report folder. Names are paths below it."""
+
+    is_durable = True
+
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self._storage = storage.at(folder)
 
-    def save(self, name: str, data: bytes) -> None:
+    def save(self, name: str, data: bytes) -> int:
+        """Returns the file's fingerprint."""
         with storage.writing_in(self.folder, "--report-dir"):
             # Polars refuses a table's folder that holds a temporary file.
-            self._storage.write(f"{self.folder}/{name}", data, temporary_in=self.folder)
+            return self._storage.write(f"{self.folder}/{name}", data, temporary_in=self.folder)
 
-    def load(self, name: str) -> "StoredFile":
+    def delete(self, names: Iterable[str]) -> None:
+        addresses = [f"{self.folder}/{name}" for name in names]
+        for address, error in self._storage.delete_together(addresses, self.folder).items():
+            if not isinstance(error, FileNotFoundError):
+                raise RunError(f"Cannot delete {address}: {storage.reason(error)}.")
+
+    def read(self, name: str) -> bytes:
         address = f"{self.folder}/{name}"
         try:
-            return StoredFile(address, self._storage.read(address))
-        except FileNotFoundError as error:
-            raise DamagedFileError(address, storage.reason(error)) from None
+            return self._storage.read(address)
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise MissingFileError(address, storage.reason(error)) from None
         except OSError as error:  # it may be sound, so nothing may take its place
             raise RunError(f"Cannot read {address}: {storage.reason(error)}.") from None
 
+    def load(self, name: str) -> "StoredFile":
+        return StoredFile(f"{self.folder}/{name}", self.read(name))
+
+    def listing(self, subfolder: str) -> dict[str, int]:
+        """The fingerprint of each file below a subfolder, by name."""
+        found = storage.fingerprints_below(f"{self.folder}/{subfolder}")
+        return {path[len(self.folder) + 1 :]: seen for path, seen in found.items()}
+
     def names(self, table: str) -> list[str]:
-        """The table's files, as paths below the report folder."""
-        found = storage.files_below(f"{self.folder}/{table}")
-        return [path[len(self.folder) + 1 :] for path in found if path.endswith(".parquet")]
+        return [name for name in self.listing(table) if name.endswith(".parquet")]
+
+
+class LockedStore(ReportStore):
+    """A report folder that is changed only while a lock is held."""
+
+    def __init__(self, folder: str, claim: storage.Claim) -> None:
+        super().__init__(folder)
+        self._claim = claim
+
+    def save(self, name: str, data: bytes) -> int:
+        check_held(self._claim)
+        return super().save(name, data)
+
+    def delete(self, names: Iterable[str]) -> None:
+        check_held(self._claim)
+        super().delete(names)
+
+
+class ScratchStore(ReportStore):
+    """A report folder whose changes stay in memory, for a reader or a dry run."""
+
+    is_durable = False
+
+    def __init__(self, folder: str) -> None:
+        super().__init__(folder)
+        self._saved: dict[str, bytes] = {}
+        self._deleted: set[str] = set()
+
+    def save(self, name: str, data: bytes) -> int:
+        self._saved[name] = data
+        self._deleted.discard(name)
+        return storage.UNKNOWN
+
+    def delete(self, names: Iterable[str]) -> None:
+        self._deleted.update(names)
+
+    def read(self, name: str) -> bytes:
+        return self._saved.get(name) or super().read(name)
+
+    def listing(self, subfolder: str) -> dict[str, int]:
+        saved = (name for name in self._saved if name.startswith(f"{subfolder}/"))
+        found = super().listing(subfolder) | dict.fromkeys(saved, storage.UNKNOWN)
+        return {name: found[name] for name in sorted(found.keys() - self._deleted)}
 
 
 def encoded(rows: pa.Table, notes: Mapping[str, str] | None = None) -> bytes:
@@ -78,7 +146,7 @@ class StoredFile:
 
     def __init__(self, address: str, data: bytes) -> None:
         self.address = address
-        self.size = len(data)
+        self.data = data
         footer = _footer_start(data)
         label = footer - _CHECKSUM_SIZE
         self.has_checksum = label > 0 and data.startswith(_CHECKSUM_LABEL, label)
@@ -95,6 +163,12 @@ class StoredFile:
         """The `schema_version` of its columns."""
         with self._naming_damage():
             return int((self._schema.metadata or {}).get(b"schema_version", 0))
+
+    def checked(self) -> Self:
+        """The same file, for where only one that we wrote will do."""
+        if not self.has_checksum:
+            raise DamagedFileError(self.address, "it has no checksum")
+        return self
 
     def note(self, key: str) -> bytes | None:
         note: bytes | None = (self._file.metadata.metadata or {}).get(key.encode())

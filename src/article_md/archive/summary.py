@@ -34,7 +34,7 @@ class RunSummary:
     run: RunRow
     report_dir: str
     output_dir: str | None = None
-    previous: RunRow | None = None
+    previous: Mapping[str, Any] | None = None  # the last whole run's counts
     counts: Counter[str] = field(default_factory=Counter)
     errors: Counter[str] = field(default_factory=Counter)
     warnings: Counter[str] = field(default_factory=Counter)
@@ -113,7 +113,7 @@ class RunSummary:
 
     def changes(self) -> dict[str, int]:
         """How each count differs from the previous run's."""
-        before: Mapping[str, Any] = self.previous or {}
+        before = self.previous or {}
         return {name: self.counts[name] - before[name] for name in STATUSES if name in before}
 
     def top_errors(self) -> list[tuple[str, int, str]]:
@@ -126,7 +126,7 @@ def _counts(values: pa.ChunkedArray) -> dict[str, int]:
 
 def summarise(history: History, run: RunRow, omitted: pa.Table) -> RunSummary:
     """The summary that the run itself ended with, rebuilt from its report and `omitted` rows."""
-    summary = RunSummary(run, history.store.folder, previous=previous_run(history, run))
+    summary = RunSummary(run, history.store.folder, previous=_previous_run(history, run))
     columns = ["manifest_line", *FAILURE_COLUMNS, "warnings", "input_name", "added"]
     for rows in history.rows(run, columns=columns):
         summary.count(rows)
@@ -145,7 +145,7 @@ def cause_of(row: FileRow) -> str:
     return (row["error_message"] or "").removesuffix(REMEDIES.get(row["error_code"], "")).strip()
 
 
-def previous_run(history: History, run: RunRow) -> RunRow | None:
+def _previous_run(history: History, run: RunRow) -> RunRow | None:
     """The last real, whole run of the same manifest. Counts for a part compare with nothing."""
     if not is_whole(run) or not run.get("manifest"):
         return None
@@ -154,6 +154,8 @@ def previous_run(history: History, run: RunRow) -> RunRow | None:
         (sequence == run["sequence"]) & (run_id < run["run_id"])
     )
     is_comparable = (pc.field("manifest") == run["manifest"]) & ~pc.field("dry_run")
+    archive = pc.coalesce(pc.field("archive_id"), run["archive_id"] or "")
+    is_comparable &= archive == (run["archive_id"] or "")
     earlier = history.latest_first(is_earlier & is_comparable & (run_id != run["run_id"]))
     return next(filter(is_whole, earlier), None)
 

@@ -7,7 +7,7 @@ import yaml
 from article_md.model.metadata import Metadata
 
 # Not `url` or `lang`: Hugo takes those as the page's own path and the site's language.
-_KEYS = {
+FRONT_MATTER_KEYS = {
     "title": "title",
     "description": "subtitle",
     "author": "authors",
@@ -29,7 +29,7 @@ def front_matter(metadata: Metadata) -> str:
 
 def yaml_keys(metadata: Metadata) -> str:
     lines = []
-    for key, field in _KEYS.items():
+    for key, field in FRONT_MATTER_KEYS.items():
         value = getattr(metadata, field)
         if value and isinstance(value, list):
             lines += [f"{key}:", *(f"  - {quoted(item)}" for item in value)]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from article_md.document.front_matter import _KEYS, split_front_matter
+from article_md.document.front_matter import FRONT_MATTER_KEYS, split_front_matter
 from article_md.document.hugo import hugo_keys
 from article_md.document.standard import LABELS
 from article_md.gfm.edits import events
@@ -20,10 +20,10 @@ from article_md.model.text import normalise_lines, one_line
 
 Fields = dict[str, Any]
 
-_FIELDS = tuple(_KEYS.values())
+_FIELDS = tuple(FRONT_MATTER_KEYS.values())
 _LISTS = ("authors", "categories", "tags", "keywords")
 _ADDRESSES = ("original_url", "top_image")
-_FIELD_OF_KEY = _KEYS | {field: field for field in _FIELDS}
+_FIELD_OF_KEY = FRONT_MATTER_KEYS | {field: field for field in _FIELDS}
 _FIELD_OF_LABEL = {label: field for labels in LABELS.values() for field, label in labels.items()}
 _IMAGE_STARTS = tuple(f"![{labels['top_image']}](" for labels in LABELS.values())
 _LABEL = re.compile(r"\*\*([^*]+)(?::\*\*|\*\*:)")
@@ -196,9 +196,9 @@ def _day(moment: str | None) -> str:
 
 def _is_built_in(keys: Fields, known: Fields) -> bool:
     """Ours has no other keys, and always names the site, unless that one line was removed."""
-    if not keys or not keys.keys() <= _KEYS.keys():
+    if not keys or not keys.keys() <= FRONT_MATTER_KEYS.keys():
         return False
-    missing = [field for key, field in _KEYS.items() if known.get(field) and key not in keys]
+    missing = [field for key, field in FRONT_MATTER_KEYS.items() if known.get(field) and key not in keys]
     return "site_name" in keys or missing == ["site_name"]
 
 

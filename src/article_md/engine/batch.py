@@ -1,7 +1,7 @@
 """Trying files in batches, inside a worker process.
 
 A batch takes each stage together, which keeps its code in the processor's cache. It then lists
-its documents in the journal and writes them, waiting for the disk once.
+its documents in a pending part of the log and writes them, waiting for the disk once.
 """
 
 import threading
@@ -13,9 +13,9 @@ from contextlib import suppress
 from typing import NamedTuple, cast
 
 from article_md import stages, storage
-from article_md.archive import journal
+from article_md.archive import pending
 from article_md.archive.lock import LOCK_LOST
-from article_md.archive.rows import FileRow, storable
+from article_md.archive.rows import WrittenRow
 from article_md.engine.attempt import Attempt, Try
 from article_md.engine.jobs import Job, JobSettings
 from article_md.engine.worker_status import SLOTS, WorkerStatus
@@ -30,10 +30,10 @@ _MOST_PASSING_ERRORS = 8
 
 
 class Tries(NamedTuple):
-    """Tries that have ended, and the journal's part that their rows make needless."""
+    """Tries that have ended, and the pending part that their rows make needless."""
 
     tries: list[Try]
-    journal_part: str | None = None
+    pending_part: str | None = None
 
 
 class Batches:
@@ -78,7 +78,7 @@ class Batches:
         """Write their documents. A try is sent only when its document is safe."""
         ended = [attempt for attempt in attempts if attempt.is_over and not attempt.error]
         writing, part = [attempt for attempt in ended if attempt.data], None
-        if writing and self._settings.journal and (part := self._write_journal(writing)):
+        if writing and self._settings.pending_folder and (part := self._announce(writing)):
             self._write(writing)
         self._send(ended, part)
 
@@ -112,19 +112,19 @@ class Batches:
         each = self._requests.map if waits and self._requests else map
         list(each(step, attempts))
 
-    def _write_journal(self, attempts: list[Attempt]) -> str | None:
-        """Returns the journal's new part, or fails the tries if their documents may not follow."""
+    def _announce(self, attempts: list[Attempt]) -> str | None:
+        """Returns the new pending part, or fails the tries if their documents may not follow."""
         settings, rows = self._settings, [attempt.ended().row for attempt in attempts]
-        assert settings.journal
+        assert settings.pending_folder
         self._begin(attempts[0])
         try:
-            part = settings.journal.write(journal.Part(storable(settings.output_dir), rows))
+            part = pending.write_part(settings.pending_folder, pending.Part(settings.sequence, rows))
             # Checked last, so that whoever takes the lock next finds the part.
             if not settings.claim or settings.claim.is_held():
                 return part
             error: ArticleError = LockLostError("write_error", LOCK_LOST)
         except OSError as fault:
-            error = stages.write_error(settings.journal.folder, fault)
+            error = stages.write_error(settings.pending_folder, fault)
         finally:
             self._end()
         for attempt in attempts:
@@ -156,13 +156,13 @@ class Batches:
         attempt.seconds = time.monotonic() - started
         self._end()
 
-    def _send(self, attempts: list[Attempt], journal_part: str | None = None) -> None:
+    def _send(self, attempts: list[Attempt], pending_part: str | None = None) -> None:
         errors = [attempt.error for attempt in attempts if attempt.error]
         self._passing_errors += sum(error.retryable for error in errors)
         if any(error.ends_run for error in errors):
             self._jobs.clear()
         # A write that reported an error may still have happened.
-        part = None if errors else journal_part
+        part = None if errors else pending_part
         self._send_tries(Tries([attempt.ended() for attempt in attempts], part))
 
     def _begin(self, attempt: Attempt) -> float:
@@ -190,4 +190,4 @@ def _record_write(attempt: Attempt, end: int | OSError) -> None:
     if isinstance(end, OSError):
         attempt.fail(stages.write_error(attempt.job.output_path, end))
     else:
-        attempt.row |= cast(FileRow, {"output_fingerprint": end})
+        attempt.row |= cast(WrittenRow, {"output_fingerprint": end})

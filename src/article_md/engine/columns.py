@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any, cast
 
-from article_md.archive.rows import FileRow, storable
+from article_md.archive.protection import digest_of
+from article_md.archive.rows import WrittenRow, storable
 from article_md.archive.signature import signature_of
 from article_md.engine.jobs import Job, JobSettings
 from article_md.model.addresses import host_of
@@ -18,7 +19,7 @@ _COPIED = (
 )
 
 
-def of_entry(line: int, input_path: str) -> FileRow:
+def of_entry(line: int, input_path: str) -> WrittenRow:
     return {
         "manifest_line": line,
         "input_path": storable(input_path),
@@ -28,33 +29,33 @@ def of_entry(line: int, input_path: str) -> FileRow:
     }
 
 
-def of_job(job: Job, settings: JobSettings) -> FileRow:
+def of_job(job: Job, settings: JobSettings) -> WrittenRow:
     """The fingerprints are for the catalog alone."""
     own = {name: getattr(job, name) for name in ("input_fingerprint", "output_fingerprint")}
     own["input_name"] = job.input_name
-    return of_entry(job.line, job.input_path) | settings.shared_columns | cast(FileRow, own)
+    return of_entry(job.line, job.input_path) | settings.shared_columns | cast(WrittenRow, own)
 
 
-def of_error(error: ArticleError) -> FileRow:
+def of_error(error: ArticleError) -> WrittenRow:
     if isinstance(error, ExcludedError):
-        return cast(FileRow, error.facts) | {"status": "excluded"}
-    return cast(FileRow, error.facts) | {
+        return cast(WrittenRow, error.facts) | {"status": "excluded"}
+    return cast(WrittenRow, error.facts) | {
         "status": "rejected" if error.code in REJECTIONS else "failed",
         "error_code": error.code,
         "error_message": storable(str(error)),
     }
 
 
-def of_rules(row: FileRow, settings: JobSettings) -> FileRow:
+def of_rules(row: WrittenRow, settings: JobSettings) -> WrittenRow:
     """The digest by which a rerun knows that this article's rules have changed."""
     if rules := settings.options.rules:
         ids = row.get("article_id"), row.get("address_id")
-        if digest := rules.for_article(row.get("host"), ids).digest:
+        if digest := rules.for_article(row.get("host"), ids, row.get("canonical_host")).digest:
             return {"site_rules": digest}
     return {}
 
 
-def of_metadata(metadata: Metadata) -> FileRow:
+def of_metadata(metadata: Metadata) -> WrittenRow:
     columns: dict[str, Any] = {name: getattr(metadata, name) for name in _COPIED}
     columns |= {"host": host_of(metadata.original_url), "field_sources": metadata.sources}
     if metadata.publish_date:
@@ -63,22 +64,19 @@ def of_metadata(metadata: Metadata) -> FileRow:
         # In the calendar's first and last year, the time in UTC may not exist.
         if moment.tzinfo and 1 < moment.year < 9999:
             columns["published_at"] = moment.astimezone(UTC)
-    return cast(FileRow, columns)
+    return cast(WrittenRow, columns)
 
 
-def of_identity(document: Document) -> FileRow:
-    names = ("article_id", "address_id", "crawled_at")
-    return cast(FileRow, {name: getattr(document, name) for name in names})
-
-
-def of_document(document: Document, data: bytes, job: Job, settings: JobSettings) -> FileRow:
+def of_document(document: Document, data: bytes, job: Job, settings: JobSettings) -> WrittenRow:
     body, converted = document.body, document.body.converted
     body_data = converted.markdown.encode()
     columns: dict[str, Any] = {
         "status": "converted",
         "output_path": storable(job.output_path),
+        "output_name": storable(job.output_path[len(settings.output_dir.rstrip("/")) + 1 :]),
+        "version": document.version,
         "output_bytes": len(data),
-        "output_sha256": sha256(data).hexdigest(),
+        "output_sha256": digest_of(data),
         "warnings": list(document.warnings),
         "verdict": document.verdict,
         "usable_extractors": body.usable_extractors,
@@ -101,4 +99,4 @@ def of_document(document: Document, data: bytes, job: Job, settings: JobSettings
         columns["fields"] = document.fields
     if settings.stores_text_signature:
         columns["text_signature"] = signature_of(converted.markdown)
-    return cast(FileRow, columns)
+    return cast(WrittenRow, columns)

@@ -6,9 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from article_md import storage
-from article_md.archive.journal import Journal
 from article_md.archive.protection import KnownDocument
-from article_md.archive.rows import FileRow
+from article_md.archive.rows import WrittenRow
 from article_md.model.options import LoadedOptions
 
 
@@ -23,25 +22,27 @@ class Job(NamedTuple):
     input_fingerprint: int
     output_fingerprint: int
     document: KnownDocument | None = None
+    earlier_digests: tuple[str, ...] = ()  # of the documents that once stood at its name
     crawled_at: datetime | None = None
-    seen_at: datetime | None = None  # for an entry that is too old to have `modified_at`
+    seen_at: datetime | None = None  # for an entry that has no `modified_at`
     # If the input has this digest, the job ends at once as `unchanged`, or as `superseded`.
     settled_sha256: str | None = None
     is_superseded: bool = False
 
 
 class JobSettings(NamedTuple):
-    """What is the same for every job of a run. A dry run has no `journal`."""
+    """What is the same for every job of a run. A dry run has no `pending_folder`."""
 
     output_dir: str
     options: LoadedOptions
-    shared_columns: FileRow
+    shared_columns: WrittenRow
     retries: int
     file_timeout: float
     overwrite: bool
     stores_text_signature: bool
     is_remote: bool
-    journal: Journal | None
+    sequence: int
+    pending_folder: str | None
     claim: storage.Claim | None
 
 
@@ -63,8 +64,8 @@ class Chunk:
 class ChunkOutcome:
     """A row for each file that was finished, and why the run cannot go on, if it cannot."""
 
-    def __init__(self, rows: list[FileRow] | None = None, fatal: str | None = None) -> None:
+    def __init__(self, rows: list[WrittenRow] | None = None, fatal: str | None = None) -> None:
         self.rows = rows or []
         self.fatal = fatal
-        self.journal_parts: list[str] = []  # those that the rows make needless
+        self.pending_parts: list[str] = []  # those that the rows make needless
         self.may_recover = False  # whether another try might help the last file that failed

@@ -80,7 +80,7 @@ class ChunkConverter:
         try:
             for tries, part in try_jobs(self._process, self._stop, jobs, self._settings):
                 self._false_starts = 0
-                self.outcome.journal_parts += [part] if part else []
+                self.outcome.pending_parts += [part] if part else []
                 for tried in tries:
                     if can_recover(tried.error):
                         faults[_line(tried)] = tried
@@ -131,12 +131,12 @@ class ChunkConverter:
 
     def _has_met_outage(self, fault: Try) -> bool:
         """Whether the storage around the file was down. If so, this waits a while for it."""
-        job, journal = self._waiting[_line(fault)], self._settings.journal
+        job, folder = self._waiting[_line(fault)], self._settings.pending_folder
         if fault.row["stage"] == "load":
             return self._waits_for(job.input_path, writing=False)
         if fault.row["stage"] != "write":
             return False
-        places = [job.output_path, *([f"{journal.folder}/part"] if journal else [])]
+        places = [job.output_path, *([f"{folder}/part"] if folder else [])]
         return any(self._waits_for(address, writing=True) for address in places)
 
     def _waits_for(self, address: str, writing: bool) -> bool:

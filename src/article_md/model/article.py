@@ -58,6 +58,7 @@ class Article:
     address: str | None = None
     article_id: str | None = None
     address_id: str | None = None  # of its own address, which for a copy is not the article's
+    canonical_host: str | None = None  # of the article, if this is a copy on another host
     crawled_at: datetime | None = None
     fields: dict[str, str] = field(default_factory=dict)  # those that --keep-field names
 

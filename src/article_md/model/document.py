@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
+from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 from warnings import warn
 
@@ -11,6 +12,8 @@ from article_md.model.body import Body
 from article_md.model.codes import DOUBTS
 from article_md.model.metadata import Metadata
 from article_md.model.text import one_line
+
+VERSION_LENGTH = 12
 
 
 class Content(NamedTuple):
@@ -43,6 +46,7 @@ class _DocumentFields:
     address_id: str
     crawled_at: datetime | None
     fields: dict[str, str]
+    version: str
     approved: bool
     layout: Layout = field(compare=False, repr=False)
     own_markdown: str | None = None
@@ -86,6 +90,11 @@ def _on_one_line(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [one_line(str(item)) for item in value]
     return one_line(value) if isinstance(value, str) else value
+
+
+def version_of(title: str, body_sha256: str) -> str:
+    """A short digest of a crawl's text, the same for a re-crawl that changed nothing."""
+    return sha256(f"{body_sha256} {title}".encode()).hexdigest()[:VERSION_LENGTH]
 
 
 def verdict_of(warnings: Iterable[str], approved: bool) -> Literal["ready", "review"]:

@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from functools import cached_property
+from dataclasses import dataclass, fields, replace
 from hashlib import sha256
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -29,11 +28,14 @@ class Rules:
     authors: tuple[str, ...] | None = None
     publish_date: str | None = None
     approved: bool = False
-    excluded_hosts: tuple[str, ...] = ()  # only for a copy, whose original may be on one of them
 
     @property
     def zone(self) -> ZoneInfo | None:
         return ZoneInfo(self.timezone) if self.timezone else None
+
+    @property
+    def without_corrections(self) -> "Rules":
+        return replace(self, title=None, subtitle=None, authors=None, publish_date=None, drop=())
 
     @property
     def digest(self) -> str | None:
@@ -65,10 +67,10 @@ class SiteRules:
         self.host_tables.setdefault(key, name)
         self._hosts[key] = _merged(self._hosts.get(key, {}), table)
 
-    @cached_property
-    def excluded_hosts(self) -> tuple[str, ...]:
-        """Kept once asked for, since hosts are only added while the file is read."""
-        return tuple(sorted(key for key, table in self._hosts.items() if table.get("exclude")))
+    def takedowns(self) -> set[str]:
+        """The key of each host and the id of each article that is excluded."""
+        tables = self._hosts | self._articles
+        return {key for key, table in tables.items() if table.get("exclude")}
 
     def add_article(self, article_id: str, name: str, table: Table) -> None:
         self.article_tables.setdefault(article_id, name)
@@ -80,15 +82,18 @@ class SiteRules:
         self._articles[article_id] = _merged(self._articles[copy_id], own)
         self.article_tables.setdefault(article_id, self.article_tables[copy_id])
 
-    def for_article(self, host: str | None, ids: Sequence[str | None] = ()) -> Rules:
+    def for_article(
+        self, host: str | None, ids: Sequence[str | None] = (), canonical_host: str | None = None
+    ) -> Rules:
         """Each key comes from the most specific table that has it. `ids` go from least to most.
 
-        An article's `drop` adds to its host's, and no table lifts another's `exclude`.
+        An article's `drop` adds to its host's, and no table lifts another's `exclude`. A short link
+        or a cache is excluded with its `canonical_host`.
         """
         of_hosts = [self._hosts[key] for key in reversed(host_keys(host)) if key in self._hosts]
         of_article = [self._articles[key] for key in ids if key in self._articles]
-        if self.excluded_hosts and len(set(ids)) > 1:
-            of_article.append({"excluded_hosts": self.excluded_hosts})
+        if any(self._hosts.get(key, {}).get("exclude") for key in host_keys(canonical_host)):
+            of_article.append({"exclude": True})
         if not of_hosts and not of_article:
             return NO_RULES
         merged: Table = {}

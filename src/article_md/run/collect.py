@@ -4,13 +4,15 @@ import queue
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import pyarrow as pa
+
+from article_md.archive.folders import note_folders
 from article_md.archive.lock import LOCK_LOST
 from article_md.engine.jobs import Chunk, ChunkOutcome
 from article_md.engine.workers import Workers
 from article_md.model.errors import RunError
 from article_md.run.plan import Plan
-from article_md.run.report import RunReport
-from article_md.run.start import Run
+from article_md.run.state import Run
 
 _TICK_SECONDS = 0.2
 _DOWNLOAD_SECONDS = 30
@@ -24,49 +26,51 @@ def collect(
     run: Run,
     plan: Plan,
     workers: Workers,
-    report: RunReport,
     unwrap: Unwrap = lambda outcome: outcome,
 ) -> None:
     """Record the futures of the plan's chunks. After a stop, those under way still count."""
-    collector = _Collector(dict(zip(futures, plan.chunks, strict=True)), workers, report, unwrap)
+    collector = _Collector(dict(zip(futures, plan.chunks, strict=True)), workers, run, unwrap)
 
     def record_all() -> None:
-        collector.carefully(lambda: _record_plan(run, plan, report))
+        collector.carefully(lambda: _record_plan(run, plan))
         while collector.pending:
             # Workers that cannot see the lock are stopped from here.
-            if run.archive.claim and not run.settings.claim and not run.archive.claim.is_held():
-                report.stop.fail(LOCK_LOST)
+            if run.archive.claim and not plan.settings.claim and not run.archive.claim.is_held():
+                run.stop.fail(LOCK_LOST)
             collector.tick()
         for outcome in workers.after_loss(collector.lost):
             collector.record(outcome)
-        report.flush()
+        run.recorder.flush()
 
-    report.stop.shielding(record_all)
+    run.stop.shielding(record_all)
 
 
-def _record_plan(run: Run, plan: Plan, report: RunReport) -> None:
+def _record_plan(run: Run, plan: Plan) -> None:
     """The rows that need no worker are stored while the workers begin."""
-    report.show_progress()
+    run.report.show_progress()
+    if plan.chunks:  # so that a killed run's row says what it had taken on
+        run.report.save_row()
     if plan.outdated:
-        report.warn(
+        run.report.warn(
             f"the options or site rules have changed, so {plan.outdated:,} of the documents "
             "are made again"
         )
-    if run.archive.claim:
-        run.archive.folders.note(plan.folders)
-        run.archive.folders.save()
-    report.add_standing(plan.standing)
-    report.add(ChunkOutcome(list(plan.settled)))
+    note_folders(run.catalog, plan.folders)
+    lines = pa.array(run.entries.lines, pa.int64()).take(plan.standing)
+    for _ in run.recorder.repeat(run.entries.names.take(plan.standing), lines):
+        if run.stop.requested:
+            break
+    run.recorder.add(ChunkOutcome(list(plan.settled)))
 
 
 class _Collector:
     def __init__(
-        self, pending: dict[Future, Chunk], workers: Workers, report: RunReport, unwrap: Unwrap
+        self, pending: dict[Future, Chunk], workers: Workers, run: Run, unwrap: Unwrap
     ) -> None:
         self.pending = pending
         self.lost: list[Chunk] = []
         self._workers = workers
-        self._report = report
+        self._run = run
         self._unwrap = unwrap
         self._has_cancelled = False
         self._done: queue.SimpleQueue[Future] = queue.SimpleQueue()
@@ -74,7 +78,7 @@ class _Collector:
             future.add_done_callback(self._done.put)
 
     def tick(self) -> None:
-        if self._report.stop.requested and not self._has_cancelled:
+        if self._run.stop.requested and not self._has_cancelled:
             self._has_cancelled = True
             for future in self._workers.cancel(self.pending):
                 del self.pending[future]
@@ -83,15 +87,15 @@ class _Collector:
             self._receive(self._done.get(timeout=_TICK_SECONDS))
         except queue.Empty:
             self.record(ChunkOutcome())
-        except RunError as error:  # the journal knows what those chunks have written
-            self._report.stop.because_of(error)
+        except RunError as error:  # pending parts say what those chunks have written
+            self._run.stop.because_of(error)
             self.pending.clear()
-        self._report.show_progress(self._workers.files_in_hand())
+        self._run.report.show_progress(len(self._run.recorder.waiting) + self._workers.files_in_hand())
 
     def record(self, outcome: ChunkOutcome) -> None:
         if outcome.fatal:
-            self._report.stop.fail(outcome.fatal)
-        self.carefully(lambda: self._report.add(outcome))
+            self._run.stop.fail(outcome.fatal)
+        self.carefully(lambda: self._run.recorder.add(outcome))
         outcome.rows.clear()  # its future keeps the outcome until the run ends
 
     def carefully(self, step: Callable[[], None]) -> None:
@@ -99,7 +103,7 @@ class _Collector:
         try:
             step()
         except BaseException as error:
-            self._report.stop.because_of(error)
+            self._run.stop.because_of(error)
 
     def _receive(self, future: Future) -> None:
         if (chunk := self.pending.pop(future, None)) is None:
@@ -111,5 +115,5 @@ class _Collector:
                 self.lost.append(chunk)
                 return
             self._workers.check()  # a lost cluster explains the error better
-            self._report.stop.because_of(error)
+            self._run.stop.because_of(error)
         self._workers.release(future)

@@ -37,13 +37,13 @@ class Crawls(NamedTuple):
 
 
 def compare_crawls(catalog: Catalog, dry_run: bool) -> Crawls:
-    repeated = repeated_in(catalog.where(IS_LIVE, ["article_id"])["article_id"])
+    repeated = repeated_in(catalog.entries.where(IS_LIVE, ["article_id"])["article_id"])
     winners, sharing = dict[str, str](), set[str]()
     for start in range(0, len(repeated), _ARTICLES_AT_ONCE):
         is_contested = pc.field("article_id").isin(repeated.slice(start, _ARTICLES_AT_ONCE))
         _sign_older_documents(catalog, is_contested & IS_LIVE)
         takes_part = is_contested & (IS_LIVE | pc.field("superseded_by").is_valid())
-        contested = catalog.where(takes_part, _COMPARED).sort_by("article_id")
+        contested = catalog.entries.where(takes_part, _COMPARED).sort_by("article_id")
         for _, crawls in groupby(_on_disk(contested, dry_run), itemgetter("article_id")):
             found = contest(crawls)
             winners |= {loser["input_name"]: best["input_path"] for loser, best in found.losers}
@@ -69,22 +69,23 @@ def _has_text(crawl: Row, fingerprint: int) -> bool:
     """Whether its document has any. It is read only if it has changed since the catalog saw it."""
     if fingerprint == crawl["output_fingerprint"] and fingerprint not in _NO_FINGERPRINT:
         return True
-    return state_of(read_document(crawl["output_path"]) or b"", None) != "absent"
+    return state_of(read_document(from_storable(crawl["output_path"])) or b"", None) != "absent"
 
 
 def _sign_older_documents(catalog: Catalog, is_contested: pc.Expression) -> None:
     """Give a text signature to documents made without the flag. One that has none is unique."""
     is_unsigned = is_contested & pc.field("text_signature").is_null()
-    for entries in catalog.each(catalog.names(is_unsigned)):
+    for entries in catalog.entries.each(catalog.entries.keys(is_unsigned)):
+        signed = []
         for entry in entries:
-            if content := read_document(entry["output_path"]):
-                is_ours = state_of(content, entry["output_sha256"]) == "ours"
-                start = entry["body_start"] if is_ours else None
-                body = body_in(content, start, entry["body_bytes"])
-                catalog.put([entry | {"text_signature": signature_of(body)}])
+            if content := read_document(catalog.address_of(entry["output_name"])):
+                is_ours = state_of(content, entry["output_sha256"]) == "current"
+                body = body_in(content, entry["body_start"] if is_ours else None, entry["body_bytes"])
+                signed.append(entry | {"text_signature": signature_of(body)})
+        catalog.apply(catalog.entries, signed)
 
 
 def _named_as_sharing(catalog: Catalog) -> set[str]:
-    parts = catalog.shards(["input_name", "warnings"])
+    parts = catalog.entries.parts(["input_name", "warnings"])
     sharing = (part.filter(has_warning(part, [SHARED_ADDRESS])) for part in parts)
     return set(joined_column(sharing, "input_name").to_pylist())

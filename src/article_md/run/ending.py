@@ -1,10 +1,24 @@
-"""How a run that went on to its end is judged."""
+"""The end of a run: commit the catalog, judge the run, and finish its report."""
 
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
 from typing import NamedTuple
 
-from article_md.archive.history import failing_in
-from article_md.archive.rows import RunRow
+import pyarrow.compute as pc
+
+from article_md import storage
+from article_md.archive.entry import HAS_DOCUMENT, IS_FAILING
+from article_md.archive.history import failing_in, is_partial, whole_run_record
+from article_md.archive.lasting import lasting_options
+from article_md.archive.rows import GONE, RunRow
+from article_md.archive.settling import settle
+from article_md.archive.summary import RunSummary
+from article_md.engine.stop import Stop
+from article_md.model.errors import RunError
 from article_md.run.parameters import RunParameters
+from article_md.run.report import RunReport
+from article_md.run.state import Run
 
 _FEWEST_FOR_A_BROKEN_NIGHT = 5
 
@@ -15,6 +29,79 @@ class Ending(NamedTuple):
     state: str
     reason: str
     is_news: bool
+
+
+def end_run(run: Run, fault: str = "") -> RunSummary:
+    """`fault` is why a run that went on to its end has failed."""
+    run.stop.shielding(partial(end_report, run.report, run.stop, partial(_close, run, fault)))
+    return run.report.summary
+
+
+def end_report(report: RunReport, stop: Stop, close: Callable[[], Ending] | None = None) -> None:
+    """Write the rest of the report. Only a run that has its archive has something to `close`."""
+    report.show_progress()
+    report.watcher.step("Updating the archive and the report")
+    ending = None
+    try:
+        ending = close() if close else None
+    except Exception as error:
+        stop.because_of(error)
+    try:
+        report.cancel_the_rest()
+    except Exception as error:
+        stop.because_of(error)
+    if ending is None or stop.requested:
+        report.watcher.stopping(stop)
+        ending = Ending(stop.state, stop.message, stop.state == "Failed")
+    report.count_up()
+    report.conclude(*ending)
+    try:
+        report.save_row()
+    except RunError as error:
+        # What stopped the run is likely to be why its report cannot be written.
+        if stop.state != "Failed":
+            report.conclude("Failed", str(error), True)
+    report.watcher.finished(report.summary)
+
+
+def _close(run: Run, fault: str) -> Ending:
+    """Commit the catalog, and judge the run as if nothing had stopped it."""
+    catalog, report, row = run.catalog, run.report, run.report.row
+    run.recorder.flush()
+    if run.stop.requested or report.tally["tried"]:  # a worker may have been lost
+        settle(catalog, catalog.store.listing(catalog.log.folder), row)
+    report.count_up()
+    row["documents"] = catalog.entries.count(HAS_DOCUMENT)
+    row["failing"] = catalog.entries.count(IS_FAILING)
+    # With those of a killed run, which could not count its own.
+    row["added"] = catalog.entries.count(pc.field("added_sequence") > catalog.head.sequence)
+    known = catalog.entries.count(pc.field("status") != GONE)
+    _note_in_head(run)
+    catalog.commit()
+    run.archive.update_marker()
+    # A run over a small part of the archive leaves these walks to the next whole one.
+    if run.archive.claim and (run.stop.requested or 2 * len(run.selected) >= known):
+        storage.clear_abandoned(report.store.folder)
+        if not run.output.was_swept:
+            storage.clear_abandoned(run.archive.output_dir)
+    if fault:
+        return Ending("Failed", fault, True)
+    return ending_of(row, report.tally["tried"], known, run.parameters)
+
+
+def _note_in_head(run: Run) -> None:
+    head, row, parameters = run.catalog.head, run.report.row, run.parameters
+    head.sequence = head.runs[row["run_id"]] = row["sequence"]
+    if row["files"] < len(run.selected):
+        head.is_unfinished = True
+        return
+    if row["files"] and not parameters.pasted_paths and parameters.limit is None:
+        head.is_unfinished = False
+    if row["files"] and not is_partial(asdict(parameters)):
+        if head.last_whole_run.get("manifest") == row.get("manifest"):
+            run.report.summary.previous = head.last_whole_run
+        head.last_whole_run = whole_run_record(row)
+        head.options = lasting_options(asdict(parameters))
 
 
 def ending_of(run: RunRow, tried: int, known: int, parameters: RunParameters) -> Ending:

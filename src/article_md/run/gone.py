@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.entry import HAS_DOCUMENT, IS_FAILING
+from article_md.archive.folders import InputFolders
 from article_md.archive.rows import GONE, Row, from_storable, storable
-from article_md.engine.stop import Stop
 from article_md.run.plan import Plan
-from article_md.run.start import Run
+from article_md.run.state import Run
 
 _COLUMNS = ["input_name", "input_path", "source_root"]
 
@@ -23,19 +23,19 @@ class Gone(NamedTuple):
     out_of_reach: Counter[str]
 
 
-def find_gone(run: Run, plan: Plan, stop: Stop) -> Gone:
+def find_gone(run: Run, plan: Plan) -> Gone:
     entries, root = run.entries, storable(run.entries.root)
-    catalog, folders = run.archive.catalog, run.archive.folders
-    watched = catalog.names(_is_watched(run))
+    watched = run.catalog.entries.keys(_is_watched(run))
     is_missing = pc.invert(pc.is_in(watched, entries.names))
     if run.parameters.prune:
         is_missing = pc.or_(is_missing, pc.is_in(watched, entries.names.take(plan.absent)))
     names, out_of_reach = [], Counter[str]()
-    for _, known in catalog.matches(watched.filter(is_missing), _COLUMNS):
+    folders = InputFolders(run.catalog)
+    for _, known in run.catalog.entries.matches(watched.filter(is_missing), _COLUMNS):
         # A listing says so first, cheaply, and then the storage is asked about each.
         found = storage.fingerprints(list(map(from_storable, known["input_path"].to_pylist())))
         absent = known.filter(pa.array([seen == storage.ABSENT for seen in found], pa.bool_()))
-        for entry in stop.until_requested(absent.to_pylist()):
+        for entry in run.stop.until_requested(absent.to_pylist()):
             paths = _possible_paths(entry, root)
             if not all(map(folders.is_absent, paths)):
                 continue

@@ -8,17 +8,18 @@ from itertools import compress, islice, repeat
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from article_md import storage
+from article_md.archive import pending
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import IS_LIVE
 from article_md.archive.folders import folders_above
-from article_md.archive.history import real_runs_of
-from article_md.archive.rows import FileRow, FolderRow, Row
+from article_md.archive.rows import Row, WrittenRow
 from article_md.archive.schema import release_memory
-from article_md.engine.jobs import Chunk
+from article_md.engine.jobs import Chunk, JobSettings
 from article_md.engine.workers import Workers
 from article_md.run.parameters import TaskMode
 from article_md.run.rerun import Rerun
-from article_md.run.start import Run
+from article_md.run.state import Run
 
 # A chunk of this size takes seconds, against the milliseconds that a server spends on its task.
 _LARGEST_CHUNK = 2000
@@ -30,24 +31,24 @@ _MOST_PER_FILE = 50
 class Plan:
     """What a run must do. Entries are named by their index."""
 
+    settings: JobSettings
     chunks: list[Chunk]
     is_per_file: bool  # then each chunk is one file
     standing: pa.Array  # entries whose outcome is the catalog's
-    settled: list[FileRow]  # of those that the manifest alone decides
+    settled: list[WrittenRow]  # of those that the manifest alone decides
     absent: pa.Array  # entries whose file is not there
-    folders: list[FolderRow]  # that hold the inputs to convert
+    folders: list[Row]  # that hold the inputs to convert
     documents_by_root: Counter[str]  # as the run begins, if it prunes or may find a move
-    renamed: list[Row]  # catalog entries whose document the template now names otherwise
     outdated: int  # documents that other options or rules made
 
 
 def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Plan:
-    entries, catalog = run.entries, run.archive.catalog
+    entries, catalog = run.entries, run.catalog
     settled = entries.settled_rows(run.selected)
     indexes = pa.array(run.selected, pa.int64())
     indexes = indexes.filter(pc.invert(pc.is_in(indexes, pa.array(settled, pa.int64()))))
     release_memory()
-    rerun = Rerun(run.parameters, entries, catalog)
+    rerun = Rerun(run.parameters, entries, catalog, run.output.fingerprints)
     comparison = rerun.compare(indexes)
     absent = rerun.absent(comparison.to_do)
     present = comparison.to_do.filter(pc.invert(pc.is_in(comparison.to_do, absent)))
@@ -60,17 +61,17 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
     sizes = chunk_sizes(count, workers.lanes(), workers.smallest_chunk)
     if is_per_file:
         sizes = repeat(1, count)
-    jobs = rerun.jobs(comparison)
+    jobs, settings = rerun.jobs(comparison), _settings(run)
     may_need_roots = run.parameters.prune or len(comparison.with_document)
     return Plan(
-        chunks=[Chunk(list(islice(jobs, size)), run.settings) for size in sizes],
+        settings=settings,
+        chunks=[Chunk(list(islice(jobs, size)), settings) for size in sizes],
         is_per_file=is_per_file,
         standing=comparison.standing,
         settled=_with_repeats_marked(run, settled, comparison.standing),
         absent=absent,
         folders=folders_above(entries.inputs[index] for index in map(int, present)),
         documents_by_root=_documents_by_root(catalog) if may_need_roots else Counter(),
-        renamed=list(catalog.get(rerun.renamed).values()),
         outdated=comparison.outdated,
     )
 
@@ -84,13 +85,34 @@ def chunk_sizes(count: int, lanes: int, smallest: int) -> Iterator[int]:
         yield size
 
 
+def _settings(run: Run) -> JobSettings:
+    parameters, catalog = run.parameters, run.catalog
+    # Dask workers need not see a local report folder, but they must see the output folder.
+    sees_reports = not parameters.dask_address or storage.is_remote(catalog.store.folder)
+    folder = f"{catalog.store.folder}/{catalog.log.folder}"
+    if not sees_reports:
+        folder = catalog.address_of(pending.AMONG_DOCUMENTS)
+    return JobSettings(
+        output_dir=run.archive.output_dir,
+        options=parameters.options,
+        shared_columns=run.report.shared_columns,
+        retries=parameters.retries,
+        file_timeout=parameters.file_timeout,
+        overwrite=parameters.overwrite,
+        stores_text_signature=parameters.newest_per_url,
+        is_remote=run.entries.is_remote(),
+        sequence=catalog.sequence,
+        pending_folder=None if parameters.dry_run else folder,
+        claim=run.archive.claim if sees_reports else None,
+    )
+
+
 def _with_repeats_marked(
-    run: Run, settled: dict[int, FileRow], standing: pa.Array
-) -> list[FileRow]:
+    run: Run, settled: dict[int, WrittenRow], standing: pa.Array
+) -> list[WrittenRow]:
     """A duplicate is the same as last time if its input is, and the last run had as many."""
     duplicates = [index for index, row in settled.items() if row["status"] == "duplicate"]
-    last = run.archive.history.runs(real_runs_of(run.archive.catalog.archive_id), last=1)
-    if duplicates and last and last[0]["duplicate"] == len(duplicates):
+    if duplicates and run.catalog.head.last_whole_run.get("duplicate") == len(duplicates):
         names = run.entries.names
         stands = pc.is_in(names.take(duplicates), names.take(standing))
         for index in compress(duplicates, stands.to_pylist()):
@@ -101,7 +123,7 @@ def _with_repeats_marked(
 def _documents_by_root(catalog: Catalog) -> Counter[str]:
     """The live documents, by the input root that each came from."""
     counts = Counter[str]()
-    for entries in catalog.shards(["source_root"], IS_LIVE):
+    for entries in catalog.entries.parts(["source_root"], IS_LIVE):
         roots = entries["source_root"].value_counts().to_pylist()
         counts.update({root["values"]: root["counts"] for root in roots})
     return counts

@@ -1,74 +1,68 @@
-"""The step that deletes: takedowns, `--prune` and `--newest-per-url`. A stopped run skips it."""
+"""The step that deletes: takedowns, `--prune` and `--newest-per-url`. A stopped run skips it.
+
+The functions here decide, and `Remover` acts.
+"""
 
 from dataclasses import asdict
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive import entry
-from article_md.archive.entry import HAS_DOCUMENT, IDENTITY, IS_LIVE
+from article_md.archive.catalog import Catalog
+from article_md.archive.entry import HAS_DOCUMENT, IS_FAILING, IS_LIVE
 from article_md.archive.history import is_partial
-from article_md.archive.rows import from_storable
+from article_md.archive.places import move_inputs
+from article_md.archive.rows import from_storable, storable
 from article_md.archive.schema import joined_column
-from article_md.archive.twins import forget_twins
-from article_md.run.audit import unknown_documents
+from article_md.model.errors import some_of
 from article_md.run.crawls import SHARED_ADDRESS, compare_crawls
 from article_md.run.gone import Gone, find_gone
 from article_md.run.plan import Plan
-from article_md.run.remover import Remover
-from article_md.run.report import RunReport
-from article_md.run.rules import RuleColumns, follow_approvals, follow_copies, unused_tables
-from article_md.run.start import Run
+from article_md.run.remover import Removal, Remover
+from article_md.run.rules import follow_approvals, unused_tables
+from article_md.run.state import Run
+from article_md.run.takedown import take_down
 
 
-def remove_documents(run: Run, plan: Plan, report: RunReport) -> str:
+def remove_documents(run: Run, plan: Plan) -> str:
     """Returns why the run has failed, if its manifest or its inputs are not to be trusted."""
-    return report.stop.shielding(
-        lambda: "" if report.stop.requested else _remove(run, plan, report)
-    )
+    return "" if run.stop.requested else run.stop.shielding(partial(_remove, run, plan))
 
 
-def _remove(run: Run, plan: Plan, report: RunReport) -> str:
-    parameters, remover = run.parameters, Remover(run, report)
-    is_whole = not is_partial(asdict(parameters))
+def _remove(run: Run, plan: Plan) -> str:
+    parameters, report, remover = run.parameters, run.report, Remover(run)
+    is_whole, rules = not is_partial(asdict(parameters)), parameters.options.rules
     report.watcher.step("Looking for documents to delete")
-    if parameters.options.rules:
-        _take_down(run, remover)
-    remover.remove_renamed(plan.renamed)
+    if unknown := remover.delete_again(run.output.strays(run.catalog) if is_whole else []):
+        paths = [storable(run.catalog.address_of(name)) for name in unknown]
+        report.warn(
+            "these files are not the archive's, or were edited and have left it, so no run will "
+            f"update or export them: {some_of(paths)}"
+        )
+    if rules:
+        take_down(run, rules, remover)
     if fault := _too_few_entries(run):
         return fault
     if is_whole:
-        _follow_moved_inputs(run, plan, report)
-        fault = _prune(run, plan, remover, report)
+        _follow_moved_inputs(run, plan)
+        fault = _prune(run, plan, remover)
     if parameters.newest_per_url and len(run.selected) and (parameters.dry_run or not fault):
-        _keep_newest(run, remover, report)
-    _follow_second_root(run, report)
+        remover.remove(_superseded(run))
+    _follow_second_root(run, remover)
     if is_whole and len(run.selected) and not fault:
-        _follow_other_documents(run, remover)
-        report.warn(unknown_documents(run.archive))
-        report.has_swept_output = True
-        if rules := parameters.options.rules:
-            follow_approvals(rules, run.archive.catalog, report.row)
-            report.warn(unused_tables(rules, run.archive.catalog))
+        remover.follow(_unattended_changes(run.catalog))
+        if rules:
+            follow_approvals(rules, run.catalog, report.row)
+            report.warn(unused_tables(rules, run.catalog))
     if remover.kept:
         report.warn(
             f"{len(remover.kept):,} of the documents to delete were kept, because they were edited "
             f"or cannot be read, such as {remover.kept[0]}. A kept one leaves the export"
         )
     return fault
-
-
-def _take_down(run: Run, remover: Remover) -> None:
-    """Apply `exclude` to every input that the catalog knows, whether or not the run lists it."""
-    follow_copies(run.parameters.options.rules, run.archive.catalog)  # some may be new
-    catalog, rules = run.archive.catalog, RuleColumns(run.parameters.options.rules)
-    tells_of_it = HAS_DOCUMENT | pc.field("original_url").is_valid()
-    parts = map(rules.added_to, catalog.shards(["input_name", *IDENTITY], tells_of_it))
-    names = joined_column((part.filter(part["is_excluded"]) for part in parts), "input_name")
-    remover.remove(names, "excluded")
-    for entries in catalog.each(names):
-        catalog.put(entry.taken_down(each) for each in entries if not each["output_sha256"])
 
 
 def _too_few_entries(run: Run) -> str:
@@ -82,52 +76,67 @@ def _too_few_entries(run: Run) -> str:
     )
 
 
-def _follow_moved_inputs(run: Run, plan: Plan, report: RunReport) -> None:
+def _follow_moved_inputs(run: Run, plan: Plan) -> None:
     """A root has moved here if this run found most of its inputs here, byte for byte."""
-    catalog, root = run.archive.catalog, report.row["input_root"]
-    for old, found in report.parts.found_from.most_common(1):
+    for old, found in run.recorder.found_from.most_common(1):
         if 2 * found > plan.documents_by_root[old]:
-            report.row["moved_from"] = old
-            report.save_row()
-            catalog.move_inputs(old, root)
+            run.report.row["moved_from"] = old
+            move_inputs(run.catalog, old, run.report.row["input_root"])
 
 
-def _follow_second_root(run: Run, report: RunReport) -> None:
-    root, own_root = report.row["input_root"], run.archive.catalog.head.input_root
-    copies = forget_twins(run.archive.catalog, report.row)
-    if copies and root != own_root:
-        report.warn(
+def _follow_second_root(run: Run, remover: Remover) -> None:
+    """Under another input root, the same file has another name, and so another entry."""
+    entries, root = run.catalog.entries, run.report.row["input_root"]
+    others = entries.where(pc.field("input_root") != root, ["input_name", "input_path", "status", "output_sha256"])
+    if not len(others):
+        return
+    is_here = (pc.field("input_root") == root) & pc.field("input_path").isin(others["input_path"].combine_chunks())
+    others = others.filter(pc.field("input_path").isin(entries.where(is_here, ["input_path"])[0].combine_chunks()))
+    remover.mark_gone(others.filter(IS_FAILING & ~HAS_DOCUMENT)["input_name"])  # or it fails twice
+    if root != (own_root := run.catalog.head.input_root) and (copies := len(others.filter(HAS_DOCUMENT))):
+        run.report.warn(
             f"the input root {root} is not this archive's, {own_root}, so {copies:,} of the inputs "
             "have a second document under another name. Give --input-root"
         )
 
 
-def _prune(run: Run, plan: Plan, remover: Remover, report: RunReport) -> str:
+def _prune(run: Run, plan: Plan, remover: Remover) -> str:
     """Note the inputs that are gone, and with --prune delete their documents."""
     parameters = run.parameters
     if not len(run.entries) and not parameters.prune:
         return ""
-    gone = find_gone(run, plan, report.stop)
+    gone = find_gone(run, plan)
     for folder, inputs in gone.out_of_reach.most_common(3):
-        report.warn(
+        run.report.warn(
             f"{inputs:,} of the inputs are out of reach, because {folder} is not the folder that "
             "held them. Mount its disk, or if they are gone for good, delete that folder"
         )
-    fault = _past_the_rate(run, plan, gone) if parameters.prune else ""
-    if report.stop.requested or (fault and not parameters.dry_run):
+    going = _without_heirs(run.catalog, gone.names) if parameters.prune else gone.names[:0]
+    fault = _past_the_rate(run, plan, gone._replace(names=going)) if parameters.prune else ""
+    if run.stop.requested or (fault and not parameters.dry_run):
         return fault
-    if parameters.prune:
-        remover.remove(gone.names, "input_gone")
+    remover.remove(Removal(going, "input_gone"))
     if len(run.entries):
         is_listed = pc.is_in(gone.names, run.entries.names.take(plan.absent))
         remover.mark_gone(gone.names.filter(pc.invert(is_listed)))
     return fault
 
 
+def _without_heirs(catalog: Catalog, gone: pa.Array) -> pa.Array:
+    """The gone inputs, less those whose document stands for a superseded input that is there."""
+    if not len(gone):
+        return gone
+    is_gone, text = pc.field("input_name").isin(gone), ["article_id", "version"]
+    heirs = catalog.entries.where((pc.field("status") == "superseded") & ~is_gone, text)
+    documents = catalog.entries.where(is_gone & IS_LIVE, ["input_name", *text])
+    staying = documents.join(heirs, text, join_type="left semi", use_threads=False)
+    return gone.filter(pc.invert(pc.is_in(gone, staying["input_name"])))
+
+
 def _past_the_rate(run: Run, plan: Plan, gone: Gone) -> str:
     """Why these inputs' documents must not be pruned, if they must not."""
     going, columns = 0, ["output_path", "output_sha256", "withdrawn"]
-    for _, entries in run.archive.catalog.matches(gone.names, columns):
+    for _, entries in run.catalog.entries.matches(gone.names, columns):
         paths = map(from_storable, entries.filter(IS_LIVE)["output_path"].to_pylist())
         going += sum(seen != storage.ABSENT for seen in storage.fingerprints(list(paths)))
     documents, rate = plan.documents_by_root.total(), run.parameters.max_prune_rate
@@ -144,31 +153,33 @@ def _past_the_rate(run: Run, plan: Plan, gone: Gone) -> str:
     return f"{opening}: {cause}. Check that the input folder is whole, or raise --max-prune-rate."
 
 
-def _keep_newest(run: Run, remover: Remover, report: RunReport) -> None:
-    catalog = run.archive.catalog
+def _superseded(run: Run) -> Removal:
+    catalog, row = run.catalog, run.report.row
     crawls = compare_crawls(catalog, run.parameters.dry_run)
-    report.parts.set_warning(SHARED_ADDRESS, crawls.shares_address)
-    for entries in catalog.each(pa.array(crawls.shares_address, pa.string())):
+    run.report.parts.set_warning(SHARED_ADDRESS, crawls.shares_address)
+    for entries in catalog.entries.each(pa.array(crawls.shares_address, pa.string())):
+        marked = []
         for each in entries:
             applies = crawls.shares_address[each["input_name"]]
             warnings = entry.with_warning(each["warnings"], SHARED_ADDRESS, applies)
-            catalog.put([entry.changed(each, {"warnings": warnings}, report.row)])
+            marked.append(entry.changed(each, {"warnings": warnings}, row))
+        catalog.apply(catalog.entries, marked)
     # One that was kept for its edit goes as soon as that is given up.
     has_lost = pc.field("input_name").isin(pa.array(crawls.winners, pa.string()))
     has_lost |= HAS_DOCUMENT & pc.field("superseded_by").is_valid()
-    remover.remove(catalog.names(has_lost), "superseded", crawls.winners)
+    return Removal(catalog.entries.keys(has_lost), "superseded", crawls.winners)
 
 
-def _follow_other_documents(run: Run, remover: Remover) -> None:
-    """Note edits and deletions of the documents that no worker sees: of failing or gone inputs."""
+def _unattended_changes(catalog: Catalog) -> pa.ChunkedArray:
+    """The failing or gone inputs whose documents have changed, which no worker has seen."""
     is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted")
     columns = ["input_name", "output_path", "output_fingerprint"]
     changed = []
-    for known in run.archive.catalog.shards(columns, is_unattended):
+    for known in filter(len, catalog.entries.parts(columns, is_unattended)):
         paths = list(map(from_storable, known["output_path"].to_pylist()))
         now = pa.array(storage.fingerprints(paths), pa.int64())
         is_same = (pc.field("output_fingerprint") == pc.field("now")) & (
             pc.field("now") != storage.UNKNOWN
         )
         changed.append(known.append_column("now", now).filter(~pc.coalesce(is_same, False)))
-    remover.follow(joined_column(changed, "input_name"))
+    return joined_column(changed, "input_name")

@@ -1,11 +1,8 @@
-"""Deleting documents that a run has decided on, after a last look at each."""
+"""The one executor of removals. It keeps the version, logs the deletion, and touches the disk."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from hashlib import sha256
-from operator import itemgetter
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -13,181 +10,224 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive import entry as entries
+from article_md.archive import versions
 from article_md.archive.documents import read_document
-from article_md.archive.lock import LOCK_LOST
-from article_md.archive.protection import State, may_delete, state_of
-from article_md.archive.rows import GONE, VANISHED, Row, from_storable
-from article_md.archive.schema import joined_column, repeated_in
-from article_md.model.errors import RunError
-from article_md.run.report import RunReport
-from article_md.run.start import Run
+from article_md.archive.lock import check_held
+from article_md.archive.outcomes import past_document
+from article_md.archive.protection import State, digest_of, state_of
+from article_md.archive.rows import DELETIONS, GONE, Row, storable
+from article_md.archive.schema import SCHEMAS, rows_of, table_of
+from article_md.document.layout import source_in
+from article_md.model.addresses import address_id, host_of
+from article_md.run.state import Run
 
 _DELETIONS_AT_ONCE = 200
-_OF_THE_ENTRY = ("input_name", "input_path", "output_path", "output_sha256")
+
+
+class Removal(NamedTuple):
+    """A decision that these inputs lose their documents. `winners` supersede them, by name."""
+
+    names: pa.Array
+    reason: str
+    winners: Mapping[str, str] = {}
 
 
 class Look(NamedTuple):
-    """How a document stands, and the catalog's columns that say so."""
+    """A document as it stands, and the catalog's columns that say so."""
 
     state: State
-    columns: Row
+    content: bytes = b""
+    columns: Row = {}  # noqa: RUF012
 
 
 class Remover:
-    """Deletes, and then records. After a kill in between, the next run finds a document missing."""
+    """A deletion is logged as pending first, so that a later run finishes what a kill cut short."""
 
-    def __init__(self, run: Run, report: RunReport) -> None:
+    def __init__(self, run: Run) -> None:
         self.kept: list[str] = []  # documents that stay because they were edited
         self._run = run
-        self._report = report
-        self._catalog = run.archive.catalog
+        self._row = run.report.row
+        self._catalog = run.catalog
 
-    def remove(
-        self, names: pa.Array, reason: str, winners: Mapping[str, str] | None = None
-    ) -> None:
-        """`winners` has the path of the input that each superseded one gives way to."""
-        for batch in self._with_own_documents(names):
-            lifted = self._overwritable(batch)
-            removals, withdrawals = [], []
-            for entry in self._report.stop.until_requested(batch):
-                removal = self._row_of(entry, reason, (winners or {}).get(entry["input_name"]))
-                look = self._look_at(entry)
-                if may_delete(look.state, reason, entry["input_name"] in lifted):
-                    removals.append(removal)
-                else:
+    def remove(self, removal: Removal) -> None:
+        for batch in self._catalog.entries.each(removal.names):
+            going, staying = [], []
+            for entry, look in self._looks_at(batch):
+                winner = removal.winners.get(entry["input_name"])
+                if look.state == "edited" and removal.reason != "excluded":
                     self.kept.append(entry["output_path"])
-                    entry = entries.changed(entry, look.columns, self._report.row)
-                    self._catalog.put([entry])
-                    if entries.after_withdrawal(entry, removal, self._report.row) != entry:
-                        withdrawals.append(removal)
-            self._report.parts.record("withdrawals", withdrawals)
-            self._delete_and_record(removals)
-
-    def remove_renamed(self, before: list[Row]) -> None:
-        """Delete the documents that entries had under another name, once they have the new one."""
-        now = self._catalog.get(entry["input_name"] for entry in before)
-        removals, withdrawals = [], []
-        for entry in before:
-            if now[entry["input_name"]]["output_path"] == entry["output_path"]:
-                continue
-            if may_delete(self._look_at(entry).state, "renamed", self._run.parameters.overwrite):
-                removals.append(self._row_of(entry, "renamed"))
-            else:
-                self.kept.append(entry["output_path"])
-                withdrawals.append(self._row_of(entry, "renamed"))
-        self._report.parts.record("withdrawals", withdrawals)
-        self._delete_and_record(removals)
+                    edited = entries.changed(entry, look.columns, self._row)
+                    after = entries.after_withdrawal(edited, removal.reason, winner, self._row)
+                    staying += [after] if after != entry else []
+                else:
+                    going.append((entry, look))
+            self._catalog.apply(self._catalog.entries, staying)
+            self._let_go(going, removal)
 
     def mark_gone(self, names: pa.Array) -> None:
         """Record that these inputs no longer exist. Any document stays as it is."""
-        for batch in self._catalog.each(names):
-            news = [self._row_of(entry, VANISHED) for entry in batch if entry["status"] != GONE]
-            self._report.parts.record("withdrawals", news)
+        for batch in self._catalog.entries.each(names):
+            news = (entry for entry in batch if entry["status"] != GONE)
+            gone = [entries.changed(entry, {"status": GONE}, self._row) for entry in news]
+            self._catalog.apply(self._catalog.entries, gone)
 
     def follow(self, names: pa.Array) -> None:
         """Note which of these documents somebody else has edited or deleted."""
-        for batch in self._with_own_documents(names):
-            missing = []
-            for entry in self._report.stop.until_requested(batch):
-                look = self._look_at(entry)
-                if look.state == "absent":
-                    missing.append(self._row_of(entry, "missing"))
-                else:
-                    self._catalog.put([entries.changed(entry, look.columns, self._report.row)])
-            self._report.parts.record("removals", missing)
+        for batch in self._catalog.entries.each(names):
+            looks = self._looks_at(batch)
+            seen = [entries.changed(e, look.columns, self._row) for e, look in looks if look.columns]
+            self._catalog.apply(self._catalog.entries, seen)
+            missing = [(entry, look) for entry, look in looks if look.state == "absent"]
+            self._let_go(missing, Removal(names, "missing"))
 
-    def _with_own_documents(self, names: pa.Array) -> Iterator[list[Row]]:
-        """The entries, less those whose document is now another's, as `a.JSON`'s is `a.json`'s."""
-        owners = self._owners_of_documents(names)
-        for batch in self._catalog.each(names):
-            own = []
-            for entry in filter(itemgetter("output_sha256"), batch):
-                rivals = owners.get(entry["output_path"].lower(), ())
-                if any(_has_taken_over(rival, entry) for rival in rivals):
-                    self._catalog.put([entries.without_document(entry, self._report.row)])
-                else:
-                    own.append(entry)
-            yield own
+    def delete_again(self, strays: list[str]) -> list[str]:
+        """Finish the pending deletions, and delete those of the strays that have come back.
 
-    def _owners_of_documents(self, names: pa.Array) -> dict[str, list[Row]]:
-        """By path in lower case, the converted inputs at those of their names that two claim."""
-        if not len(names):
-            return {}
-        parts = (part for _, part in self._catalog.matches(names, ["output_path"]))
-        paths = pc.utf8_lower(joined_column(parts, "output_path").combine_chunks().drop_null())
-        key = pc.utf8_lower(pc.field("output_path"))
-        claims = self._catalog.where(key.isin(paths), ["input_name", "output_path", "status"])
-        contested = repeated_in(pc.utf8_lower(claims["output_path"]))
-        owners = defaultdict(list)
-        for owner in claims.filter(
-            key.isin(contested) & (pc.field("status") == "converted")
-        ).to_pylist():
-            owners[owner["output_path"].lower()].append(owner)
-        return owners
+        Returns the names of the files that stay.
+        """
+        catalog, rules = self._catalog, self._run.parameters.options.rules
+        pending = rows_of(catalog.past.where(pc.field("is_pending"), SCHEMAS["past"].names))
+        unfinished = {row["output_name"] for row in pending}
+        names = sorted({*strays, *unfinished - self._with_documents(unfinished)})
+        deletions, earlier = self._last_deletions(names), catalog.earlier_digests(names)
+        has_takedowns = bool(rules and rules.takedowns())
+        going, staying = [], []
+        for name in self._run.stop.until_requested(names):
+            deletion = deletions.get(name)
+            if not deletion and not has_takedowns:
+                staying.append(name)
+                continue
+            look = self._look(name, None, earlier.get(name, ()))
+            if deletion and (look.state == "earlier" or (look.state == "absent" and name in unfinished)):
+                going.append(deletion | {"output_sha256": digest_of(look.content)} if look.content else deletion)
+            elif self._is_taken_down(look.content):
+                known = {"output_name": name, "output_sha256": digest_of(look.content)}
+                going.append(past_document(known, "excluded", self._row))
+            elif look.state != "absent":
+                staying.append(name)
+        self._delete(going)
+        if not self._run.stop.requested:
+            self._finish(pending)
+        return staying
 
-    def _overwritable(self, batch: list[Row]) -> set[str]:
-        if not self._run.parameters.overwrite:
+    def _let_go(self, going: list[tuple[Row, Look]], removal: Removal) -> None:
+        catalog, reason = self._catalog, removal.reason
+        if reason == "superseded":
+            versions.keep(catalog, self._versions_of(going, removal.winners), self._row)
+        elif reason == "input_gone":
+            versions.forget(catalog, self._last_of_their_articles(going), self._run.report.warn)
+        deletions, edits, after = [], [], []
+        for entry, look in going:
+            winner = removal.winners.get(entry["input_name"]) or entry["superseded_by"]
+            own = {"is_pending": reason != "missing"}
+            own |= {"superseded_by": winner} if reason == "superseded" else {}
+            deletions.append(past_document(entry, reason, self._row) | own)
+            if look.state == "edited" and look.content:  # so that it is known if it comes back
+                edit = entry | {"output_sha256": digest_of(look.content)}
+                edits.append(past_document(edit, reason, self._row))
+            after.append(entries.after_deletion(entry, reason, winner, self._row))
+        catalog.apply(catalog.past, [*edits, *deletions])
+        catalog.apply(catalog.entries, after)
+        self._finish(self._delete(deletions))
+
+    def _versions_of(self, going: list[tuple[Row, Look]], winners: Mapping[str, str]) -> list[Row]:
+        paths = pa.array({winners.get(entry["input_name"]) for entry, _ in going}, pa.string())
+        columns = ["input_path", *versions.HEADER]
+        found = self._catalog.entries.where(pc.field("input_path").isin(paths), columns)
+        by_path = {winner["input_path"]: winner for winner in found.to_pylist()}
+        return [
+            versions.version_from(entry, look.content, "superseded")
+            for entry, look in going
+            if look.state == "current"
+            and not versions.reads_the_same(entry, by_path.get(winners.get(entry["input_name"]), {}))
+        ]
+
+    def _last_of_their_articles(self, going: list[tuple[Row, Look]]) -> set[str]:
+        """The articles that have no other document."""
+        ids = {entry["article_id"] for entry, _ in going} - {None}
+        names = pa.array([entry["input_name"] for entry, _ in going], pa.string())
+        is_other = entries.HAS_DOCUMENT & ~pc.field("input_name").isin(names)
+        is_other &= pc.field("article_id").isin(pa.array(ids, pa.string()))
+        return ids.difference(self._catalog.entries.where(is_other, ["article_id"])[0].to_pylist())
+
+    def _with_documents(self, output_names: set[str]) -> set[str]:
+        if not output_names:
             return set()
-        names = pa.array([entry["input_name"] for entry in batch], pa.string())
-        ours = self._run.entries.names.take(pa.array(self._run.selected, pa.int64()))
-        return set(names.filter(pc.is_in(names, ours)).to_pylist())
+        is_named = entries.HAS_DOCUMENT & pc.field("output_name").isin(list(output_names))
+        return set(self._catalog.entries.where(is_named, ["output_name"])[0].to_pylist())
 
-    def _look_at(self, entry: Row) -> Look:
-        address = from_storable(entry["output_path"])
-        if not address.startswith(f"{self._run.archive.output_dir.rstrip('/')}/"):
-            return Look("unknown", {})
-        [fingerprint] = storage.fingerprints([address])
-        if fingerprint == storage.ABSENT:
-            return Look("absent", {})
-        if entry["edited_sha256"] and fingerprint == entry["output_fingerprint"] != storage.UNKNOWN:
-            return Look("edited", {})
-        if (content := read_document(entry["output_path"])) is None:
-            return Look("edited", {})
-        state = state_of(content, entry["output_sha256"])
-        is_edited = state == "edited"
+    def _last_deletions(self, output_names: list[str]) -> dict[str, Row]:
+        """By name, the row of `past` for its last document, if it was we who deleted that."""
+        if not output_names:
+            return {}
+        is_named = pc.field("output_name").isin(output_names) & pc.field("reason").isin(DELETIONS)
+        rows = self._catalog.past.where(is_named, SCHEMAS["past"].names).sort_by("sequence")
+        last = {row["output_name"]: row for row in rows_of(rows)}
+        return {name: row for name, row in last.items() if row["reason"] != "missing"}
+
+    def _is_taken_down(self, content: bytes) -> bool:
+        rules = self._run.parameters.options.rules
+        source = source_in(content.decode(errors="replace").replace("\r\n", "\n"))
+        return bool(rules and source and rules.for_article(host_of(source), [address_id(source)]).exclude)
+
+    def _looks_at(self, batch: list[Row]) -> list[tuple[Row, Look]]:
+        with_documents = [entry for entry in batch if entry["output_sha256"]]
+        earlier = self._catalog.earlier_digests(entry["output_name"] for entry in with_documents)
+        return [
+            (entry, self._look(entry["output_name"], entry, earlier.get(entry["output_name"], ())))
+            for entry in self._run.stop.until_requested(with_documents)
+        ]
+
+    def _look(self, name: str, entry: Row | None, earlier: tuple[str, ...]) -> Look:
+        address = self._catalog.address_of(name)
+        [fingerprint] = storage.fingerprints([address])  # first, so that a later change shows
+        content = b"" if fingerprint == storage.ABSENT else read_document(address)
+        if content is None:
+            return Look("edited")
+        state = state_of(content, entry and entry["output_sha256"], earlier)
+        if state == "absent" or entry is None:
+            return Look(state, content)
+        is_other = state != "current"
         columns = {
             "output_fingerprint": fingerprint,
-            "edited_sha256": sha256(content).hexdigest() if is_edited else None,
-            "warnings": entries.with_warning(entry["warnings"], "edited_output", is_edited),
+            "edited_sha256": digest_of(content) if is_other else None,
+            "warnings": entries.with_warning(entry["warnings"], "edited_output", is_other),
         }
-        return Look("edited" if os.path.islink(address) else state, columns)
+        return Look("edited" if os.path.islink(address) else state, content, columns)
 
-    def _delete_and_record(self, removals: list[Row]) -> None:
+    def _delete(self, deletions: list[Row]) -> list[Row]:
+        """Delete and report some documents. Returns those that are no more."""
         done: list[Row] = []
         try:
-            starts = range(0, len(removals), _DELETIONS_AT_ONCE)
-            for start in self._report.stop.until_requested(starts):
-                done += self._delete(removals[start : start + _DELETIONS_AT_ONCE])
+            starts = range(0, len(deletions), _DELETIONS_AT_ONCE)
+            for start in self._run.stop.until_requested(starts):
+                done += self._unlink(deletions[start : start + _DELETIONS_AT_ONCE])
         finally:
-            self._report.parts.record("removals", done)
+            self._report(done)
+        return done
 
-    def _delete(self, removals: list[Row]) -> list[Row]:
-        """Returns the removals whose documents are no more."""
+    def _unlink(self, deletions: list[Row]) -> list[Row]:
         claim, folder = self._run.archive.claim, self._run.archive.output_dir
-        if claim is None:
-            return removals
-        if not claim.is_held():
-            raise RunError(LOCK_LOST)
-        by_address = {from_storable(removal["output_path"]): removal for removal in removals}
+        if claim is None or deletions[0]["reason"] == "missing":
+            return deletions
+        check_held(claim)
+        by_address = {self._catalog.address_of(row["output_name"]): row for row in deletions}
         for address, error in storage.at(folder).delete_together(list(by_address), folder).items():
             if not isinstance(error, FileNotFoundError):
-                self._report.stop.fail(f"Cannot delete {address}: {storage.reason(error)}.")
+                self._run.stop.fail(f"Cannot delete {address}: {storage.reason(error)}.")
                 del by_address[address]
         return list(by_address.values())
 
-    def _row_of(self, entry: Row, reason: str, winner: str | None = None) -> Row:
-        run: Mapping[str, object] = self._report.row
-        row = {name: entry[name] for name in _OF_THE_ENTRY}
-        row |= {name: run[name] for name in ("archive_id", "dry_run", "schema_version")}
-        winner = winner or (entry["superseded_by"] if reason == "superseded" else None)
-        return row | {"reason": reason, "superseded_by": winner, "removed_at": datetime.now(UTC)}
+    def _report(self, deletions: list[Row]) -> None:
+        run: Mapping[str, object] = self._row
+        own = {name: run[name] for name in ("run_id", "archive_id", "dry_run", "schema_version")}
+        own["removed_at"] = datetime.now(UTC)
+        rows = [
+            row | own | {"output_path": storable(self._catalog.address_of(row["output_name"]))}
+            for row in deletions
+        ]
+        self._run.report.parts.add_removals(table_of(rows, SCHEMAS["removals"]))
 
-
-def _has_taken_over(rival: Row, entry: Row) -> bool:
-    if rival["input_name"] == entry["input_name"]:
-        return False
-    one, other = from_storable(rival["output_path"]), from_storable(entry["output_path"])
-    try:
-        return one == other or os.path.samefile(one, other)
-    except OSError:
-        return False
+    def _finish(self, deletions: list[Row]) -> None:
+        done = [row | {"is_pending": False} for row in deletions if row["is_pending"]]
+        self._catalog.apply(self._catalog.past, done)

@@ -1,7 +1,9 @@
 """Comparing a run's entries with the catalog, so that only what changed is opened."""
 
+import os
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -11,7 +13,7 @@ from article_md import storage
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import HAS_DOCUMENT, IDENTITY
 from article_md.archive.protection import KnownDocument
-from article_md.archive.rows import GONE, SCHEMA_VERSION, Row, storable
+from article_md.archive.rows import GONE, Row, storable
 from article_md.archive.schema import mask, rows_of
 from article_md.engine.jobs import Job
 from article_md.run.entries import Entries
@@ -22,12 +24,12 @@ from article_md.version import converter_version
 _FILES_PER_LOOK = 20_000
 _COMPARED = [
     *("status", "error_code", "input_root", "input_fingerprint", "output_fingerprint"),
-    *("converter_version", "options", "site_rules", "schema_version", *IDENTITY),
+    *("converter_version", "options", "site_rules", *IDENTITY),
     *("edited_sha256", "superseded_by", "output_sha256"),
 ]
 _FOR_A_JOB = [
-    *("input_sha256", "crawled_at", "first_seen_at", "schema_version", "output_path"),
-    *("superseded_by", *KnownDocument._fields),
+    *("input_sha256", "crawled_at", "first_seen_at", "modified_at", "output_name"),
+    *("status", "output_fingerprint", "edited_sha256", "superseded_by", *KnownDocument._fields),
 ]
 
 
@@ -41,8 +43,14 @@ class Comparison(NamedTuple):
 
 
 class Rerun:
-    def __init__(self, parameters: RunParameters, entries: Entries, catalog: Catalog) -> None:
-        self.renamed: list[str] = []  # known once the jobs are made
+    def __init__(
+        self,
+        parameters: RunParameters,
+        entries: Entries,
+        catalog: Catalog,
+        output_fingerprints: Callable[[list[str]], list[int]] = storage.fingerprints,
+    ) -> None:
+        self._output_fingerprints = output_fingerprints
         self._parameters = parameters
         self._entries = entries
         self._catalog = catalog
@@ -75,50 +83,68 @@ class Rerun:
             known_indexes.append(found)
             is_settled = mask(known, self._is_converted() | self._is_superseded())
             known = known.select(_FOR_A_JOB).append_column("settled", is_settled)
-            for index, entry in zip(_numbers(found), rows_of(known), strict=True):
-                yield self._job(index, inherited, entry)
+            yield from self._jobs(list(zip(_numbers(found), rows_of(known), strict=True)), inherited)
         is_known = pc.is_in(comparison.to_do, pa.concat_arrays(known_indexes))
-        for index in _numbers(comparison.to_do.filter(pc.invert(is_known))):
-            yield self._job(index, inherited)
+        new = ((index, None) for index in _numbers(comparison.to_do.filter(pc.invert(is_known))))
+        while some := list(islice(new, _FILES_PER_LOOK)):
+            yield from self._jobs(some, inherited)
 
-    def _job(
-        self, index: int, inherited: dict[str, KnownDocument], entry: Row | None = None
-    ) -> Job:
-        entries, output_path = self._entries, self._entries.output_path(index)
-        job = Job(
-            entries.lines[index],
-            entries.inputs[index],
-            entries.inputs.name(index),
-            output_path,
-            self._inputs[index],
-            self._outputs[index],
-            inherited.get(storable(output_path)),
-        )
-        if entry is None:
-            return job
-        has_document = entry["output_path"] == storable(output_path)
-        if entry["output_path"] and not has_document:
-            self.renamed.append(job.input_name)
-        is_of_older_format = (entry["schema_version"] or 0) < SCHEMA_VERSION
-        return job._replace(
-            document=_document_of(entry) if has_document else job.document,
-            crawled_at=entry["crawled_at"],
-            seen_at=entry["first_seen_at"] if is_of_older_format else None,
-            settled_sha256=entry["input_sha256"] if entry["settled"] else None,
-            is_superseded=bool(entry["superseded_by"]),
-        )
+    def _jobs(
+        self, entries: Sequence[tuple[int, Row | None]], inherited: dict[int, KnownDocument]
+    ) -> Iterator[Job]:
+        # Only a file that is not as the catalog last saw it can be a document of long ago.
+        names = {
+            index: self._output_name(index)
+            for index, entry in entries
+            if self._outputs[index] != storage.ABSENT and not self._is_as_written(index, entry)
+        }
+        earlier = self._catalog.earlier_digests(names.values())
+        for index, entry in entries:
+            job = Job(
+                self._entries.lines[index],
+                self._entries.inputs[index],
+                self._entries.inputs.name(index),
+                self._entries.output_path(index),
+                self._inputs[index],
+                self._outputs[index],
+                inherited.get(index),
+                earlier.get(names.get(index, ""), ()),
+            )
+            if entry is not None:
+                has_document = entry["output_name"] == self._output_name(index)
+                job = job._replace(
+                    document=_document_of(entry) if has_document else job.document,
+                    crawled_at=entry["crawled_at"],
+                    seen_at=None if entry["modified_at"] else entry["first_seen_at"],
+                    settled_sha256=entry["input_sha256"] if entry["settled"] else None,
+                    is_superseded=bool(entry["superseded_by"]),
+                )
+            yield job
 
-    def _documents_of_other_inputs(self, comparison: Comparison) -> dict[str, KnownDocument]:
-        """Ours, at the names of entries that have none, as when `a.JSON` has become `a.json`."""
+    def _is_as_written(self, index: int, entry: Row | None) -> bool:
+        if entry is None or entry["edited_sha256"] or entry["status"] != "converted":
+            return False
+        return bool(entry["output_fingerprint"] == self._outputs[index] != storage.UNKNOWN)
+
+    def _output_name(self, index: int) -> str:
+        return storable(self._entries.naming.output_name(self._entries.inputs[index]))
+
+    def _documents_of_other_inputs(self, comparison: Comparison) -> dict[int, KnownDocument]:
+        """By index, the documents that a new entry takes over, as when `a.JSON` becomes `a.json`."""
         to_do = comparison.to_do
         has_file = pc.not_equal(_arrow(self._outputs).take(to_do), storage.ABSENT)
         indexes = to_do.filter(pc.and_not(has_file, pc.is_in(to_do, comparison.with_document)))
-        if not len(indexes) or not len(self._catalog):
+        if not len(indexes) or not len(self._catalog.entries):
             return {}
-        paths = pa.array(map(storable, map(self._entries.output_path, _numbers(indexes))))
-        is_there = HAS_DOCUMENT & pc.field("output_path").isin(paths)
-        found = self._catalog.where(is_there, ["output_path", *KnownDocument._fields])
-        return {entry["output_path"]: _document_of(entry) for entry in rows_of(found)}
+        names = pc.utf8_lower(pa.array(map(self._output_name, _numbers(indexes))))
+        is_there = HAS_DOCUMENT & pc.utf8_lower(pc.field("output_name")).isin(names)
+        found = self._catalog.entries.where(is_there, ["output_name", *KnownDocument._fields])
+        heirs = indexes.take(pc.index_in(pc.utf8_lower(found["output_name"]), names))
+        return {
+            index: _document_of(entry)
+            for index, entry in zip(heirs.to_pylist(), rows_of(found), strict=True)
+            if _is_one_file(self._catalog.address_of(entry["output_name"]), self._entries.output_path(index))
+        }
 
     def _take_fingerprints(self, indexes: pa.Array) -> None:
         """Before any file is read, so that a later change always shows next time."""
@@ -128,14 +154,15 @@ class Rerun:
         for start in range(0, len(indexes), _FILES_PER_LOOK):
             some = indexes.slice(start, _FILES_PER_LOOK).to_pylist()
             paths = [entries.inputs[index] for index in some]
-            outputs = storage.fingerprints(list(map(entries.naming.output_path, paths)))
-            inputs = storage.fingerprints(paths)
+            outputs = self._output_fingerprints(list(map(entries.naming.output_path, paths)))
+            inputs = entries.listed_fingerprints(some) or storage.fingerprints(paths)
             for index, of_input, of_output in zip(some, inputs, outputs, strict=True):
                 self._inputs[index], self._outputs[index] = of_input, of_output
 
     def _known(self, indexes: pa.Array, columns: list[str]) -> Iterator[tuple[pa.Array, pa.Table]]:
         """The known ones among these indexes, and their entries beside how things are now."""
-        for positions, known in self._catalog.matches(self._entries.names.take(indexes), columns):
+        names = self._entries.names.take(indexes)
+        for positions, known in self._catalog.entries.matches(names, columns):
             found = indexes.take(positions)
             known = known.append_column("input_now", _arrow(self._inputs).take(found))
             known = known.append_column("output_now", _arrow(self._outputs).take(found))
@@ -146,7 +173,7 @@ class Rerun:
         status, code = pc.field("status"), pc.field("error_code")
         # What the document at its name decided stands only while that does.
         has_same_output = _has_same("output")
-        is_edited = pc.field("edited_sha256").is_valid() & (not self._parameters.overwrite)
+        is_edited = pc.field("edited_sha256").is_valid()
         stands = (status == "converted") & has_same_output
         stands &= self._is_converted() | (is_edited & self._is_current())
         stands |= (status == "superseded") & self._is_superseded()
@@ -171,15 +198,14 @@ class Rerun:
         if self._parameters.force or not self._parameters.newest_per_url:
             return pc.scalar(False)
         gave_way = pc.field("superseded_by").is_valid() & pc.field("error_code").is_null()
-        return gave_way & ~pc.field("is_excluded") & (pc.field("schema_version") == SCHEMA_VERSION)
+        return gave_way & ~pc.field("is_excluded")
 
     def _is_current(self) -> pc.Expression:
-        """Whether the entry was made with this code, format, options and rules."""
+        """Whether the entry was made with this code, options and rules."""
         if self._parameters.force:
             return pc.scalar(False)
         has_same_code = pc.field("converter_version") == converter_version()
-        has_same_format = pc.field("schema_version") == SCHEMA_VERSION
-        return has_same_code & has_same_format & self._has_same_options()
+        return has_same_code & self._has_same_options()
 
     def _has_same_options(self) -> pc.Expression:
         has_same_rules = pc.coalesce(pc.field("site_rules"), "") == pc.field("rules_now")
@@ -190,6 +216,14 @@ def _has_same(side: str) -> pc.Expression:
     now = pc.field(f"{side}_now")
     is_same = pc.coalesce(pc.field(f"{side}_fingerprint"), storage.UNKNOWN) == now
     return is_same & (now != storage.UNKNOWN) & (now != storage.ABSENT)
+
+
+def _is_one_file(one: str, other: str) -> bool:
+    """Some file systems take names that differ only in letter case for one."""
+    try:
+        return one == other or os.path.samefile(one, other)
+    except OSError:
+        return False
 
 
 def _document_of(entry: Row) -> KnownDocument:

@@ -30,38 +30,29 @@ class RuleColumns:
         return entries.append_column("is_excluded", exclusions.take(positions))
 
     def _keys(self, entries: pa.Table) -> pa.ChunkedArray:
-        """Each entry's `host/article/address`, less the ids that no table names, so few differ."""
-        host, article, address = entries.select(IDENTITY).columns
-        unnamed_address = pc.if_else(pc.equal(article, address), "", "copy")
-        article = pc.if_else(pc.is_in(article, self._ids), article, "")
-        address = pc.if_else(pc.is_in(address, self._ids), address, unnamed_address)
-        return pc.binary_join_element_wise(host, article, address, "/", null_handling="replace")
+        """Each entry's hosts and ids in one text, less the ids that no table names, so few differ."""
+        host, canonical_host, *ids = entries.select(IDENTITY).columns
+        named = (pc.if_else(pc.is_in(column, self._ids), column, "") for column in ids)
+        return pc.binary_join_element_wise(host, canonical_host, *named, "/", null_handling="replace")
 
     def _look_up(self, key: str) -> tuple[str, bool]:
         if key not in self._found:
-            host, *ids = key.split("/")
-            rules = self._rules.for_article(host, ids) if self._rules else NO_RULES
+            rules = NO_RULES
+            if self._rules:
+                host, canonical_host, *ids = key.split("/")
+                rules = self._rules.for_article(host, ids, canonical_host)
             self._found[key] = rules.digest or "", rules.exclude
         return self._found[key]
 
 
 def follow_copies(rules: SiteRules | None, catalog: Catalog) -> None:
-    """Extend the rules by what only the catalog knows: which article each copy is of.
-
-    A table that names a copy holds for its article, and a host's takedown for the copies of its.
-    """
-    if not rules or not (rules.article_tables or rules.excluded_hosts):
+    """Let a table that names a copy hold for its article, which only the catalog knows."""
+    if not rules or not rules.article_tables:
         return
     is_copy = pc.field("address_id") != pc.field("article_id")
-    copies = catalog.where(is_copy, ["article_id", "address_id"])
     is_named = pc.field("address_id").isin(pa.array(rules.article_tables, pa.string()))
-    for copy in copies.filter(is_named).to_pylist():
+    for copy in catalog.entries.where(is_copy & is_named, ["article_id", "address_id"]).to_pylist():
         rules.extend_to(copy["article_id"], copy["address_id"])
-    if rules.excluded_hosts and len(copies):
-        is_original = ~is_copy & pc.field("article_id").isin(copies["article_id"].unique())
-        for original in catalog.where(is_original, IDENTITY).to_pylist():
-            if rules.for_article(original["host"]).exclude:
-                rules.add_article(original["article_id"], original["host"], {"exclude": True})
 
 
 def follow_approvals(rules: SiteRules, catalog: Catalog, run: RunRow) -> None:
@@ -70,23 +61,23 @@ def follow_approvals(rules: SiteRules, catalog: Catalog, run: RunRow) -> None:
     is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted") & has_warnings
     columns = ["input_name", "warnings", "verdict", *IDENTITY]
     verdicts = {}
-    for part in catalog.shards(columns, is_unattended):
+    for part in catalog.entries.parts(columns, is_unattended):
         for row in part.to_pylist():
             own = rules.for_article(row["host"], (row["article_id"], row["address_id"]))
             if (verdict := verdict_of(row["warnings"], own.approved)) != row["verdict"]:
                 verdicts[row["input_name"]] = verdict
-    for entries in catalog.each(pa.array(verdicts, pa.string())):
-        catalog.put(
-            changed(each, {"verdict": verdicts[each["input_name"]]}, run) for each in entries
-        )
+    for entries in catalog.entries.each(pa.array(verdicts, pa.string())):
+        judged = [changed(each, {"verdict": verdicts[each["input_name"]]}, run) for each in entries]
+        catalog.apply(catalog.entries, judged)
 
 
 def unused_tables(rules: SiteRules, catalog: Catalog) -> str | None:
     """A warning that names the tables which match no article, as a mistyped one does."""
     ids, used = pa.array(rules.article_tables, pa.string()), set[str]()
-    for entries in catalog.shards(IDENTITY):
-        used.update(*map(host_keys, pc.unique(entries["host"]).to_pylist()))
-        for name in IDENTITY[1:]:
+    for entries in catalog.entries.parts(IDENTITY):
+        for name in ("host", "canonical_host"):
+            used.update(*map(host_keys, pc.unique(entries[name]).to_pylist()))
+        for name in ("article_id", "address_id"):
             used.update(entries[name].filter(pc.is_in(entries[name], ids)).to_pylist())
     tables = rules.host_tables | rules.article_tables
     unused = [f'["{name}"]' for key, name in tables.items() if key not in used]

@@ -1,183 +1,165 @@
 """Starting a run: lock the archive, read the manifest, and choose the entries to take."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
+from functools import partial
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.entry import IS_FAILING
-from article_md.archive.history import History, real_runs_of
-from article_md.archive.identity import carried_along
-from article_md.archive.journal import Journal
+from article_md.archive.history import is_partial
+from article_md.archive.lasting import flags_beyond, lasting_options
 from article_md.archive.opening import Archive, open_archive
-from article_md.archive.replay import follow_places
-from article_md.archive.rows import parameters_of, storable
-from article_md.archive.schema import joined_column
-from article_md.engine.jobs import JobSettings
-from article_md.engine.stop import Stop
+from article_md.archive.places import follow_output
+from article_md.archive.rows import RunRow, storable
+from article_md.archive.settling import settle
+from article_md.archive.summary import RunSummary
+from article_md.engine.stop import Stop, StoppedError, signals_raising
 from article_md.engine.workers import LocalWorkers, Workers
-from article_md.model.errors import SPLIT_ADVICE, some_of
+from article_md.model.errors import RunError
+from article_md.run.ending import end_report, end_run
 from article_md.run.entries import Entries
-from article_md.run.lasting_options import check_options
+from article_md.run.output_folder import OutputFolder
 from article_md.run.parameters import RunParameters
+from article_md.run.recorder import Recorder
 from article_md.run.report import RunReport
 from article_md.run.rules import follow_copies
+from article_md.run.selection import select
+from article_md.run.state import Run
+from article_md.run.watcher import Watcher
+from article_md.storage import local
 from article_md.version import converter_version
 
-
-@dataclass(frozen=True)
-class Run:
-    """What a run was asked, and what it found. `selected` are the indexes of its entries."""
-
-    parameters: RunParameters
-    entries: Entries
-    selected: Sequence[int]
-    archive: Archive
-    settings: JobSettings
+_TO_LAST = "in article-md.toml, or in the deployment's parameters"
 
 
-def start_run(parameters: RunParameters, report: RunReport) -> Run:
-    """Open the archive and read the manifest. The lock is held until the report is written."""
-    # Arrow's own allocator keeps what one step has freed, where Python cannot use it for the next.
-    pa.set_memory_pool(pa.system_memory_pool())
-    entries = Entries(parameters)
-    opening = open_archive(
-        entries.output_dir, report.store, parameters.dry_run, report.wait_for_lock, report.warn
-    )
-    archive = report.held.enter_context(opening)
-    report.watcher.step("Listing the inputs", entries)
-    entries.read()
-    if not parameters.only_failed:  # from here on, even a stopped run gives each entry a row
-        report.expect(entries, range(len(entries))[: parameters.limit])
-    report.watcher.step("Looking for what has changed", entries)
-    _join(archive, storable(entries.root), report)
-    selected = _select(parameters, entries, archive, report)[: parameters.limit]
-    report.expect(entries, selected)
-    for warning in check_options(parameters, archive):
-        report.warn(warning)
-    follow_copies(parameters.options.rules, archive.catalog)
-    if not parameters.dry_run:
-        with storage.writing_in(entries.output_dir, "--output-dir"):
-            storage.at(entries.output_dir).check_writable(entries.output_dir)
-    settings = _settings(parameters, entries, archive, report)
-    return Run(parameters, entries, selected, archive, settings)
+class NotStartedError(RunError):
+    """The run ended before it had its entries. Its report is written, and says why."""
+
+    def __init__(self, summary: RunSummary) -> None:
+        super().__init__(summary)
+        self.summary = summary
 
 
 @contextmanager
-def open_workers(run: Run, stop: Stop) -> Iterator[Workers]:
+def open_run(
+    parameters: RunParameters, watcher: Watcher, origin: RunRow | None = None
+) -> Iterator[Run]:
+    """Hold the archive for a run, and write the run's report however the block ends.
+
+    An error in the block becomes the run's ending, and an interruption is raised again afterwards.
+    Raises RunError if no report can be begun. `origin` has the run's Prefect columns.
+    """
+    parameters.check()
+    stop, report, run = Stop(), RunReport(parameters, watcher, origin or {}), None
+    with signals_raising(), ExitStack() as locks:
+        report.save_row()
+        try:
+            watcher.began(stop)
+            run = _start(parameters, report, stop, locks)
+            yield run
+        except BaseException as error:
+            stop.because_of(error)
+            if isinstance(error, Exception) and not isinstance(error, RunError):
+                watcher.note(traceback.format_exc())
+        if run is None:
+            stop.shielding(partial(end_report, report, stop))
+        elif not report.row.get("finished_at"):
+            end_run(run)
+    if stop.interruption:
+        raise stop.interruption
+    if run is None:
+        raise NotStartedError(report.summary)
+
+
+@contextmanager
+def open_workers(run: Run) -> Iterator[Workers]:
     """This machine's processes, or a Dask cluster."""
     if address := run.parameters.dask_address:
         from article_md.engine.cluster import open_cluster
         from article_md.engine.cluster_host import HostConverter
 
-        run_id = run.settings.shared_columns["run_id"]
-        output_dir = None if run.parameters.dry_run else run.settings.output_dir
-        needs = HostConverter(run_id, converter_version(), run.entries.readable_input(), output_dir)
-        with open_cluster(address, needs, stop) as cluster:
+        output_dir = None if run.parameters.dry_run else run.archive.output_dir
+        sample = run.entries.readable_input()
+        needs = HostConverter(run.report.row["run_id"], converter_version(), sample, output_dir)
+        with open_cluster(address, needs, run.stop) as cluster:
             yield cluster
         return
-    workers = LocalWorkers(run.parameters.workers, stop)
+    workers = LocalWorkers(run.parameters.workers, run.stop)
     try:
         # New inputs are sure to need them, and they can start while the run is being planned.
-        workers.pool.warm_up(min(workers.lanes(), len(run.selected) - len(run.archive.catalog)))
+        workers.pool.warm_up(min(workers.lanes(), len(run.selected) - len(run.catalog.entries)))
         yield workers
     finally:
         workers.pool.close()
 
 
-def _join(archive: Archive, root: str, report: RunReport) -> None:
-    """Become the archive's next run, and take in what earlier ones left unreported."""
-    catalog, head, row = archive.catalog, archive.catalog.head, report.row
-    history = archive.history
-    if catalog.archive_id not in history.archive_ids():
-        # An export's ids follow the archives' order, and another may have begun during the listing.
-        history = History(history.store, history.warn)
-    row["sequence"] = max(history.next_sequence(), head.sequence + 1)
-    row |= {"archive_id": catalog.archive_id, "input_root": root}
-    if archive.copied_from:
-        row["copied_from"] = archive.copied_from
-    carried_to = carried_along(head.input_root, head.report_dir, report.store.folder)
-    if carried_to == root and root != head.input_root:
-        row["moved_from"] = head.input_root
-    report.save_row()  # first, so that a replay makes the same moves
-    follow_places(catalog, row)
-    if row.get("moved_from"):
-        catalog.move_inputs(row["moved_from"], root)
-    report.attach(archive)
+def _start(parameters: RunParameters, report: RunReport, stop: Stop, locks: ExitStack) -> Run:
+    # Arrow's own allocator keeps what one step has freed, where Python cannot use it for the next.
+    pa.set_memory_pool(pa.system_memory_pool())
 
+    def wait() -> None:
+        report.show_waiting()
+        stop.sleep(1)
+        if stop.requested:
+            raise StoppedError
 
-def _settings(
-    parameters: RunParameters, entries: Entries, archive: Archive, report: RunReport
-) -> JobSettings:
-    # Dask workers need not see a local report folder, but they must see the output folder.
-    sees_reports = not parameters.dask_address or storage.is_remote(report.store.folder)
-    in_reports, in_output = archive.journal_folders
-    journal = Journal(in_reports if sees_reports else in_output, report.row["sequence"])
-    return JobSettings(
-        output_dir=entries.output_dir,
-        options=parameters.options,
-        shared_columns=report.shared_columns,
-        retries=parameters.retries,
-        file_timeout=parameters.file_timeout,
-        overwrite=parameters.overwrite,
-        stores_text_signature=parameters.newest_per_url,
-        is_remote=entries.is_remote(),
-        journal=None if parameters.dry_run else journal,
-        claim=archive.claim if sees_reports else None,
+    output_dir = storage.place(parameters.output_dir)
+    archive = locks.enter_context(
+        open_archive(output_dir, report.store.folder, parameters.dry_run, wait, report.warn)
     )
+    catalog = archive.catalog
+    report.row["sequence"] = catalog.sequence
+    if catalog.log.exists:
+        report.row["archive_id"] = catalog.archive_id
+    entries = Entries(parameters)
+    report.watcher.step("Listing the inputs", entries)
+    entries.read()
+    if not parameters.only_failed:  # from here on, even a stopped run gives each entry a row
+        report.expect(entries, range(len(entries))[: parameters.limit])
+    report.watcher.step("Looking for what has changed", entries)
+    _check_options(parameters, archive, report)
+    report.row |= {"archive_id": catalog.archive_id, "input_root": storable(entries.root)}
+    _join(parameters, archive, report.row)
+    follow_copies(parameters.options.rules, catalog)
+    selected = select(parameters, entries, catalog, report.warn)
+    report.expect(entries, selected)
+    output = OutputFolder(output_dir, not is_partial(asdict(parameters)), bool(archive.claim))
+    return Run(parameters, entries, selected, archive, output, Recorder(catalog, report), report, stop)
 
 
-def _select(
-    parameters: RunParameters, entries: Entries, archive: Archive, report: RunReport
-) -> Sequence[int]:
-    """The entries that the run may take, with a warning for any that it surprisingly does not."""
-    candidates: Sequence[int] = range(len(entries))
-    never_tried = 0
-    if parameters.only_failed:
-        candidates, never_tried = _failed_last_time(entries, archive)
-    if folders := entries.unreadable_folders:
-        report.warn(f"{len(folders):,} of the folders could not be read, such as {folders[0]}")
-    if batches := entries.batches_passed_over:
-        named = some_of(batches)
-        report.warn(f"batch files were passed over: {named}. To convert them, {SPLIT_ADVICE}")
-    if never_tried:
-        report.warn(
-            f"{never_tried:,} of the entries have no earlier row in {report.store.folder}, "
-            "so they were left out. Run without --only-failed to convert them"
-        )
-    elif not len(entries):
-        report.warn("the manifest is empty, or is a folder with no .json file below it")
-    elif parameters.limit == 0:
-        report.warn("--limit is 0")
-    elif not candidates:
-        report.warn("no entry failed last time")
-    return candidates
+def _check_options(parameters: RunParameters, archive: Archive, report: RunReport) -> None:
+    """Raises RunError if the run lacks an option of the archive's last whole one."""
+    head = archive.catalog.head
+    if archive.marker:  # either folder may have come from a backup, so both count
+        head.options = archive.marker.options | head.options
+    ours = lasting_options(asdict(parameters))
+    if (lacking := flags_beyond(head.options, ours)) and not parameters.force:
+        cause = f"the archive was made with {' '.join(lacking)}, which this run lacks"
+        remedy = f"Give it again (to make it last, put it {_TO_LAST}), or drop it with --force"
+        if not parameters.dry_run:
+            raise RunError(f"Nothing was written: {cause}. {remedy}.")
+        report.warn(f"{cause}, so a real run would stop. {remedy}")
+    extra = flags_beyond(ours, head.options)
+    if extra and head.last_whole_run and is_partial(asdict(parameters)):
+        report.warn(f"the next whole run will not use {' '.join(extra)} unless you put it {_TO_LAST}")
 
 
-def _failed_last_time(entries: Entries, archive: Archive) -> tuple[list[int], int]:
-    """Those entries, and the number of inputs that no run has taken."""
-    names, cancelled = entries.names, _cancelled_last_time(archive)
-    failing = archive.catalog.names(IS_FAILING)
-    is_chosen = pc.or_(pc.is_in(names, failing), pc.is_in(names, cancelled))
-    others = pc.unique(names.filter(pc.and_not(pc.not_equal(names, ""), is_chosen)))
-    known = sum(len(found) for found, _ in archive.catalog.matches(others, ["status"]))
-    is_chosen = pc.and_(is_chosen, pc.equal(pc.index_in(names, names), pa.arange(0, len(names))))
-    return pc.indices_nonzero(is_chosen).to_pylist(), len(others) - known
-
-
-def _cancelled_last_time(archive: Archive) -> pa.ChunkedArray:
-    """The inputs that stopped runs have left, since a run last took all of them."""
-    cancelled: list[pa.Table] = []
-    for run in archive.history.latest_first(real_runs_of(archive.catalog.archive_id)):
-        was_refused = run["state"] == "Failed" and run["cancelled"] == run["files"]
-        if run["cancelled"] and not was_refused:
-            parts = archive.history.rows(run, columns=["input_name", "status"])
-            cancelled += (part.filter(pc.field("status") == "cancelled") for part in parts)
-        asked = parameters_of(run)
-        takes_all = not asked.get("paths") and asked.get("limit") is None
-        if takes_all and run["finished_at"] and run["files"] and not was_refused:
-            break
-    return joined_column(cancelled, "input_name")
+def _join(parameters: RunParameters, archive: Archive, row: RunRow) -> None:
+    """Make this folder the archive's, and take in what earlier runs left pending."""
+    catalog, head, rules = archive.catalog, archive.catalog.head, parameters.options.rules
+    if archive.claim and not storage.is_remote(archive.output_dir):
+        with storage.writing_in(archive.output_dir, "--output-dir"):
+            local.check_writable(archive.output_dir)
+    before = head.output_dir, head.report_dir, head.cleared, head.is_imported
+    head.output_dir, head.report_dir = row["output_dir"], row["report_dir"]
+    head.input_root, head.is_imported = head.input_root or row["input_root"], False
+    # The reports are about to tell of any article whose takedown has been lifted.
+    head.cleared = sorted(rules.takedowns().intersection(head.cleared)) if rules else []
+    archive.update_marker()
+    if before != (head.output_dir, head.report_dir, head.cleared, head.is_imported):
+        catalog.commit()
+    follow_output(catalog)
+    settle(catalog, archive.records.listing, row)

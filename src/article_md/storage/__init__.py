@@ -92,13 +92,16 @@ class Backend(Protocol):
         A subfolder that cannot be listed is added to `unreadable`, or raises if there is no list.
         """
 
+    def listing(
+        self, folder: str, unreadable: list[str] | None = None
+    ) -> Iterator[tuple[str, int]]:
+        """`walk`, with each file's fingerprint if that costs nothing more, as in a bucket."""
+
     def probe(self, address: str, writing: bool) -> None:
         """Raise if the storage around a file is down, by trying a neighbouring name."""
 
     def lock(self, address: str) -> Lock:
         """A lock that is not yet held. On disk, the address may be an existing folder."""
-
-    def check_writable(self, folder: str) -> None: ...
 
 
 def at(address: str) -> Backend:
@@ -122,11 +125,14 @@ def fingerprints(addresses: list[str]) -> list[int]:
     return [listed[a] if a in listed else local.fingerprints([a])[0] for a in addresses]
 
 
-def files_below(folder: str) -> list[str]:
+def fingerprints_below(folder: str) -> dict[str, int]:
     """Empty for a folder that is not there. Raises RunError if it cannot be listed."""
     with trying_to(f"list {folder}"), suppress(FileNotFoundError, NotADirectoryError):
-        return list(at(folder).walk(folder))
-    return []
+        if is_remote(folder):
+            return dict(at(folder).listing(folder))
+        paths = list(local.walk(folder))
+        return dict(zip(paths, local.fingerprints(paths), strict=True))
+    return {}
 
 
 def clear_abandoned(folder: str) -> None:

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import repeat
 from typing import BinaryIO
 
 from article_md.storage import fingerprint
@@ -98,6 +99,10 @@ def is_folder(address: str) -> bool:
 
 def walk(folder: str, unreadable: list[str] | None = None) -> Iterator[str]:
     return _walk(folder.rstrip("/"), unreadable, frozenset())
+
+
+def listing(folder: str, unreadable: list[str] | None = None) -> Iterator[tuple[str, int]]:
+    return zip(walk(folder, unreadable), repeat(fingerprint.UNKNOWN))
 
 
 def _walk(folder: str, unreadable: list[str] | None, above: frozenset[str]) -> Iterator[str]:

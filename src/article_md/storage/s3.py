@@ -206,18 +206,17 @@ def is_folder(address: str) -> bool:
 
 
 def walk(folder: str, unreadable: list[str] | None = None) -> Iterator[str]:
+    return (address for address, _ in listing(folder))
+
+
+def listing(folder: str, unreadable: list[str] | None = None) -> Iterator[tuple[str, int]]:
     """A bucket has one listing for all its depths, so no subfolder is ever `unreadable`."""
     bucket, _ = bucket_and_key(folder)
     for page in _pages(folder):
         for item in page.get("Contents", ()):
             address = f"s3://{bucket}/{item['Key']}"
             if "/." not in address[len(folder) :]:
-                yield address
-
-
-def check_writable(folder: str) -> None:
-    """Only that the bucket answers. A denied PUT stops the run at its first file."""
-    is_folder(folder)
+                yield address, fingerprint.of_etag(item.get("ETag"))
 
 
 def probe(address: str, writing: bool) -> None:

@@ -1,7 +1,4 @@
-"""What a run of format 1 did not record: its order, archive and folders, and what had vanished.
-
-No other module knows of that format.
-"""
+"""What a run of format 1 did not record: its order, archive and folders, and what had vanished."""
 
 import posixpath
 from collections.abc import Callable, Iterator
@@ -36,8 +33,8 @@ def mark_vanished(catalog: Catalog, run: RunRow, rows_of: RowsOf) -> None:
         return
     path = pc.field("input_path")
     is_gone = pc.starts_with(path, f"{run['manifest']}/") & ~pc.is_in(path, listed)
-    for entries in catalog.each(catalog.names(is_gone)):
-        catalog.put(changed(known, {"status": GONE}, run) for known in entries)
+    for entries in catalog.entries.each(catalog.entries.keys(is_gone)):
+        catalog.apply(catalog.entries, [changed(known, {"status": GONE}, run) for known in entries])
 
 
 class _Completer:

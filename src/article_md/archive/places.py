@@ -1,0 +1,45 @@
+"""Keeping the catalog's absolute paths true when a folder has moved."""
+
+from collections.abc import Callable
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md.archive.catalog import Catalog
+from article_md.archive.schema import with_column
+
+
+def follow_output(catalog: Catalog) -> None:
+    """Give each document the `output_path` that it has in the folder which the head names."""
+    top = f"{catalog.head.output_dir.rstrip('/')}/"
+    path = pc.binary_join_element_wise(pc.scalar(top), pc.field("output_name"), pc.scalar(""))
+
+    def moved(entries: pa.Table) -> pa.Table:
+        paths = pc.binary_join_element_wise(top, entries["output_name"], "")
+        return with_column(entries, "output_path", paths)
+
+    _rewrite(catalog, pc.field("output_path") != path, moved)
+
+
+def move_inputs(catalog: Catalog, old: str, new: str) -> None:
+    """Give the inputs of one root the paths that they have below another."""
+
+    def moved(entries: pa.Table) -> pa.Table:
+        paths = entries["input_path"]
+        is_below = pc.and_(pc.equal(entries["input_root"], old), pc.starts_with(paths, f"{old}/"))
+        paths = pc.if_else(is_below, pc.utf8_replace_slice(paths, 0, len(old), new), paths)
+        for name in ("input_root", "source_root"):
+            roots = pc.if_else(pc.equal(entries[name], old), new, entries[name])
+            entries = with_column(entries, name, roots)
+        return with_column(entries, "input_path", paths)
+
+    _rewrite(catalog, (pc.field("input_root") == old) | (pc.field("source_root") == old), moved)
+    if catalog.head.input_root == old:
+        catalog.head.input_root = new
+
+
+def _rewrite(
+    catalog: Catalog, condition: pc.Expression, change: Callable[[pa.Table], pa.Table]
+) -> None:
+    for entries in catalog.entries.tables(catalog.entries.keys(condition)):
+        catalog.apply(catalog.entries, change(entries))

@@ -1,0 +1,100 @@
+"""Recording the outcomes of a run's entries, some at a time, in the report and in the archive."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from typing import cast
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md.archive import entry, outcomes, settling
+from article_md.archive.catalog import Catalog
+from article_md.archive.outcomes import Outcome
+from article_md.archive.rows import DONE, FAILING, Row
+from article_md.archive.schema import release_memory
+from article_md.archive.summary import FAILURE_COLUMNS
+from article_md.engine.jobs import ChunkOutcome
+from article_md.run import parts
+from article_md.run.crawls import SHARED_ADDRESS
+from article_md.run.report import RunReport
+
+# Parts come often at first, then more rarely, so that a long run leaves few files.
+_MIN_SECONDS, _MAX_SECONDS = 1.0, 60.0
+_COUNTED = [*FAILURE_COLUMNS, "warnings", "output_sha256"]
+_NO_DOCUMENT = dict.fromkeys(
+    ("output_path", "output_name", "output_bytes", "output_sha256", "edited_sha256")
+)
+
+
+class Recorder:
+    def __init__(self, catalog: Catalog, report: RunReport) -> None:
+        self.found_from = Counter[str]()  # inputs that are as they were under another root
+        self.waiting: list[Row] = []
+        self._catalog = catalog
+        self._report = report
+        self._pending_parts: list[str] = []
+        self._started = self._flushed = time.monotonic()
+
+    def add(self, outcome: ChunkOutcome) -> None:
+        self.waiting += cast(list[Row], outcome.rows)
+        self._pending_parts += outcome.pending_parts
+        if failing := [row for row in outcome.rows if row["status"] in FAILING]:
+            self._report.watcher.failing(failing)
+        now = time.monotonic()
+        interval = min(max((now - self._started) / 2, _MIN_SECONDS), _MAX_SECONDS)
+        if len(self.waiting) >= parts._PART_ROWS or now - self._flushed > interval:
+            self.flush()
+
+    def flush(self) -> None:
+        """If the report cannot take the rows, they still wait."""
+        if not self.waiting:
+            return
+        names = (row["input_name"] for row in self.waiting if "input_name" in row)
+        known, shared = self._catalog.entries.get(names), self._report.shared_columns
+        rows = [cast(Row, shared) | row for row in self.waiting]
+        ended = [self._outcome(known.get(r["input_name"]), r) for r in rows if "input_name" in r]
+        nameless = [row for row in rows if "input_name" not in row]
+        self._report.add_rows([*map(self._reported, ended), *nameless])
+        needless, self._pending_parts = self._pending_parts, []
+        self.waiting, self._flushed = [], time.monotonic()
+        self._report.summary.still_published += sum(
+            after["status"] in FAILING and bool(after["output_sha256"]) for *_, after in ended
+        )
+        outcomes.record(self._catalog, ended, self._report.row)
+        settling.discard(self._catalog, needless)
+        release_memory()
+
+    def repeat(self, names: pa.Array, lines: pa.Array) -> Iterator[None]:
+        """Report entries that were not opened, from the catalog's rows. Yields after each part."""
+        read = _COUNTED if self._report.parts.omits_repeats else None
+        for positions, known in self._catalog.entries.matches(names, read):
+            columns: Row = entry.as_repeated(known)
+            is_failing = pc.is_in(known["status"], pa.array(FAILING))
+            columns["stage"] = pc.if_else(is_failing, known["stage"], "load")
+            columns |= {"manifest_line": lines.take(positions), "attempts": 1, "duration_ms": 0.0}
+            self._report.add_repeated(columns | {"change": "same", "added": False}, len(known))
+            published = known["output_sha256"].filter(is_failing).drop_null()
+            self._report.summary.still_published += len(published)
+            yield
+
+    def _outcome(self, known: Row | None, row: Row) -> Outcome:
+        run = self._report.row
+        if known and row["status"] in ("unchanged", "superseded") and "output_sha256" not in row:
+            row = known | row | {"stage": "load", "warnings": known["warnings"]}
+        elif known and row.get("text_signature") and SHARED_ADDRESS in (known["warnings"] or ()):
+            row["warnings"] = entry.with_warning(row["warnings"], SHARED_ADDRESS, True)
+        is_elsewhere = known and known["source_root"] not in (None, run["input_root"])
+        if known and is_elsewhere and known["source_sha256"] == row.get("input_sha256", ""):
+            self.found_from[known["source_root"]] += 1
+        return Outcome(row, known, entry.after_row(known, row, run))
+
+    def _reported(self, outcome: Outcome) -> Row:
+        """The report's row, which also says what has changed."""
+        row, known, after = outcome
+        row["previous_status"] = known and known["status"]
+        row["change"] = row.get("change") or entry.change_between(known, after)
+        row["added"] = row["status"] in DONE and not (known and known["output_sha256"])
+        if row["previous_status"] == "excluded" and row["dry_run"]:  # the takedown still stands
+            return row | dict.fromkeys(entry.CONTENT)
+        return row | _NO_DOCUMENT if row["status"] == "superseded" else row
