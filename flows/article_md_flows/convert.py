@@ -2,19 +2,16 @@
 
 from typing import Any
 
-from prefect import State, Task, flow, unmapped
+from prefect import State, flow
 from prefect.utilities.hashing import file_hash
 
 from article_md.run.parameters import RunParameters
-from article_md.run.report import open_report
-from article_md.run.start import open_workers, start_run
-from article_md_flows.deployed import check_deployed_run
+from article_md.run.start import open_run
 from article_md_flows.event import announce_abrupt_end
 from article_md_flows.form import with_form
-from article_md_flows.task_runners import task_runner_for
+from article_md_flows.task_runners import open_runner
 from article_md_flows.ui import RunDisplay
-from article_md_tasks.convert import convert_chunk, convert_file
-from article_md_tasks.run import collect, plan_run, remove_documents, write_report
+from article_md_tasks.run import collect, convert_task, plan_run, remove_documents, write_report
 
 
 @flow(
@@ -29,19 +26,11 @@ from article_md_tasks.run import collect, plan_run, remove_documents, write_repo
 def convert_articles(parameters: RunParameters) -> State[Any]:
     """Convert articles."""
     display = RunDisplay(parameters)
-    with display.showing():
-        check_deployed_run(parameters, display.flow_run)
-        with open_report(parameters, display, display.origin) as report:
-            run = start_run(parameters, report)
-            with open_workers(run, report.stop) as pool:
-                plan = plan_run(run, pool)
-                convert: Task[..., Any] = convert_chunk
-                if plan.is_per_file:
-                    convert = convert_file.with_options(retries=parameters.retries)
-                with task_runner_for(parameters, pool, report.stop) as runner:
-                    inputs = {"chunk": plan.chunks, "converter": unmapped(pool.converter)}
-                    futures = report.stop.shielding(lambda: runner.map(convert, inputs))
-                    collect(futures, run, plan, pool, report)
-            fault = remove_documents(run, plan, report)
-            write_report(report, fault)
+    with display.showing(), open_run(parameters, display) as run:
+        with open_runner(run) as runner:
+            plan = plan_run(run, runner.workers)
+            futures = runner.map(convert_task(plan), plan.chunks)
+            collect(futures, run, plan, runner.workers)
+        fault = remove_documents(run, plan)
+        write_report(run, fault)
     return display.final_state()

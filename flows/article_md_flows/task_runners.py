@@ -2,28 +2,46 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, cast
 
+from prefect import Task, unmapped
 from prefect.context import FlowRunContext
+from prefect.futures import PrefectFutureList
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
+from article_md.engine.jobs import Chunk
 from article_md.engine.stop import Stop
 from article_md.engine.workers import Workers
 from article_md.model.errors import needing_extra
-from article_md.run.parameters import RunParameters
+from article_md.run.start import open_workers
+from article_md.run.state import Run
+
+
+class Runner:
+    """A task runner, and the workers that its tasks drive."""
+
+    def __init__(self, task_runner: TaskRunner[Any], workers: Workers, stop: Stop) -> None:
+        self.workers = workers
+        self._task_runner = task_runner
+        self._stop = stop
+
+    def map(self, convert: Task[..., Any], chunks: list[Chunk]) -> PrefectFutureList[Any]:
+        """A signal waits until all are submitted, or the rows of those under way would be lost."""
+        inputs = {"chunk": chunks, "converter": unmapped(self.workers.converter)}
+        return self._stop.shielding(partial(self._task_runner.map, convert, inputs))
 
 
 @contextmanager
-def task_runner_for(
-    parameters: RunParameters, workers: Workers, stop: Stop
-) -> Iterator[TaskRunner[Any]]:
-    runner: TaskRunner[Any] = ThreadPoolTaskRunner(max_workers=workers.lanes())
-    if parameters.dask_address:
-        with needing_extra("A Dask address", "dask"):
-            from prefect_dask.task_runners import DaskTaskRunner
-        runner = DaskTaskRunner(address=parameters.dask_address)
-    with _unaware_of_a_pause(), runner, stop.on_error():
-        yield runner
+def open_runner(run: Run) -> Iterator[Runner]:
+    with open_workers(run) as workers:
+        task_runner: TaskRunner[Any] = ThreadPoolTaskRunner(max_workers=workers.lanes())
+        if address := run.parameters.dask_address:
+            with needing_extra("A Dask address", "dask"):
+                from prefect_dask.task_runners import DaskTaskRunner
+            task_runner = DaskTaskRunner(address=address)
+        with _unaware_of_a_pause(), task_runner, run.stop.on_error():
+            yield Runner(task_runner, workers, run.stop)
 
 
 def _unaware_of_a_pause() -> FlowRunContext:

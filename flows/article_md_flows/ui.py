@@ -14,13 +14,15 @@ from prefect.exceptions import CancelledRun, FailedRun, Pause, TerminationSignal
 from prefect.runtime import deployment, flow_run
 from prefect.states import Cancelled, Completed, Failed
 
-from article_md.archive.rows import FileRow, RunRow
+from article_md.archive.rows import WrittenRow
 from article_md.archive.summary import RunSummary
 from article_md.engine.stop import Stop
 from article_md.model.errors import RunError
 from article_md.model.text import printable
 from article_md.run.parameters import RunParameters
+from article_md.run.start import NotStartedError
 from article_md.run.watcher import Watcher
+from article_md_flows.deployed import check_deployed_run
 from article_md_flows.event import announce, announce_abrupt_end
 from article_md_flows.polling import CANCELLED, Poller
 from article_md_flows.progress import Progress
@@ -40,7 +42,7 @@ class RunDisplay(Watcher):
     """Shows a run in the UI, and passes everything on to the terminal."""
 
     def __init__(self, parameters: RunParameters) -> None:
-        self.origin: RunRow = {
+        self.origin = {
             "flow_run_id": flow_run.id,
             "flow_run_name": flow_run.name,
             "deployment_name": deployment.name if deployment.id else None,
@@ -60,6 +62,8 @@ class RunDisplay(Watcher):
         """Around the whole run. SIGTERM and a pause go on to Prefect, which sets the state."""
         try:
             yield
+        except NotStartedError:
+            pass  # its summary says why
         except RunError as error:
             self._refuse(error)
         except KeyboardInterrupt:
@@ -67,6 +71,9 @@ class RunDisplay(Watcher):
                 raise
         finally:
             self._poller.close()
+
+    def check(self) -> None:
+        check_deployed_run(self._parameters, self.flow_run)
 
     def began(self, stop: Stop) -> None:
         self._poller.stop = stop
@@ -84,7 +91,7 @@ class RunDisplay(Watcher):
         text = "\n".join(map(printable, message.splitlines()))
         self._log.warning("%s", shortened(text, _MESSAGE_CHARACTERS))
 
-    def failing(self, rows: list[FileRow]) -> None:
+    def failing(self, rows: list[WrittenRow]) -> None:
         lines = [shortened(failure_line(row), _FAILURE_CHARACTERS) for row in rows]
         for start in range(0, len(lines), _FAILURES_PER_LOG):
             self._log.warning("%s", "\n".join(lines[start : start + _FAILURES_PER_LOG]))

@@ -153,7 +153,10 @@ def _check_shape(data: dict[str, Any], article: Article, options: Options) -> No
 
 def _with_identity(error: ArticleError, article: Article) -> ArticleError:
     """A rejection that names its article and site, whose rules may one day change the outcome."""
-    facts = identity_of(article) | {"original_url": article.address, "crawled_at": article.crawled_at}
+    facts = identity_of(article) | {
+        "original_url": article.address,
+        "crawled_at": article.crawled_at,
+    }
     known = {name: value for name, value in facts.items() if value}
     return ArticleError(error.code, error.cause, error.facts | known)
 

@@ -115,19 +115,32 @@ def _parser() -> ArgumentParser:
     export.add_argument("--ready-only", action="store_true", help="leave out what needs review")
     export.add_argument("--json", action="store_true", help="print the counts and the next cursor")
 
+    history = command("history", "Show an article's versions, and the words that changed.")
+    history.add_argument("address", metavar="ADDRESS", help="its address, its id or its document")
+    _add_report_dir(history, "--report-dir")
+    form = history.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print the versions, documents included")
+    form.add_argument("--show", metavar="VERSION", help="print that version's document")
+
     suggest = command("suggest-rules", "Suggest site rules for what each site repeats.")
     _add_report_dir(suggest)
     suggest.add_argument("--to", metavar="FILE", help="a new file (default: print them)")
     return parser
 
 
-def _add_report_dir(parser: ArgumentParser) -> None:
+def _add_report_dir(parser: ArgumentParser, name: str = "report_dir") -> None:
+    form: dict[str, Any] = {"metavar": "REPORT_DIR", "nargs": "?"}
     parser.add_argument(
-        "report_dir",
-        metavar="REPORT_DIR",
-        nargs="?",
+        name,
         default=SUPPRESS,
         help=f"a folder or s3:// address (default: {RunParameters.report_dir})",
+        **({"metavar": "DIR"} if name.startswith("--") else form),
+    )
+    parser.add_argument(
+        "--output-dir",
+        metavar="DIR",
+        default=SUPPRESS,
+        help="the archive's documents, if several archives share the report folder",
     )
 
 

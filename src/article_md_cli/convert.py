@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from article_md import stages, storage
-from article_md.archive.protection import may_replace
+from article_md.archive.protection import Occupant, action_for
 from article_md.inputs.naming import with_md
 from article_md.model.article import MAX_BYTES, parse_json
 from article_md.model.codes import DOUBTS, MEANINGS
@@ -84,7 +84,7 @@ def _check_replacing(target: str, document: Document) -> None:
     address = storage.place(target)
     try:
         with suppress(OSError):  # it is absent, or the write names the fault
-            may_replace(storage.at(address).read(address), None, document, "")
+            action_for(Occupant(storage.at(address).read(address)), document, ("", None), False)
     except ArticleError as refusal:
         raise RunError(f"{target} {refusal.cause}. To replace it, give it as -o.") from None
 

@@ -13,17 +13,17 @@ from article_md.model.text import printable
 from article_md.storage.streaming import writing
 from article_md.views.export.formats import WRITERS, Batches
 from article_md.views.export.records import Export
-from article_md_cli.reading import read_history
+from article_md_cli.reading import open_for_reading
 
 
 def main(arguments: Namespace) -> int:
-    history = read_history(arguments, arguments.to)
+    archive = open_for_reading(arguments, arguments.to)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no temporary file stays
     target = storage.place(arguments.to)
     [write] = [write for ending, write in WRITERS.items() if target.lower().endswith(ending)]
     if arguments.since == "":  # as from a script's unset variable
         raise RunError("--since is empty. Give a run's id, or leave it out to export everything.")
-    export = Export(history, arguments.since, arguments.ready_only)
+    export = Export(archive, arguments.since, arguments.ready_only)
     counts = Counter[bool]()  # by `deleted`
     with storage.trying_to(f"write {target}"), writing(target) as file:
         write(_counted(export, counts), file)

@@ -7,15 +7,15 @@ from itertools import chain
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.history import History, failing_in, files_in
+from article_md.archive.history import failing_in, files_in
 from article_md.archive.omitted import omitted_failures
-from article_md.archive.replay import current_catalogs
+from article_md.archive.reading import ReadArchive
 from article_md.archive.rows import RunRow
 from article_md.archive.summary import RunSummary, stored_only_changes, summarise
 from article_md.model.errors import RunError
 from article_md.model.text import printable
 from article_md.views.spreadsheet import render_csv
-from article_md_cli.reading import read_history, warn
+from article_md_cli.reading import open_for_reading, warn
 from article_md_cli.terminal import describe, state_and_kind
 
 _TREND_RUNS = 10
@@ -28,25 +28,25 @@ def main(arguments: Namespace) -> int:
         raise RunError(f"--html and --csv both name {arguments.csv}. Give each its own file.")
     warnings: list[str] = []
     try:
-        history = read_history(arguments, arguments.html, arguments.csv, warn=warnings.append)
-        return _show(history, arguments, warnings)
+        archive = open_for_reading(arguments, arguments.html, arguments.csv, warn=warnings.append)
+        return _show(archive, arguments, warnings)
     finally:
         for warning in dict.fromkeys(warnings):
             warn(warning)
 
 
-def _show(history: History, arguments: Namespace, warnings: list[str]) -> int:
+def _show(archive: ReadArchive, arguments: Namespace, warnings: list[str]) -> int:
     """The status is 1 if some of the chosen run's own rows are missing."""
+    history = archive.history
     run = history.with_counts(history.find(arguments.run))
-    catalogs = list(current_catalogs(history))  # always, so that queries find them up to date
-    omitted = omitted_failures(history, catalogs, run)
+    omitted = omitted_failures(history, archive.catalog, run)
     summary = summarise(history, run, omitted)
     # Before any printing, so that a reader that stops early, such as `head`, loses no file.
     saved = []
     if arguments.html:
         from article_md.views.page import render_page
 
-        page = render_page(history, catalogs, summary)
+        page = render_page(archive, summary)
         saved.append(f"Page:     {_save(arguments.html, page)}")
     if arguments.csv:
         rows = render_csv(chain(history.rows(run), [omitted]), arguments.failures)

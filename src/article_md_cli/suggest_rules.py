@@ -11,16 +11,16 @@ from article_md.views.suggest.index import open_index
 from article_md.views.suggest.recurring import MIN_STORIES
 from article_md.views.suggest.rules_file import rules_file
 from article_md.views.suggest.sites import SiteSuggestions, suggest
-from article_md_cli.reading import read_history, warn
+from article_md_cli.reading import open_for_reading, warn
 
 
 def main(arguments: Namespace) -> int:
-    history = read_history(arguments, arguments.to)
+    archive = open_for_reading(arguments, arguments.to)
     target = storage.place(arguments.to) if arguments.to not in (None, "-") else None
     if target and storage.at(target).is_readable_file(target):
         raise _exists(target)  # before the long part
     with (
-        open_index(history) as index,
+        open_index(archive) as index,
         tqdm(total=index.size, unit=" documents", leave=False, disable=None) as bar,
     ):
         sites = list(suggest(index, lambda done: bar.update(done - bar.n)))

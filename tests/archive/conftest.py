@@ -8,7 +8,7 @@ from support.servers import IS_QUICK
 def small_shards(monkeypatch):
     """They add half to a run's cost, so `--quick` leaves them to the model's runs."""
     if not IS_QUICK:
-        monkeypatch.setattr("article_md.archive.catalog.SHARD_ROWS", 8)
+        monkeypatch.setattr("article_md.archive.table.SHARD_ROWS", 8)
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from contextlib import suppress
 from random import Random
 
 import pytest
-
 from article_md.archive.replay import stored_catalogs
+
 from article_md.archive.store import DamagedFileError, ReportStore
 from article_md_cli.main import main
 from support.archive import FIRST_FORMAT, Killed, damage, killed_after, message

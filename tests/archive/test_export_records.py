@@ -31,8 +31,7 @@ ARTICLES = {
 def exported(archive, since=None):
     """The records by their document's name, and the warnings."""
     warnings = []
-    history = archive.history(warnings.append)
-    export = Export(history, since and since.run["run_id"], ready_only=False)
+    export = Export(archive.read(warnings.append), since and since.run["run_id"], ready_only=False)
     records = [record for batch in export.batches() for record in batch]
     named = {r["output_path"].rpartition("/")[2].removesuffix(".md"): r for r in records}
     assert len(named) == len(records)

@@ -12,7 +12,8 @@ import pyarrow.dataset
 import pyarrow.parquet as pq
 
 from article_md.archive.history import History
-from article_md.archive.replay import current_catalogs
+from article_md.archive.marker import MARKER
+from article_md.archive.reading import read_archive
 from article_md.archive.schema import with_column
 from article_md.archive.store import ReportStore
 from article_md.run.parameters import RunParameters
@@ -65,7 +66,7 @@ class Archive:
 
     def feed(self, since=None, ready_only=False):
         """An export's records by their document's name, and its cursor."""
-        export = Export(self.history(), since, ready_only)
+        export = Export(self.read(), since, ready_only)
         records = [record for batch in export.batches() for record in batch]
         return {Path(record["output_path"]).stem: record for record in records}, export.cursor
 
@@ -106,9 +107,19 @@ class Archive:
     def history(self, warn=print):
         return History(ReportStore(str(self.reports)), warn)
 
+    def read(self, warn=print):
+        """As the commands do, which also mends the catalog."""
+        return read_archive(str(self.reports), None, warn, str(self.output))
+
+    def entries(self):
+        rows = (row for part in self.read().catalog.entries.parts() for row in part.to_pylist())
+        return {row["input_name"].removesuffix(".json"): row for row in rows}
+
+    def versions(self):
+        return sorted(self.table("versions"), key=lambda row: row["sequence"])
+
     def failing(self):
-        list(current_catalogs(self.history()))  # as `report` does, which brings them up to date
-        rows = self.catalog().values()
+        rows = self.entries().values()
         paths = (row["input_path"] for row in rows if row["failing_since"])
         return sorted(os.path.basename(path).removesuffix(".json") for path in paths)
 
@@ -123,8 +134,11 @@ class _Notes(Watcher):
 
 
 def as_first_format(reports):
-    """Leave the reports only what version 1 recorded."""
-    shutil.rmtree(reports / "catalog")
+    """Leave the reports, and the output folders near them, only what version 1 recorded."""
+    for table in ("catalog", "log", "past", "folders", "versions"):
+        shutil.rmtree(reports / table, ignore_errors=True)
+    for marker in reports.parent.rglob(MARKER):
+        marker.unlink()
     (reports / ".format").unlink()
     for table in ("files", "runs"):
         names = pq.read_schema(next(FIRST_FORMAT.glob(f"{table}/*/*"))).names

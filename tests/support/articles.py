@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pyarrow.dataset
 
+from article_md.archive.marker import MARKER
+
 URL = "https://example.org/cidade/2026/ponte"
 BODY_FIELDS = {
     "trafilatura": "markdown",
@@ -57,8 +59,8 @@ def last_run(report_dir):
 
 
 def outputs(folder):
-    """Every file below the folder, hidden ones included, by relative name."""
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    """Every file below the folder, hidden ones included but for the marker, by relative name."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != MARKER)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 

@@ -72,8 +72,12 @@ class Catalog:
             columns = ["output_name", "output_sha256"]
             self._past_documents = self.past.where(pc.field("output_name").is_valid(), columns)
         found = self._past_documents.filter(pc.field("output_name").isin(wanted))
-        groups = found.group_by("output_name", use_threads=False).aggregate([("output_sha256", "list")])
-        return {name: tuple(digests) for name, digests in zip(*groups.to_pydict().values(), strict=True)}
+        groups = found.group_by("output_name", use_threads=False).aggregate(
+            [("output_sha256", "list")]
+        )
+        return {
+            name: tuple(digests) for name, digests in zip(*groups.to_pydict().values(), strict=True)
+        }
 
     def address_of(self, output_name: str) -> str:
         """Where a document stands."""

@@ -1,7 +1,7 @@
 """Every run in a report folder, in the order in which they ran, and each one's rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, cast
@@ -24,7 +24,8 @@ _MOST_ROWS = 10_000  # at a time, though a stopped run writes far larger parts
 class History:
     """The runs as they were when it was made. A damaged file is left out, and named to `warn`."""
 
-    def __init__(self, store: ReportStore, warn: Warn) -> None:
+    def __init__(self, store: ReportStore, warn: Warn, without: Collection[str] = ()) -> None:
+        """`without` are the ids of archives whose runs it leaves out."""
         self.store = store
         self.warn = warn
         self._parts: dict[str, dict[str, list[str]]] = {}
@@ -32,6 +33,8 @@ class History:
         # A run that never got the lock has no sequence, and stands where the clock puts it.
         sequences = pc.fill_null_forward(table["sequence"]).fill_null(0)
         self._table = with_column(table, "sequence", sequences).sort_by("sequence")
+        if without:
+            self._table = self._table.filter(~pc.field("archive_id").isin(list(without)))
 
     def runs(self, condition: pc.Expression | None = None, last: int | None = None) -> list[RunRow]:
         """The runs that meet a condition, or the last few of them, oldest first."""

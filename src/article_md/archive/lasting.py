@@ -24,7 +24,7 @@ def lasting_options(parameters: Mapping[str, Any]) -> dict[str, Any]:
 def flags_beyond(one: Mapping[str, Any], other: Mapping[str, Any]) -> list[str]:
     """The flags that only the first options have."""
     covered = {*other, *(_IMPLIED_BY_CURATE if "curate" in other else ())}
-    flags = []
+    flags: list[str] = []
     for name, value in one.items():
         flag = f"--{name.replace('_', '-')}"
         if isinstance(value, list):

@@ -57,7 +57,9 @@ def open_archive(
             locks.take(output_dir)
         marker = read_marker(output_dir)
         if marker is None:  # two first runs must agree on one archive
-            locks.take(lock_file(report_dir, sha256(storable(output_dir).encode()).hexdigest()[:16]))
+            locks.take(
+                lock_file(report_dir, sha256(storable(output_dir).encode()).hexdigest()[:16])
+            )
             marker = read_marker(output_dir)
         if marker:
             archive_id = marker.archive_id
@@ -103,7 +105,10 @@ def _archive_last_at(output_dir: str, records: Records) -> str | None:
     logs = sorted(records.logs(), key=Log.last_sequence, reverse=True)
     for log in logs:
         place, reports = log.head.output_dir, log.head.report_dir
-        if output_dir in (from_storable(place), carried_along(place, reports, records.store.folder)):
+        if output_dir in (
+            from_storable(place),
+            carried_along(place, reports, records.store.folder),
+        ):
             return log.archive_id
     return earlier.archive_of_documents(output_dir, logs, records.store)
 

@@ -29,7 +29,9 @@ def record(catalog: Catalog, outcomes: list[Outcome], run: RunRow) -> None:
     owners = catalog.entries.get(filter(None, (row.get("previous_owner") for row, *_ in outcomes)))
     replaced = [(row, owners.get(row.get("previous_owner", ""), old)) for row, old, _ in outcomes]
     keep_versions(catalog, replaced, run)
-    past = [past_document(owner, "replaced", run) for owner in filter(_has_document, owners.values())]
+    past = [
+        past_document(owner, "replaced", run) for owner in filter(_has_document, owners.values())
+    ]
     for _, before, after in outcomes:
         if before is None or not _has_document(before):
             continue
@@ -49,7 +51,9 @@ def keep_versions(catalog: Catalog, rows: list[tuple[Row, Row | None]], run: Run
     keys = [document_key(row["output_name"], digest_of(row["to_keep"])) for row, _ in sent]
     earlier = catalog.past.get(keys)
     found = (_version(*pair, earlier.get(key)) for pair, key in zip(sent, keys, strict=True))
-    held = (row | row["held_back"] | {"reason": "held_back"} for row, _ in rows if "held_back" in row)
+    held = (
+        row | row["held_back"] | {"reason": "held_back"} for row, _ in rows if "held_back" in row
+    )
     versions.keep(catalog, [*filter(None, found), *held], run)
 
 
@@ -81,6 +85,7 @@ def _version(row: Row, known: Row | None, earlier: Row | None) -> Row | None:
     article = known if known and _has_document(known) else row
     crawl = {name: article.get(name) for name in (*entry.IDENTITY, "original_url", "input_name")}
     crawl["title"] = read_document_text(content.decode(errors="replace")).header.get("title")
+    crawl["crawled_at"] = known and known["crawled_at"]
     crawl["version"] = digest[:VERSION_LENGTH]
     if earlier and earlier["version"]:
         crawl |= {name: earlier[name] for name in ("article_id", "version", "crawled_at")}

@@ -19,23 +19,46 @@ from article_md.model.errors import RunError
 class ReadArchive:
     """Its catalog is as the next run would find it. Changes to that stay in memory."""
 
-    def __init__(self, catalog: Catalog, warn: Warn) -> None:
+    def __init__(self, catalog: Catalog, other_ids: list[str], warn: Warn) -> None:
         self.catalog = catalog
         self.warn = warn
+        self._other_ids = other_ids
 
     @cached_property
     def history(self) -> History:
+        """Its own runs, and those that never found their archive."""
+        return History(ReportStore(self.catalog.store.folder), self.warn, self._other_ids)
+
+    @cached_property
+    def all_runs(self) -> History:
         return History(ReportStore(self.catalog.store.folder), self.warn)
 
 
 def read_archive(
-    report_dir: str, output_dir: str | None, warn: Warn, usual_output_dir: str | None = None
+    report_dir: str,
+    output_dir: str | None,
+    warn: Warn,
+    usual_output_dir: str | None = None,
+    run: str | None = None,
 ) -> ReadArchive:
-    """The archive of `output_dir`. Without that, the one of the usual folder, or the only one."""
+    """The archive of `output_dir`. Else that of a run or of the usual folder, or the only one."""
     store = ScratchStore(report_dir)
     earlier.upgrade(store, lambda: None, warn)
     records = Records(store, warn)
-    log, output_dir = _chosen(records, output_dir, usual_output_dir)
+    logs = records.logs()
+    folders = {log: _folder_of(log, report_dir) for log in logs}
+    if not logs:
+        History(store, warn).find(None)  # it raises if there is no report either
+    if run and len(logs) > 1:
+        row = History(store, warn).find(run)
+        own = (
+            log
+            for log in logs
+            if row["run_id"] in log.head.runs or row["archive_id"] == log.archive_id
+        )
+        folders = {log: folders[log] for log in own} or folders
+    log, output_dir = _chosen(records, folders, output_dir, usual_output_dir)
+    other_ids = [other.archive_id for other in logs if other is not log]
     catalog = Catalog(store, log, warn)
     if catalog.needed_mending and not log.head.is_imported:
         with catalog_if_free(report_dir, log.archive_id, lambda _: None) as mended:
@@ -46,26 +69,27 @@ def read_archive(
     coming: RunRow = {"run_id": "", "archive_id": log.archive_id, "started_at": datetime.now(UTC)}
     coming |= {"sequence": catalog.head.sequence + 1, "input_root": catalog.head.input_root}
     settle(catalog, records.listing, coming)
-    return ReadArchive(catalog, warn)
+    return ReadArchive(catalog, other_ids, warn)
 
 
-def _chosen(records: Records, wanted: str | None, usual: str | None) -> tuple[Log, str]:
+def _chosen(
+    records: Records, found: dict[Log, str], wanted: str | None, usual: str | None
+) -> tuple[Log, str]:
     """An archive's log, and the folder that has its documents."""
     report_dir = records.store.folder
-    found = {log.archive_id: (log, _folder_of(log, report_dir)) for log in records.logs()}
     if folder := wanted or usual:
         marker = read_marker(folder)
-        for archive_id, (log, place) in found.items():
-            if marker.archive_id == archive_id if marker else place == folder:
+        for log, place in found.items():
+            if marker.archive_id == log.archive_id if marker else place == folder:
                 return log, folder
     if len(found) == 1 and not wanted:
-        return next(iter(found.values()))
+        return next(iter(found.items()))
     if not found and not wanted:  # no run has got as far as its archive
         return records.log_of("0" * 12), ""
     opening = f"{report_dir} holds {len(found)} archives"
     if wanted:
         opening = f"{report_dir} has no records of {wanted}"
-    folders = ", ".join(sorted(place for _, place in found.values()))
+    folders = ", ".join(sorted(found.values()))
     raise RunError(f"{opening}. Give one of these as --output-dir: {folders}" if found else opening)
 
 

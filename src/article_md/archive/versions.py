@@ -33,7 +33,9 @@ def keep(catalog: Catalog, versions: Iterable[Row], run: RunRow) -> None:
     wanted = {_key_of(version): version for version in versions}
     for name in {row["kept_in"] for row in catalog.past.get(wanted).values()}:
         with suppress(DamagedFileError):
-            for row in catalog.store.load(name).read("versions", ["article_id", "version"]).to_pylist():
+            for row in (
+                catalog.store.load(name).read("versions", ["article_id", "version"]).to_pylist()
+            ):
                 wanted.pop(_key_of(row), None)
     if not wanted or not catalog.store.is_durable:
         return

@@ -30,16 +30,16 @@ def lay_out(template: str | OptionFile, with_front_matter: bool, content: Conten
     return text + "\n"
 
 
-def source_id_in(text: str) -> str | None:
-    """The id of the address that a document in a built-in template names as its source."""
+def source_in(text: str) -> str | None:
+    """The address that a document in a built-in template names as its source."""
     source = SOURCE_LINE.search(text) or _SOURCE_KEY.search(split_front_matter(text)[0])
-    return address_id(source[1].strip("<>")) if source else None
+    return source[1].strip("<>") if source else None
 
 
 def is_document_of(text: str, document: Document) -> bool:
     """Whether some text is a document of the same address, in this template or a built-in one."""
-    if source_id := source_id_in(text):
-        return source_id in (document.article_id, document.address_id)
+    if source := source_in(text):
+        return address_id(source) in (document.article_id, document.address_id)
     # A user's template puts the address anywhere, or nowhere.
     address = document.metadata.original_url
     spellings = (address, destination(address), escape(address))

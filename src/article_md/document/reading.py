@@ -198,7 +198,9 @@ def _is_built_in(keys: Fields, known: Fields) -> bool:
     """Ours has no other keys, and always names the site, unless that one line was removed."""
     if not keys or not keys.keys() <= FRONT_MATTER_KEYS.keys():
         return False
-    missing = [field for key, field in FRONT_MATTER_KEYS.items() if known.get(field) and key not in keys]
+    missing = [
+        field for key, field in FRONT_MATTER_KEYS.items() if known.get(field) and key not in keys
+    ]
     return "site_name" in keys or missing == ["site_name"]
 
 

@@ -69,7 +69,9 @@ class Attempt:
         yield "validate"
         article = stages.validate(loaded, options)
         self.row["selected_extractor"] = article.selected
-        self.row |= cast(WrittenRow, stages.identity_of(article) | {"crawled_at": article.crawled_at})
+        self.row |= cast(
+            WrittenRow, stages.identity_of(article) | {"crawled_at": article.crawled_at}
+        )
         del loaded  # the keys that we ignore may be most of it
         yield "resolve"
         resolution = stages.resolve(article, options)

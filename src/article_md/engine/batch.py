@@ -118,7 +118,9 @@ class Batches:
         assert settings.pending_folder
         self._begin(attempts[0])
         try:
-            part = pending.write_part(settings.pending_folder, pending.Part(settings.sequence, rows))
+            part = pending.write_part(
+                settings.pending_folder, pending.Part(settings.sequence, rows)
+            )
             # Checked last, so that whoever takes the lock next finds the part.
             if not settings.claim or settings.claim.is_held():
                 return part

@@ -13,7 +13,7 @@ from article_md.model.document import Document
 from article_md.model.errors import REJECTIONS, ArticleError, ExcludedError
 from article_md.model.metadata import Metadata
 
-_COPIED = (
+METADATA_COLUMNS = (
     *("title", "subtitle", "authors", "original_url", "site_name"),
     *("categories", "tags", "keywords", "language", "top_image"),
 )
@@ -56,7 +56,7 @@ def of_rules(row: WrittenRow, settings: JobSettings) -> WrittenRow:
 
 
 def of_metadata(metadata: Metadata) -> WrittenRow:
-    columns: dict[str, Any] = {name: getattr(metadata, name) for name in _COPIED}
+    columns: dict[str, Any] = {name: getattr(metadata, name) for name in METADATA_COLUMNS}
     columns |= {"host": host_of(metadata.original_url), "field_sources": metadata.sources}
     if metadata.publish_date:
         moment = datetime.fromisoformat(metadata.publish_date)

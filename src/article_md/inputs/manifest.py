@@ -32,13 +32,10 @@ class _ManifestError(Exception):
     """What is wrong, without the manifest's name."""
 
 
-def read_manifest(
-    address: str, is_folder: bool, unreadable: list[str], batches: list[str]
-) -> Entries:
-    """Subfolders that cannot be listed are added to `unreadable`, and batches to `batches`."""
+def read_manifest(address: str, files: Iterator[str] | None, batches: list[str]) -> Entries:
+    """For a folder, `files` are those below it, and batches among them are added to `batches`."""
     try:
-        if is_folder:
-            files = storage.at(address).walk(address, unreadable=unreadable)
+        if files is not None:
             yield from enumerate(articles_among(files, batches), 1)
         else:
             with storage.at(address).open_stream(address) as stream:

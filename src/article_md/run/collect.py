@@ -90,7 +90,9 @@ class _Collector:
         except RunError as error:  # pending parts say what those chunks have written
             self._run.stop.because_of(error)
             self.pending.clear()
-        self._run.report.show_progress(len(self._run.recorder.waiting) + self._workers.files_in_hand())
+        self._run.report.show_progress(
+            len(self._run.recorder.waiting) + self._workers.files_in_hand()
+        )
 
     def record(self, outcome: ChunkOutcome) -> None:
         if outcome.fatal:

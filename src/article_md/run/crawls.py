@@ -80,7 +80,9 @@ def _sign_older_documents(catalog: Catalog, is_contested: pc.Expression) -> None
         for entry in entries:
             if content := read_document(catalog.address_of(entry["output_name"])):
                 is_ours = state_of(content, entry["output_sha256"]) == "current"
-                body = body_in(content, entry["body_start"] if is_ours else None, entry["body_bytes"])
+                body = body_in(
+                    content, entry["body_start"] if is_ours else None, entry["body_bytes"]
+                )
                 signed.append(entry | {"text_signature": signature_of(body)})
         catalog.apply(catalog.entries, signed)
 

@@ -16,6 +16,7 @@ from article_md.archive.settling import settle
 from article_md.archive.summary import RunSummary
 from article_md.engine.stop import Stop
 from article_md.model.errors import RunError
+from article_md.run.config import placed
 from article_md.run.parameters import RunParameters
 from article_md.run.report import RunReport
 from article_md.run.state import Run
@@ -101,7 +102,7 @@ def _note_in_head(run: Run) -> None:
         if head.last_whole_run.get("manifest") == row.get("manifest"):
             run.report.summary.previous = head.last_whole_run
         head.last_whole_run = whole_run_record(row)
-        head.options = lasting_options(asdict(parameters))
+        head.options = lasting_options(placed(asdict(parameters)))
 
 
 def ending_of(run: RunRow, tried: int, known: int, parameters: RunParameters) -> Ending:

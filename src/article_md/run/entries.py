@@ -4,14 +4,15 @@ import os
 import posixpath
 import sys
 from array import array
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.rows import FileRow, storable
+from article_md.archive.rows import WrittenRow, storable
 from article_md.engine import columns
 from article_md.inputs.manifest import read_lines, read_manifest
 from article_md.inputs.naming import Naming, name_key
@@ -29,7 +30,9 @@ class Entries:
         self.manifest = storage.place(parameters.manifest) if parameters.manifest else None
         self.output_dir = storage.place(parameters.output_dir)
         root = storage.place(parameters.input_root) if parameters.input_root else None
-        is_folder = _is_folder(self.manifest)
+        self.unreadable_folders: list[str] = []
+        self._files = _listing_of(self.manifest, self.unreadable_folders)
+        is_folder = self._files is not None
         if root and not storage.is_remote(root) and not _is_folder(root):
             raise RunError(f"The input root {root} is not a folder. Correct --input-root.")
         if self.manifest:
@@ -40,10 +43,10 @@ class Entries:
         self.naming = Naming(self.root, self.output_dir, parameters.options)
         self.is_listing = is_folder and not parameters.pasted_paths
 
-        self._base, self._is_folder, self._pasted = base, is_folder, parameters.pasted_paths
+        self._base, self._pasted = base, parameters.pasted_paths
         self.lines = array("q")
         self.inputs = InputPaths(self.root)
-        self.unreadable_folders: list[str] = []
+        self._fingerprints = array("q")  # if the listing has them
         self.batches_passed_over: list[str] = []
         # For an entry that loses its output name, the entry that has it, or None for an input.
         self._rivals: dict[int, int | None] = {}
@@ -53,19 +56,30 @@ class Entries:
 
     def read(self) -> None:
         """Read the manifest."""
+        listed: dict[str, int] = {}
+
+        def paths_among(files: Iterator[tuple[str, int]]) -> Iterator[str]:
+            for path, fingerprint in files:
+                if fingerprint != storage.UNKNOWN and ".json" in path[-8:].lower():
+                    listed[path] = fingerprint
+                yield path
+
         if self._pasted:
             entries = read_lines(self._pasted)
         else:
-            entries = read_manifest(
-                self.manifest or "",
-                self._is_folder,
-                self.unreadable_folders,
-                self.batches_passed_over,
-            )
+            files = paths_among(self._files) if self._files else None
+            entries = read_manifest(self.manifest or "", files, self.batches_passed_over)
         is_listing = self.is_listing
+        has_fingerprints = is_listing and storage.is_remote(self._base)
         for line, path in entries:
             self.lines.append(line)
             self.inputs.append(path if is_listing or not path else _locate(path, self._base))
+            if has_fingerprints:
+                self._fingerprints.append(listed.pop(path, storage.UNKNOWN))
+
+    def listed_fingerprints(self, indexes: list[int]) -> list[int]:
+        """Empty unless the manifest is a folder in a bucket, whose listing gave them."""
+        return [self._fingerprints[index] for index in indexes] if self._fingerprints else []
 
     @property
     def names(self) -> pa.Array:
@@ -83,7 +97,7 @@ class Entries:
     def output_path(self, index: int) -> str:
         return self.naming.output_path(self.inputs[index])
 
-    def settled_rows(self, selected: Sequence[int]) -> dict[int, FileRow]:
+    def settled_rows(self, selected: Sequence[int]) -> dict[int, WrittenRow]:
         """The rows of the entries that get no output name."""
         self._claim_names()
         indexes = filter(self._rivals.__contains__, selected) if self._rivals else ()
@@ -121,7 +135,7 @@ class Entries:
     def _paths_where(self, condition: pa.Array) -> Iterable[str]:
         return (self.inputs[index] for index in _indexes_where(condition))
 
-    def _settled_row(self, index: int) -> FileRow:
+    def _settled_row(self, index: int) -> WrittenRow:
         """Only an input of its own gets an `input_name`, and with it an entry in the catalog."""
         path, rival = self.inputs[index], self._rivals[index]
         row, name = columns.of_entry(self.lines[index], path), self.names[index].as_py()
@@ -141,6 +155,21 @@ class Entries:
 
 def _indexes_where(condition: pa.Array) -> Sequence[int]:
     return array("q", pc.indices_nonzero(condition).to_pylist())
+
+
+def _listing_of(address: str | None, unreadable: list[str]) -> Iterator[tuple[str, int]] | None:
+    """None unless it is a folder. In a bucket, only the listing's first page can tell."""
+    if address is None:
+        return None
+    files = storage.at(address).listing(address, unreadable)
+    if not storage.is_remote(address):
+        return files if _is_folder(address) else None
+    # One object may be readable where listing is not allowed.
+    with storage.trying_to(f"read {address}"), suppress(PermissionError):
+        if first := next(files, None):
+            return chain([first], files)
+        return files if _is_folder(address) else None  # it may hold only hidden keys
+    return None
 
 
 def _is_folder(address: str | None) -> bool:

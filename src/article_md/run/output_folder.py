@@ -49,7 +49,10 @@ class OutputFolder:
     def _listing(self) -> pa.Table | None:
         """On disk, the same walk clears the temporary files of writers that died."""
         self.was_swept = self._may_write and not storage.is_remote(self._address)
-        with storage.trying_to(f"list {self._address}"), suppress(FileNotFoundError, PermissionError):
+        with (
+            storage.trying_to(f"list {self._address}"),
+            suppress(FileNotFoundError, PermissionError),
+        ):
             files = storage.at(self._address).listing(self._address, unreadable=[])
             if self.was_swept:
                 files = zip(local.sweep(self._address), repeat(storage.UNKNOWN))

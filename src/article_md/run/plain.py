@@ -18,8 +18,7 @@ def run_without_prefect(parameters: RunParameters, watcher: Watcher) -> RunSumma
             with open_workers(run) as workers, workers.executor() as pool, run.stop.on_error():
                 plan = plan_run(run, workers)
                 submissions = map(partial(pool.submit, workers.converter.convert), plan.chunks)
-                futures = run.stop.shielding(partial(list, submissions))
-                collect(futures, run, plan, workers)
+                collect(run.stop.shielding(partial(list, submissions)), run, plan, workers)
             end_run(run, remove_documents(run, plan))
     except NotStartedError as error:
         return error.summary

@@ -87,13 +87,21 @@ def _follow_moved_inputs(run: Run, plan: Plan) -> None:
 def _follow_second_root(run: Run, remover: Remover) -> None:
     """Under another input root, the same file has another name, and so another entry."""
     entries, root = run.catalog.entries, run.report.row["input_root"]
-    others = entries.where(pc.field("input_root") != root, ["input_name", "input_path", "status", "output_sha256"])
+    others = entries.where(
+        pc.field("input_root") != root, ["input_name", "input_path", "status", "output_sha256"]
+    )
     if not len(others):
         return
-    is_here = (pc.field("input_root") == root) & pc.field("input_path").isin(others["input_path"].combine_chunks())
-    others = others.filter(pc.field("input_path").isin(entries.where(is_here, ["input_path"])[0].combine_chunks()))
+    is_here = (pc.field("input_root") == root) & pc.field("input_path").isin(
+        others["input_path"].combine_chunks()
+    )
+    others = others.filter(
+        pc.field("input_path").isin(entries.where(is_here, ["input_path"])[0].combine_chunks())
+    )
     remover.mark_gone(others.filter(IS_FAILING & ~HAS_DOCUMENT)["input_name"])  # or it fails twice
-    if root != (own_root := run.catalog.head.input_root) and (copies := len(others.filter(HAS_DOCUMENT))):
+    if root != (own_root := run.catalog.head.input_root) and (
+        copies := len(others.filter(HAS_DOCUMENT))
+    ):
         run.report.warn(
             f"the input root {root} is not this archive's, {own_root}, so {copies:,} of the inputs "
             "have a second document under another name. Give --input-root"

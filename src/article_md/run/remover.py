@@ -75,7 +75,9 @@ class Remover:
         """Note which of these documents somebody else has edited or deleted."""
         for batch in self._catalog.entries.each(names):
             looks = self._looks_at(batch)
-            seen = [entries.changed(e, look.columns, self._row) for e, look in looks if look.columns]
+            seen = [
+                entries.changed(e, look.columns, self._row) for e, look in looks if look.columns
+            ]
             self._catalog.apply(self._catalog.entries, seen)
             missing = [(entry, look) for entry, look in looks if look.state == "absent"]
             self._let_go(missing, Removal(names, "missing"))
@@ -98,8 +100,14 @@ class Remover:
                 staying.append(name)
                 continue
             look = self._look(name, None, earlier.get(name, ()))
-            if deletion and (look.state == "earlier" or (look.state == "absent" and name in unfinished)):
-                going.append(deletion | {"output_sha256": digest_of(look.content)} if look.content else deletion)
+            if deletion and (
+                look.state == "earlier" or (look.state == "absent" and name in unfinished)
+            ):
+                going.append(
+                    deletion | {"output_sha256": digest_of(look.content)}
+                    if look.content
+                    else deletion
+                )
             elif self._is_taken_down(look.content):
                 known = {"output_name": name, "output_sha256": digest_of(look.content)}
                 going.append(past_document(known, "excluded", self._row))
@@ -119,7 +127,7 @@ class Remover:
         deletions, edits, after = [], [], []
         for entry, look in going:
             winner = removal.winners.get(entry["input_name"]) or entry["superseded_by"]
-            own = {"is_pending": reason != "missing"}
+            own: Row = {"is_pending": reason != "missing"}
             own |= {"superseded_by": winner} if reason == "superseded" else {}
             deletions.append(past_document(entry, reason, self._row) | own)
             if look.state == "edited" and look.content:  # so that it is known if it comes back
@@ -139,7 +147,9 @@ class Remover:
             versions.version_from(entry, look.content, "superseded")
             for entry, look in going
             if look.state == "current"
-            and not versions.reads_the_same(entry, by_path.get(winners.get(entry["input_name"]), {}))
+            and not versions.reads_the_same(
+                entry, by_path.get(winners.get(entry["input_name"]), {})
+            )
         ]
 
     def _last_of_their_articles(self, going: list[tuple[Row, Look]]) -> set[str]:
@@ -168,7 +178,9 @@ class Remover:
     def _is_taken_down(self, content: bytes) -> bool:
         rules = self._run.parameters.options.rules
         source = source_in(content.decode(errors="replace").replace("\r\n", "\n"))
-        return bool(rules and source and rules.for_article(host_of(source), [address_id(source)]).exclude)
+        return bool(
+            rules and source and rules.for_article(host_of(source), [address_id(source)]).exclude
+        )
 
     def _looks_at(self, batch: list[Row]) -> list[tuple[Row, Look]]:
         with_documents = [entry for entry in batch if entry["output_sha256"]]
@@ -184,7 +196,7 @@ class Remover:
         content = b"" if fingerprint == storage.ABSENT else read_document(address)
         if content is None:
             return Look("edited")
-        state = state_of(content, entry and entry["output_sha256"], earlier)
+        state = state_of(content, entry["output_sha256"] if entry else None, earlier)
         if state == "absent" or entry is None:
             return Look(state, content)
         is_other = state != "current"

@@ -39,10 +39,10 @@ _OLD_FAILURES_SHOWN = 100
 class RunReport:
     """What a run has done so far, as it is told to the report folder and to the watcher."""
 
-    def __init__(self, parameters: RunParameters, watcher: Watcher, origin: RunRow) -> None:
+    def __init__(self, parameters: RunParameters, watcher: Watcher) -> None:
         self.watcher = watcher
         self.store = ReportStore(storage.place(parameters.report_dir))
-        self.row = origin | _first_row(parameters)
+        self.row = watcher.origin | _first_row(parameters)
         self.summary = RunSummary(self.row, self.store.folder, storage.place(parameters.output_dir))
         names = ("run_id", "dry_run", "converter_version", "schema_version")
         self.shared_columns = cast(WrittenRow, {n: v for n, v in self.row.items() if n in names})

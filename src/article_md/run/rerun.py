@@ -83,7 +83,9 @@ class Rerun:
             known_indexes.append(found)
             is_settled = mask(known, self._is_converted() | self._is_superseded())
             known = known.select(_FOR_A_JOB).append_column("settled", is_settled)
-            yield from self._jobs(list(zip(_numbers(found), rows_of(known), strict=True)), inherited)
+            yield from self._jobs(
+                list(zip(_numbers(found), rows_of(known), strict=True)), inherited
+            )
         is_known = pc.is_in(comparison.to_do, pa.concat_arrays(known_indexes))
         new = ((index, None) for index in _numbers(comparison.to_do.filter(pc.invert(is_known))))
         while some := list(islice(new, _FILES_PER_LOOK)):
@@ -130,7 +132,7 @@ class Rerun:
         return storable(self._entries.naming.output_name(self._entries.inputs[index]))
 
     def _documents_of_other_inputs(self, comparison: Comparison) -> dict[int, KnownDocument]:
-        """By index, the documents that a new entry takes over, as when `a.JSON` becomes `a.json`."""
+        """By index, the documents that new entries take over, as when `a.JSON` becomes `a.json`."""
         to_do = comparison.to_do
         has_file = pc.not_equal(_arrow(self._outputs).take(to_do), storage.ABSENT)
         indexes = to_do.filter(pc.and_not(has_file, pc.is_in(to_do, comparison.with_document)))
@@ -143,7 +145,9 @@ class Rerun:
         return {
             index: _document_of(entry)
             for index, entry in zip(heirs.to_pylist(), rows_of(found), strict=True)
-            if _is_one_file(self._catalog.address_of(entry["output_name"]), self._entries.output_path(index))
+            if _is_one_file(
+                self._catalog.address_of(entry["output_name"]), self._entries.output_path(index)
+            )
         }
 
     def _take_fingerprints(self, indexes: pa.Array) -> None:

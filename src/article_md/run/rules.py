@@ -30,10 +30,12 @@ class RuleColumns:
         return entries.append_column("is_excluded", exclusions.take(positions))
 
     def _keys(self, entries: pa.Table) -> pa.ChunkedArray:
-        """Each entry's hosts and ids in one text, less the ids that no table names, so few differ."""
+        """Each entry's hosts and ids in one text. Ids that no table names are left out."""
         host, canonical_host, *ids = entries.select(IDENTITY).columns
         named = (pc.if_else(pc.is_in(column, self._ids), column, "") for column in ids)
-        return pc.binary_join_element_wise(host, canonical_host, *named, "/", null_handling="replace")
+        return pc.binary_join_element_wise(
+            host, canonical_host, *named, "/", null_handling="replace"
+        )
 
     def _look_up(self, key: str) -> tuple[str, bool]:
         if key not in self._found:

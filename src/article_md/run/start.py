@@ -44,16 +44,15 @@ class NotStartedError(RunError):
 
 
 @contextmanager
-def open_run(
-    parameters: RunParameters, watcher: Watcher, origin: RunRow | None = None
-) -> Iterator[Run]:
+def open_run(parameters: RunParameters, watcher: Watcher) -> Iterator[Run]:
     """Hold the archive for a run, and write the run's report however the block ends.
 
     An error in the block becomes the run's ending, and an interruption is raised again afterwards.
-    Raises RunError if no report can be begun. `origin` has the run's Prefect columns.
+    Raises RunError if no report can be begun.
     """
+    watcher.check()
     parameters.check()
-    stop, report, run = Stop(), RunReport(parameters, watcher, origin or {}), None
+    stop, report, run = Stop(), RunReport(parameters, watcher), None
     with signals_raising(), ExitStack() as locks:
         report.save_row()
         try:
@@ -127,7 +126,9 @@ def _start(parameters: RunParameters, report: RunReport, stop: Stop, locks: Exit
     selected = select(parameters, entries, catalog, report.warn)
     report.expect(entries, selected)
     output = OutputFolder(output_dir, not is_partial(asdict(parameters)), bool(archive.claim))
-    return Run(parameters, entries, selected, archive, output, Recorder(catalog, report), report, stop)
+    return Run(
+        parameters, entries, selected, archive, output, Recorder(catalog, report), report, stop
+    )
 
 
 def _check_options(parameters: RunParameters, archive: Archive, report: RunReport) -> None:
@@ -144,7 +145,9 @@ def _check_options(parameters: RunParameters, archive: Archive, report: RunRepor
         report.warn(f"{cause}, so a real run would stop. {remedy}")
     extra = flags_beyond(ours, head.options)
     if extra and head.last_whole_run and is_partial(asdict(parameters)):
-        report.warn(f"the next whole run will not use {' '.join(extra)} unless you put it {_TO_LAST}")
+        report.warn(
+            f"the next whole run will not use {' '.join(extra)} unless you put it {_TO_LAST}"
+        )
 
 
 def _join(parameters: RunParameters, archive: Archive, row: RunRow) -> None:

@@ -2,13 +2,18 @@
 
 from collections.abc import Sized
 
-from article_md.archive.rows import FileRow
+from article_md.archive.rows import RunRow, WrittenRow
 from article_md.archive.summary import RunSummary
 from article_md.engine.stop import Stop
 
 
 class Watcher:
     """This one shows nothing."""
+
+    origin: RunRow = {}  # noqa: RUF012  # the columns that say who started the run
+
+    def check(self) -> None:
+        """Raises RunError if the run is in no fit place to begin a report."""
 
     def began(self, stop: Stop) -> None:
         """From now on, the run can be asked to stop."""
@@ -22,7 +27,7 @@ class Watcher:
     def note(self, message: str) -> None:
         """Something that should not wait for the summary."""
 
-    def failing(self, rows: list[FileRow]) -> None:
+    def failing(self, rows: list[WrittenRow]) -> None:
         """Some entries were rejected or have failed."""
 
     def stopping(self, stop: Stop) -> None:

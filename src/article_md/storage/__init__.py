@@ -103,6 +103,8 @@ class Backend(Protocol):
     def lock(self, address: str) -> Lock:
         """A lock that is not yet held. On disk, the address may be an existing folder."""
 
+    def check_writable(self, folder: str) -> None: ...
+
 
 def at(address: str) -> Backend:
     if not is_remote(address):

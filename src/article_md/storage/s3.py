@@ -219,6 +219,11 @@ def listing(folder: str, unreadable: list[str] | None = None) -> Iterator[tuple[
                 yield address, fingerprint.of_etag(item.get("ETag"))
 
 
+def check_writable(folder: str) -> None:
+    """Only that the bucket answers. A denied PUT stops the work at its first file."""
+    is_folder(folder)
+
+
 def probe(address: str, writing: bool) -> None:
     bucket, key = bucket_and_key(address)
     folder, slash, _ = key.rpartition("/")

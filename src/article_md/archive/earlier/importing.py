@@ -101,7 +101,8 @@ def _past_documents(catalog: Catalog, history: History, runs: list[RunRow]) -> I
     documents = catalog.entries.where(HAS_DOCUMENT, ["output_name", "output_sha256"])
     current = set(map(outcomes.document_key, *(column.to_pylist() for column in documents.columns)))
     for run in runs:
-        rows, folder = [], [run["output_dir"] or ""]
+        rows: list[tuple[Row, str]] = []
+        folder = [run["output_dir"] or ""]
         for part in history.rows(run, columns=[*_OF_A_DOCUMENT, "status"]):
             part = part.filter((pc.field("status") == "converted") & HAS_DOCUMENT)
             rows += ((row, "replaced") for row in rows_of(with_output_names(part, folder)))

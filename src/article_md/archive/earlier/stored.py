@@ -28,7 +28,9 @@ def read_catalog(store: ReportStore, archive_id: str, warn: Warn) -> dict[str, A
         if head.get("is_being_rebuilt", True):
             return {}
         listed = [name for name in store.names("catalog") if f"/{archive_id}-" in name]
-        names = (f"catalog/{archive_id}-{n:05d}.parquet" for n in range(max(head["shards"], len(listed))))
+        names = (
+            f"catalog/{archive_id}-{n:05d}.parquet" for n in range(max(head["shards"], len(listed)))
+        )
         head.setdefault("input_root", next(iter(head.get("input_roots", ())), ""))
         return head | {"shards": [store.load(name).checked() for name in names]}
     except DamagedFileError as damage:
@@ -39,7 +41,9 @@ def read_catalog(store: ReportStore, archive_id: str, warn: Warn) -> dict[str, A
 
 def folders(store: ReportStore, archive_id: str, head: dict[str, Any]) -> list[Row]:
     """Format 2 kept the mount points in its head, and format 3 every folder in a file."""
-    rows: list[Row] = [{"path": storable(path), "is_mount": True} for path in head.get("mounts", ())]
+    rows: list[Row] = [
+        {"path": storable(path), "is_mount": True} for path in head.get("mounts", ())
+    ]
     with suppress(DamagedFileError):
         rows += store.load(f"folders/{archive_id}.parquet").read("folders").to_pylist()
     return rows

@@ -1,37 +1,42 @@
-"""How far an export has got in each archive of a report folder.
+"""How far an export has got: the id of the archive's last run that had ended.
 
-A cursor is the id of each archive's last run that its catalog holds, joined by commas. An
-archive's runs take its lock one after another, so no earlier one can still bring a change.
+An archive's runs take its lock one after another, so no earlier one can still bring a change.
 """
 
 import pyarrow.compute as pc
 
-from article_md.archive.history import History, real_runs_of
-from article_md.archive.shards import BEFORE_ANY_RUN
+from article_md.archive.reading import ReadArchive
+from article_md.model.errors import RunError
 
 START = "start"  # the cursor while no run has ended
+_BEFORE_ANY_RUN = -(2**63)
 
 
-def cursor_of(history: History, sequences: dict[str, int]) -> str | None:
-    """`sequences` says, by archive id, how far the export has got."""
-    runs = (
-        history.runs(real_runs_of(archive_id) & (pc.field("sequence") <= sequence), 1)
-        for archive_id, sequence in sequences.items()
-    )
-    return ",".join(run["run_id"] for last in runs for run in last) or None
+def sequence_at(cursor: str, archive: ReadArchive) -> int:
+    """The archive's last run whose changes the cursor's reader certainly has.
 
-
-def sequence_at(cursor: str, history: History, archive_id: str) -> int:
-    """The archive's last run whose changes the cursor's reader certainly has."""
+    The cursor may also be a part of a run's id, its name in Prefect, or several ids with commas.
+    """
+    ended, parts = archive.catalog.head.runs, [part.strip() or cursor for part in cursor.split(",")]
     if cursor == START:
-        return BEFORE_ANY_RUN
-    named = [history.find(part.strip() or cursor) for part in cursor.split(",")]
-    if own := [run for run in named if run["archive_id"] == archive_id and not run["dry_run"]]:
-        return min(run["sequence"] for run in own)
-    # One run's id, of another archive or none: what had ended before it began, by both measures.
+        return _BEFORE_ANY_RUN
+    if own := [ended[part] for part in parts if part in ended]:
+        return min(own)
+    history = archive.all_runs
+    named = list(map(history.find, parts))
+    if own := [ended[run["run_id"]] for run in named if run["run_id"] in ended]:
+        return min(own)
+    for run in named:
+        is_real = run["state"].startswith("Completed") and not run["dry_run"]
+        if is_real and run["archive_id"] == archive.catalog.archive_id:
+            raise RunError(
+                f"The archive's records have lost what changed in run {run['run_id']}. "
+                "Leave out --since, to export everything."
+            )
+    # A dry, killed or other archive's run: what had ended before it began, by both measures.
     first = min(named, key=lambda run: run["sequence"])
-    is_earlier = (pc.field("sequence") <= first["sequence"]) & (
-        pc.field("finished_at") <= first["started_at"]
+    is_earlier = pc.field("finished_at") <= first["started_at"]
+    earlier = history.runs(is_earlier & (pc.field("sequence") <= first["sequence"]))
+    return max(
+        (ended.get(run["run_id"], _BEFORE_ANY_RUN) for run in earlier), default=_BEFORE_ANY_RUN
     )
-    earlier = history.runs(real_runs_of(archive_id) & is_earlier, last=1)
-    return earlier[0]["sequence"] if earlier else BEFORE_ANY_RUN

@@ -8,17 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.catalog import Catalog
+from article_md.archive import pending
 from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE, METADATA, with_warning
-from article_md.archive.history import History, real_runs_of
-from article_md.archive.identity import has_files
-from article_md.archive.replay import current_catalogs
-from article_md.archive.rows import Row, RunRow, from_storable
+from article_md.archive.reading import ReadArchive
+from article_md.archive.rows import DELETIONS, Row, storable
 from article_md.archive.schema import SCHEMAS, rows_of
-from article_md.archive.shards import BEFORE_ANY_RUN
 from article_md.gfm.render import render, text_of
-from article_md.model.errors import RunError
-from article_md.views.export.cursor import START, cursor_of, sequence_at
+from article_md.views.export.cursor import START, sequence_at
 from article_md.views.export.documents import BODY_COLUMNS, Documents, UnusableError
 
 _FROM_CATALOG = [*METADATA, "output_path", "document_changed_at"]
@@ -32,141 +28,122 @@ SCHEMA = pa.schema(
     ]
 )
 _BATCH_DOCUMENTS, _BATCH_BYTES = 2_000, 4 << 20
-_READ = [*_FROM_CATALOG, *BODY_COLUMNS, "output_bytes"]
+_READ = list(dict.fromkeys([*_FROM_CATALOG, *BODY_COLUMNS, "input_name", "output_bytes"]))
 
 
 class Export:
-    """The records of every archive in a report. With `since`, only what changed after it."""
+    """The records of one archive. With `since`, only what changed after it."""
 
-    def __init__(self, history: History, since: str | None, ready_only: bool) -> None:
-        catalogs = current_catalogs(history)
-        archives = {c.archive_id: _Archive(c, history, since, ready_only) for c in catalogs}
-        reached = {archive_id: each.last_sequence() for archive_id, each in archives.items()}
-        self.cursor = cursor_of(history, reached) or since or START
+    def __init__(self, archive: ReadArchive, since: str | None, ready_only: bool) -> None:
         self.left_out = 0
-        self._archives = list(archives.values())
-
-    def count(self) -> int:
-        return sum(len(part) for archive in self._archives for part in archive.wanted(["status"]))
-
-    def batches(self) -> Iterator[list[Row]]:
-        """All the records. The first show every type, for readers such as Polars that guess."""
-        leading = {archive: archive.typical_rows() for archive in self._archives}
-        for archive, rows in leading.items():
-            yield self._records(archive, rows)
-        for archive, leading_rows in leading.items():
-            sent = pa.array([row["output_path"] for row in leading_rows], pa.string())
-            for part in archive.wanted(_READ):
-                for rows in _in_batches(part.filter(~pc.field("output_path").isin(sent))):
-                    yield self._records(archive, rows)
-            yield from archive.deletions()
-
-    def _records(self, archive: "_Archive", rows: list[Row]) -> list[Row]:
-        found = storage.map_requests(archive.record, rows, storage.is_remote(archive.output_dir))
-        self.left_out += found.count(None)
-        return [record for record in found if record]
-
-
-class _Archive:
-    def __init__(
-        self, catalog: Catalog, history: History, since: str | None, ready_only: bool
-    ) -> None:
-        self._catalog = catalog
-        self._history = history
-        self._documents = Documents(catalog, history)
-        self._since = sequence_at(since, history, catalog.archive_id) if since else None
+        self._archive = archive
+        self._catalog = archive.catalog
+        self._documents = Documents(archive)
+        self._since = sequence_at(since, archive) if since else None
+        self._unforeseen: list[str] = []  # inputs whose documents are not as the catalog says
         self._is_exported = IS_LIVE
         if ready_only:
             self._is_exported &= pc.coalesce(pc.field("verdict"), "") == "ready"
-        # Archives after the first may use the same names, so their ids must differ from its.
-        is_first = history.archive_ids()[:1] in ([], [catalog.archive_id])
-        self._id_prefix = "" if is_first else catalog.archive_id
-        self.output_dir = catalog.head.output_dir
+        self._folder = folder = self._catalog.address_of("")
+        # While the folder is away, its changes wait.
+        is_covered = storage.at(folder).is_folder(folder.rstrip("/")) or not self.count()
+        last_run = next(reversed(self._catalog.head.runs), None) if is_covered else None
+        self.cursor = last_run or since or START
 
-    def last_sequence(self) -> int:
-        """Of the runs that this export covers. While the folder is away, its changes wait."""
-        head = self._catalog.head
-        folder = from_storable(self._documents.path_now(f"{head.output_dir}/"))
-        if has_files(folder) or not any(map(len, self.wanted(["status"]))):
-            return head.sequence
-        return BEFORE_ANY_RUN if self._since is None else self._since
+    def count(self) -> int:
+        return sum(map(len, self._wanted(["status"])))
 
-    def wanted(self, columns: list[str]) -> Iterator[pa.Table]:
+    def batches(self) -> Iterator[list[Row]]:
+        """All the records. The first show every type, for readers such as Polars that guess."""
+        leading = self._typical_rows()
+        yield self._records(leading)
+        sent = pa.array([row["output_name"] for row in leading], pa.string())
+        for part in self._wanted(_READ):
+            yield from map(
+                self._records, _in_batches(part.filter(~pc.field("output_name").isin(sent)))
+            )
+        yield from self._deletions()
+        self._note_unforeseen()
+
+    def _wanted(self, columns: list[str]) -> Iterator[pa.Table]:
         is_wanted = self._is_exported
         if self._since is not None:
             is_wanted &= pc.field("document_sequence") > self._since
-        return self._catalog.shards(columns, is_wanted)
+        return filter(len, self._catalog.entries.parts(columns, is_wanted))
 
-    def typical_rows(self) -> list[Row]:
+    def _typical_rows(self) -> list[Row]:
         """A few of the wanted rows, in which each column and each kept field has a value."""
         shown: set[tuple[str, str]] = set()
         rows: dict[str, Row] = {}
-        for part in self.wanted(_READ):
+        for part in self._wanted(_READ):
             for kind, position in _first_values(part):
                 if kind not in shown:
                     shown.add(kind)
                     [row] = rows_of(part.slice(position, 1))
-                    rows[row["output_path"]] = row
+                    rows[row["output_name"]] = row
         return list(rows.values())
 
-    def record(self, row: Row) -> Row | None:
+    def _records(self, rows: list[Row]) -> list[Row]:
+        found = storage.map_requests(self._record, rows, storage.is_remote(self._folder))
+        self.left_out += found.count(None)
+        return [record for record in found if record]
+
+    def _record(self, row: Row) -> Row | None:
         """None for a document that is left out, which is named in a warning."""
-        path = self._documents.path_now(row["output_path"])
+        own = self._named(row["output_name"])
         try:
             # A feed would not get another chance, if the same file were put back.
-            body, is_edited, title = self._documents.text_of(row, self._since is not None)
+            text = self._documents.text_of(row, even_if_missing=self._since is not None)
         except UnusableError as why:
-            self._history.warn(f"{path} {why}, so it is left out")
+            self._archive.warn(f"{own['output_path']} {why}, so it is left out")
             return None
-        record = {"id": self._id(row["output_path"]), "deleted": False}
-        record |= {name: row[name] for name in _FROM_CATALOG}
-        record["warnings"] = with_warning(row["warnings"], "edited_output", is_edited)
+        if text.edited_sha256 != row["edited_sha256"]:
+            self._unforeseen.append(row["input_name"])
+        record = {"id": own["id"], "deleted": False} | {name: row[name] for name in _FROM_CATALOG}
+        record["warnings"] = with_warning(
+            row["warnings"], "edited_output", bool(text.edited_sha256)
+        )
         record["fields"] = dict(row["fields"]) if row["fields"] else None
-        record |= {"title": title or row["title"], "output_path": path}
-        return record | {"markdown": body, "text": _plain_text(body)}
+        return record | text.columns | own | {"markdown": text.body, "text": _plain_text(text.body)}
 
-    def deletions(self) -> Iterator[list[Row]]:
+    def _deletions(self) -> Iterator[list[Row]]:
         if self._since is None:
             return
-        catalog = self._catalog
-        runs = self._history.runs(
-            real_runs_of(catalog.archive_id) & (pc.field("sequence") > self._since)
-        )
-        gone = {
-            self._id(path, run["output_dir"]): path for run in runs for path in self._removed(run)
-        }
+        entries, sequence = self._catalog.entries, pc.field("document_sequence")
+        is_deleted = pc.field("reason").isin(DELETIONS) & (pc.field("sequence") > self._since)
         # One that has not changed since it was first made has never been exported.
-        sequence = pc.field("document_sequence")
         is_as_made = IS_LIVE & (sequence == pc.coalesce(pc.field("first_seen_sequence"), 0))
         has_left = HAS_DOCUMENT & ~self._is_exported & (sequence > self._since) & ~is_as_made
-        gone |= {self._id(path): path for path in self._paths_where(has_left)}
-        for path in self._paths_where(self._is_exported) if gone else ():  # it may have come back
-            gone.pop(self._id(path), None)
+        parts = (
+            self._catalog.past.where(is_deleted, ["output_name"]),
+            entries.where(has_left, ["output_name"]),
+        )
+        gone = pa.concat_tables(parts)[0].unique()
+        for exported in entries.parts(["output_name"], self._is_exported) if len(gone) else ():
+            gone = gone.filter(pc.invert(pc.is_in(gone, exported[0])))  # it may have come back
         blank = dict.fromkeys(SCHEMA.names) | {"deleted": True}
-        records = (blank | {"id": id, "output_path": path} for id, path in gone.items())
+        records = (blank | self._named(name.as_py()) for name in gone)
         while batch := list(islice(records, _BATCH_DOCUMENTS)):
             yield batch
 
-    def _removed(self, run: RunRow) -> list[str]:
-        parts = self._history.rows(run, "removals", ["output_path"])
-        paths = [path for part in parts for path in part["output_path"].to_pylist()]
-        if len(paths) < (run["removed"] or 0):
-            raise RunError(
-                f"The report has lost the record of what run {run['run_id']} deleted. "
-                "Leave out --since, to export everything."
+    def _named(self, output_name: str) -> Row:
+        """A record's path, and its id, which is a digest of its name below the output folder."""
+        digest = sha256(f"{self._catalog.head.id_prefix}/{output_name}".encode()).hexdigest()
+        return {"id": digest[:32], "output_path": storable(self._catalog.address_of(output_name))}
+
+    def _note_unforeseen(self) -> None:
+        """An edit may be undone before a run sees it. The feed must then send the text again."""
+        if not self._unforeseen:
+            return
+        folder = f"{self._catalog.store.folder}/{self._catalog.log.folder}"
+        try:
+            pending.write_part(folder, pending.Part(0, [], tuple(self._unforeseen)))
+        except OSError as error:
+            self._archive.warn(
+                f"{len(self._unforeseen):,} of the documents were edited since the last run, and "
+                f"that cannot be noted in {folder} ({storage.reason(error)}). If such an edit is "
+                "undone before the next run, export everything again"
             )
-        for part in self._history.rows(run, "withdrawals", ["output_path", "reason"]):
-            paths += part.filter(pc.field("reason") == "renamed")["output_path"].to_pylist()
-        return paths
-
-    def _paths_where(self, condition: pc.Expression) -> Iterator[str]:
-        for part in self._catalog.shards(["output_path"], condition):
-            yield from part["output_path"].to_pylist()
-
-    def _id(self, output_path: str, output_dir: str | None = None) -> str:
-        """A digest of the document's name below the output folder."""
-        name = output_path.removeprefix(output_dir or self.output_dir)
-        return sha256(f"{self._id_prefix}{name}".encode()).hexdigest()[:32]
 
 
 def _first_values(part: pa.Table) -> Iterator[tuple[tuple[str, str], int]]:

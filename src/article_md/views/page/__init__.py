@@ -12,8 +12,8 @@ from typing import Any
 import pyarrow.compute as pc
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from article_md.archive.catalog import Catalog
-from article_md.archive.history import History, failing_in, files_in, state_of
+from article_md.archive.history import failing_in, files_in, state_of
+from article_md.archive.reading import ReadArchive
 from article_md.archive.rows import STATUSES, Row, parameters_of
 from article_md.archive.summary import RunSummary, stored_only_changes
 from article_md.model.codes import DOUBTS, FIELD_NAMES, MEANINGS
@@ -38,16 +38,15 @@ _SCRIPTS = ("data", "decisions", "text", "review", "table", "export", "filters",
 _FILES_PLACE = "<!--files-->"
 
 
-def render_page(history: History, catalogs: list[Catalog], summary: RunSummary) -> bytes:
-    run = summary.run
+def render_page(archive: ReadArchive, summary: RunSummary) -> bytes:
+    run, history = summary.run, archive.history
     recent_runs = history.runs(~pc.field("dry_run"), _RECENT_RUNS)
     latest = recent_runs[-1] if recent_runs else run
     scope: Scope = "now" if latest["run_id"] == run["run_id"] and not run["dry_run"] else "run"
-    with closing(Database(history, catalogs, run)) as database:
+    with closing(Database(archive, run)) as database:
         counts = figures.count(database)
         rows = listed_rows(database, counts, scope)
         queue = as_many_as_fit(review_queue(database), _REVIEW_BYTES)
-    archives = {catalog.archive_id: catalog.head.output_dir for catalog in catalogs}
     script = "".join(_asset(f"{name}.js") for name in _SCRIPTS)
     template = _environment().get_template("page.html")
     page = template.render(
@@ -58,8 +57,7 @@ def render_page(history: History, catalogs: list[Catalog], summary: RunSummary) 
         verdict=wording.verdict(run, counts.news),
         figures=counts,
         now=counts.totals["now"],
-        trend=trend_of(history, run, recent_runs, datetime.now(UTC)),
-        archives=archives,
+        trend=trend_of(history, recent_runs, datetime.now(UTC)),
         first_rows=_first_rows(rows, scope),
         queued=len(queue),
         queue=packed(queue, _REVIEW_BYTES, "place"),
@@ -67,7 +65,6 @@ def render_page(history: History, catalogs: list[Catalog], summary: RunSummary) 
         facts={
             "scope": scope,
             "totals": counts.totals,
-            "archives": archives,
             "meanings": MEANINGS,
             "doubts": list(DOUBTS),
             "fields": OPTIONAL_FIELDS,

@@ -1,6 +1,6 @@
 """The database that the page is counted from: a slim row for each file, without its text.
 
-It has a table for each scope. `now_rows` has the catalogs' inputs that fail or have a document,
+It has a table for each scope. `now_rows` has the catalog's inputs that fail or have a document,
 and `run_rows` the chosen run's rows. DuckDB is handed one part at a time, and never opens a file.
 """
 
@@ -14,9 +14,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.catalog import Catalog
-from article_md.archive.history import History
 from article_md.archive.omitted import omitted_failures
+from article_md.archive.reading import ReadArchive
 from article_md.archive.rows import DONE, FAILING, Row, RunRow
 from article_md.archive.schema import SCHEMAS
 from article_md.model.codes import DOUBTS
@@ -38,13 +37,13 @@ _SHARED = f"""
     left(if(host ^@ 'www.', host[5:], coalesce(host, '')), 100) AS site,
     left(coalesce(selected_extractor, ''), 40) AS extractor"""
 _NOW = f"""
-    SELECT {_SHARED}, archive_id AS archive, confidence, if(has_document, missing, 0) AS missing,
+    SELECT {_SHARED}, confidence, if(has_document, missing, 0) AS missing,
         epoch_us(coalesce(failing_since, changed_at)) AS since, '' AS news,
         epoch_us(coalesce(failing_since, first_seen_at)) AS arrived,
         epoch_us(coalesce(crawled_at, first_seen_at)) // 86_400_000_000 AS crawl_day
     FROM part WHERE has_document OR status IN {FAILING}"""
 _RUN = f"""
-    SELECT {_SHARED}, $archive::VARCHAR AS archive, 0 AS missing, duration_ms,
+    SELECT {_SHARED}, 0 AS missing, duration_ms,
         concat_ws(' ',
             if(status IN {FAILING} AND change != 'same'
                 AND coalesce(previous_status, '') NOT IN {FAILING}, 'broke', NULL),
@@ -55,16 +54,16 @@ _RUN = f"""
 
 
 class Database:
-    def __init__(self, history: History, catalogs: list[Catalog], run: RunRow) -> None:
-        self.history, self.catalogs, self.run = history, catalogs, run
+    def __init__(self, archive: ReadArchive, run: RunRow) -> None:
+        self.archive, self.run = archive, run
         self.sources: Counter[tuple[str, str]] = Counter()  # documents for each (field, source)
-        self._omitted = omitted_failures(history, catalogs, run)
+        self._omitted = omitted_failures(archive.history, archive.catalog, run)
         # It downloads, writes and prints nothing. More threads cost more, on parts so small.
         config: Row = {"autoinstall_known_extensions": False, "temp_directory": "", "threads": 1}
         self._duckdb = duckdb.connect(config=config).execute("SET enable_progress_bar = false")
         self._load("now", _NOW, map(self._slim_catalog_part, self._catalog_parts()))
         started = round(run["started_at"].timestamp() * 1e6)
-        self._load("run", _RUN, self._run_parts(), archive=run["archive_id"], started=started)
+        self._load("run", _RUN, self._run_parts(), started=started)
 
     def close(self) -> None:
         self._duckdb.close()
@@ -88,10 +87,10 @@ class Database:
     def parts(self, scope: Scope, columns: list[str]) -> Iterator[pa.Table]:
         """The stored rows, numbered by `position`. There is always a part, if only an empty one."""
         if scope == "now":
-            stored = (part for catalog in self.catalogs for part in catalog.shards(columns))
+            stored = self.archive.catalog.entries.parts(columns)
             parts = chain([SCHEMAS["catalog"].empty_table()], stored)
         else:
-            parts = chain([self._omitted], self.history.rows(self.run, columns=columns))
+            parts = chain([self._omitted], self.archive.history.rows(self.run, columns=columns))
         start = 0
         for part in _read_ahead(_batched(part.select(columns) for part in parts)):
             yield part.append_column("position", pa.arange(start, start + len(part)))
@@ -107,7 +106,7 @@ class Database:
 
     def _catalog_parts(self) -> Iterator[pa.Table]:
         times = ["failing_since", "changed_at", "crawled_at", "first_seen_at"]
-        others = ["archive_id", "output_sha256", "confidence", "field_sources"]
+        others = ["output_sha256", "confidence", "field_sources"]
         return self.parts("now", [*_SHARED_COLUMNS, *times, *others])
 
     def _slim_catalog_part(self, part: pa.Table) -> pa.Table:

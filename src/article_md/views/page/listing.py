@@ -1,9 +1,6 @@
 """Which files the page lists, and what it says of each."""
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from article_md.archive.rows import Row, parameters_of
+from article_md.archive.rows import Row
 from article_md.model.errors import REMEDIES
 from article_md.views.page.database import SCOPES, Database, Scope
 from article_md.views.page.figures import KINDS, MEASURES, Figures
@@ -15,7 +12,7 @@ _TEXT_COLUMNS = [
     *("input_path", "output_path", "title", "original_url", "error_message", "doubts"),
     *("body_extractor", "usable_extractors"),
 ]
-_SLIM_COLUMNS = "position, status, error, warnings, site, extractor, archive, missing, since, news"
+_SLIM_COLUMNS = "position, status, error, warnings, site, extractor, missing, since, news"
 _KIND_NAMES = ", ".join(f"if({kind.condition}, '{name}', NULL)" for name, kind in KINDS.items())
 # The usual remedy for these is another extractor.
 _BODILESS = ("empty_body", "missing_block")
@@ -38,8 +35,7 @@ def listed_rows(database: Database, figures: Figures, opens_on: Scope) -> list[R
             positions=positions,
         )
         stored = database.with_stored(scope, slim, _TEXT_COLUMNS)
-        hidden = _perhaps_taken_down(database, stored) if scope == "run" else set()
-        rows = [_listed(row, scope, row["original_url"] in hidden) for row in stored]
+        rows = [_listed(row, scope) for row in stored]
         examples += rows[: len(first)]
         others += rows[len(first) :]
     return examples + others
@@ -81,24 +77,12 @@ def _examples(database: Database, scope: Scope, sites: list[str]) -> list[int]:
     return [row["position"] for row in rows if row["position"] is not None]
 
 
-def _perhaps_taken_down(database: Database, rows: list[Row]) -> set[str]:
-    """The addresses in an earlier run's rows that the catalog has forgotten under site rules."""
-    is_later = ~pc.field("dry_run") & (pc.field("sequence") > database.run["sequence"])
-    if not any(parameters_of(run).get("site_rules") for run in database.history.runs(is_later)):
-        return set()
-    addresses = {row["original_url"] for row in rows}
-    is_listed = pc.field("original_url").isin(pa.array(addresses, pa.string()))
-    for catalog in database.catalogs:
-        addresses -= set(catalog.where(is_listed, ["original_url"])[0].to_pylist())
-    return addresses
-
-
-def _listed(row: Row, scope: Scope, is_hidden: bool) -> Row:
+def _listed(row: Row, scope: Scope) -> Row:
     """The input's path is never cut. The address is whole or absent."""
     url = row["original_url"] or ""
     donor = "" if row["body_extractor"] == row["extractor"] else row["body_extractor"]
     codes = [*filter(None, [row["error"]]), *row["warnings"].split()]
-    return {name: row[name] for name in ("position", "status", "site", "extractor", "archive")} | {
+    return {name: row[name] for name in ("position", "status", "site", "extractor")} | {
         "scope": scope,
         "kinds": row["kinds"],
         "news": row["news"],
@@ -107,8 +91,8 @@ def _listed(row: Row, scope: Scope, is_hidden: bool) -> Row:
         "codes": " ".join(codes),
         "path": row["input_path"] or "",
         "output": cut(row["output_path"]) if "review" in row["kinds"] else "",
-        "title": "" if is_hidden else cut(row["title"]),
-        "url": "" if is_hidden or len(url) > MAX_TEXT else url,
+        "title": cut(row["title"]),
+        "url": "" if len(url) > MAX_TEXT else url,
         "donor": cut(donor, 40),
         "cause": cut(_cause(row)),
         "remedy": _remedy(row),

@@ -17,7 +17,7 @@ from article_md.views.page.texts import TEXT_COLUMNS, texts_of
 from article_md.views.page.wording import cut, reasons_of
 
 _MAX_DOCUMENTS = 200  # each costs up to three conversions
-_COLUMNS = ["archive_id", "article_id", "original_url", "site_rules", "warnings", "doubts"]
+_COLUMNS = ["article_id", "site_rules", "warnings", "doubts"]
 
 
 def review_queue(database: Database) -> Iterator[Row]:
@@ -26,7 +26,7 @@ def review_queue(database: Database) -> Iterator[Row]:
         SELECT position, site, confidence FROM now_rows WHERE verdict = 'review'
         ORDER BY confidence, since DESC, position LIMIT {_MAX_DOCUMENTS}""")
     rows = database.with_stored("now", rows, _COLUMNS + TEXT_COLUMNS)
-    archives = {one.archive_id: Documents(one, database.history) for one in database.catalogs}
+    documents = Documents(database.archive)
     crawls = _documents_per_article(database, rows)
     for place, row in enumerate(rows):
         yield {
@@ -41,7 +41,7 @@ def review_queue(database: Database) -> Iterator[Row]:
             "site": row["site"],
             "confidence": row["confidence"],
             "reasons": reasons_of(row["warnings"] or [], row["doubts"] or []),
-            **texts_of(row, archives[row["archive_id"]]),
+            **texts_of(row, documents),
         }
 
 
@@ -55,5 +55,5 @@ def _documents_per_article(database: Database, rows: list[Row]) -> Counter[str]:
     """How many documents each article has, since a rule will hold for them all."""
     ids = pa.array({row["article_id"] for row in rows} - {None}, pa.string())
     is_wanted = pc.field("article_id").isin(ids) & HAS_DOCUMENT
-    found = (catalog.where(is_wanted, ["article_id"]) for catalog in database.catalogs if len(ids))
+    found = database.archive.catalog.entries.parts(["article_id"], is_wanted) if len(ids) else ()
     return Counter(joined_column(found, "article_id").to_pylist())

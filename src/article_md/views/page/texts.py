@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from hashlib import sha256
 
 from article_md import stages
-from article_md.archive.rows import Row, from_storable
+from article_md.archive.rows import Row
 from article_md.gfm.render import render_as_github
 from article_md.metadata.dates import read_date
 from article_md.metadata.priority import RULES
@@ -25,7 +25,7 @@ from article_md.views.page.wording import cut
 TEXT_COLUMNS = [
     *BODY_COLUMNS,
     *("status", "input_bytes", "input_sha256", "output_path", "body_extractor", "word_count"),
-    *("title", "subtitle", "authors", "published_date"),
+    "published_date",
 ]
 # So that no one article takes the room or the time of all the others.
 _MAX_CHARACTERS, _MAX_CHANGES, _MAX_INPUT_BYTES = 100_000, 200, 2 * 2**20
@@ -37,20 +37,19 @@ def texts_of(row: Row, documents: Documents) -> Row:
         stored = documents.text_of(row)
     except (UnusableError, RunError):
         stored = None
-    if stored and stored.is_edited:
+    if stored and stored.edited_sha256:
         return _from_disk(row, stored, "Somebody has edited it.")
     if row["status"] != "converted":
         return _from_disk(row, stored, "Its input is gone or fails.")
-    loaded = _load(from_storable(documents.path_now(row["input_path"])), row)
+    loaded = _load(documents.input_of(row), row)
     if loaded is None:
         return _from_disk(row, stored, "Its input is gone, has changed or is very large.")
-    for options in documents.options_used:
-        document = converted(loaded, options)
-        body = document.body.converted.markdown if document else ""
-        if document and sha256(body.encode()).hexdigest() == row["body_sha256"]:
-            versions = [document, *_alternatives(loaded, options, document)]
-            dates = _dates(loaded, options) if "doubtful_date" in document.warnings else []
-            return {"versions": list(map(_version, versions)), "dates": dates, "note": ""}
+    document = converted(loaded, options := documents.options_of(row))
+    body = document.body.converted.markdown if document else ""
+    if document and sha256(body.encode()).hexdigest() == row["body_sha256"]:
+        versions = [document, *_alternatives(loaded, options, document)]
+        dates = _dates(loaded, options) if "doubtful_date" in document.warnings else []
+        return {"versions": list(map(_version, versions)), "dates": dates, "note": ""}
     return _from_disk(row, stored, "The rules or the converter have changed since its run.")
 
 
@@ -101,9 +100,10 @@ def _version(document: Document) -> Row:
 
 
 def _from_disk(row: Row, stored: Text | None, why: str) -> Row:
+    row = row | stored.columns if stored else row
     version = {
         "extractor": row["body_extractor"],
-        "title": cut((stored and stored.title) or row["title"]),
+        "title": cut(row["title"]),
         "subtitle": cut(row["subtitle"]),
         "authors": cut(", ".join(row["authors"] or ())),
         "date": row["published_date"] and row["published_date"].isoformat(),
@@ -113,7 +113,7 @@ def _from_disk(row: Row, stored: Text | None, why: str) -> Row:
     if stored is None:
         return {"versions": [version], "dates": [], "note": f"{why} The document cannot be read."}
     text = _shortened(stored.body)
-    version |= {"source": text} if stored.is_edited else {"html": render_as_github(text)}
+    version |= {"source": text} if stored.edited_sha256 else {"html": render_as_github(text)}
     return {"versions": [version], "dates": [], "note": f"{why} This is the document on disk."}
 
 

@@ -29,10 +29,7 @@ class Trend:
     size: Chart
 
 
-def trend_of(history: History, chosen: RunRow, recent_runs: list[RunRow], now: datetime) -> Trend:
-    """For the chosen run's archive. A run that failed before it found one is shown in any."""
-    archives = [run["archive_id"] for run in [*recent_runs, chosen] if run["archive_id"]]
-    ours = [run for run in recent_runs if run["archive_id"] in (None, *archives[-1:])]
+def trend_of(history: History, ours: list[RunRow], now: datetime) -> Trend:
     shown = {run["run_id"] for run in _thinned(ours)}
     next_starts = [*(run["started_at"] for run in ours[1:]), now]
     steps = []

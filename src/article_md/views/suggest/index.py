@@ -1,4 +1,4 @@
-"""The live documents of a report's archives, site by site.
+"""The live documents of an archive, site by site.
 
 A large archive's rows do not fit in memory, so they are sorted in a temporary database.
 """
@@ -13,14 +13,13 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.entry import IS_LIVE
-from article_md.archive.history import History
-from article_md.archive.replay import current_catalogs
+from article_md.archive.reading import ReadArchive
 from article_md.model.addresses import host_key
 from article_md.model.errors import RunError
 from article_md.views.export.documents import BODY_COLUMNS, Documents, UnusableError
 from article_md.views.suggest.articles import Article, read_article
 
-_COLUMNS = ["host", "article_id", "original_url", "title", "output_path", *BODY_COLUMNS]
+_COLUMNS = ["host", "article_id", *BODY_COLUMNS]
 _IS_WANTED = IS_LIVE & pc.field("host").is_valid()
 _DOCUMENTS_AT_ONCE = 48
 
@@ -33,21 +32,17 @@ class Site(NamedTuple):
 
 
 class Index:
-    def __init__(self, history: History, database: sqlite3.Connection) -> None:
+    def __init__(self, archive: ReadArchive, database: sqlite3.Connection) -> None:
         self.size = 0
         self.unreadable: set[int] = set()
         self._database = database
-        self._archives: list[Documents] = []
-        self._is_remote = False
-        database.execute("CREATE TABLE documents (site, host, article, archive, row)")
-        for catalog in current_catalogs(history):
-            self._is_remote |= storage.is_remote(catalog.head.output_dir)
-            for shard in catalog.shards(_COLUMNS, _IS_WANTED):
-                rows = shard.to_pylist()
-                records = (_record(row, len(self._archives)) for row in rows)
-                database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", records)
-                self.size += len(rows)
-            self._archives.append(Documents(catalog, history))
+        self._documents = Documents(archive)
+        self._is_remote = storage.is_remote(archive.catalog.head.output_dir)
+        database.execute("CREATE TABLE documents (site, host, article, row)")
+        for part in archive.catalog.entries.parts(_COLUMNS, _IS_WANTED):
+            records = map(_record, part.to_pylist())
+            database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?)", records)
+            self.size += len(part)
         database.execute("CREATE INDEX by_site ON documents (site, article, host)")
 
     def sites(self) -> Iterator[tuple[Site, int, int]]:
@@ -67,32 +62,32 @@ class Index:
         return self._read("site > ? AND site < ?", site.key, site.key[:-1] + "/")
 
     def _read(self, condition: str, *values: str) -> Iterator[Article]:
-        query = f"SELECT rowid, article, archive, row FROM documents WHERE {condition}"
+        query = f"SELECT rowid, article, row FROM documents WHERE {condition}"
         cursor = self._database.execute(f"{query} ORDER BY site, article", values)
         while records := cursor.fetchmany(_DOCUMENTS_AT_ONCE):
             yield from filter(None, storage.map_requests(self._article, records, self._is_remote))
 
-    def _article(self, record: tuple[int, str, int, bytes]) -> Article | None:
-        number, article_id, archive, pickled = record
+    def _article(self, record: tuple[int, str, bytes]) -> Article | None:
+        number, article_id, pickled = record
         row = pickle.loads(pickled)
         try:
-            body = self._archives[archive].text_of(row).body
+            body = self._documents.text_of(row).body
         except UnusableError:
             self.unreadable.add(number)
             return None
         return read_article(article_id, row["original_url"], row["title"] or "", body)
 
 
-def _record(row: dict[str, str], archive: int) -> tuple[str, str, str, int, bytes]:
+def _record(row: dict[str, str]) -> tuple[str, str, str, bytes]:
     host = host_key(row["host"])
     site = ".".join(reversed(host.removeprefix("www.").split("."))) + "."
-    return site, host, row["article_id"], archive, pickle.dumps(row)
+    return site, host, row["article_id"], pickle.dumps(row)
 
 
 @contextmanager
-def open_index(history: History) -> Iterator[Index]:
+def open_index(archive: ReadArchive) -> Iterator[Index]:
     try:
         with closing(sqlite3.connect("")) as database:
-            yield Index(history, database)
+            yield Index(archive, database)
     except sqlite3.OperationalError as error:
         raise RunError(f"Cannot sort the catalog ({error}). Point TMPDIR to more space.") from None

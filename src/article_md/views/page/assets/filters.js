@@ -2,7 +2,7 @@
 // The filter lives in the browser's history, so that Back and a reload bring it back.
 
 const ANY = "*any*"; // in a menu, where "" is the unknown site or extractor
-const MENUS = ["site", "code", "extractor", "archive"];
+const MENUS = ["site", "code", "extractor"];
 const EVERY_FILE = {
   scope: "now",
   kind: "files",
@@ -35,7 +35,7 @@ function fillMenu(menu) {
   const counts = tally(rowsFor({ ...filter, [menu]: ANY }).flatMap((row) => valuesOf(row, menu)));
   const values = [...new Set([...counts.keys(), filter[menu]])].filter((value) => value !== ANY);
   const options = values.sort().map((value) => {
-    const name = (menu === "archive" ? facts.archives[value] : value) || `unknown ${menu}`;
+    const name = value || `unknown ${menu}`;
     return new Option(`${name} (${number(counts.get(value) ?? 0)})`, value);
   });
   controls[menu].replaceChildren(new Option("All", ANY), ...options);
