@@ -13,6 +13,7 @@ TABLES = {
     "runs": "A row for each run.",
     "removals": "A row for each document that went.",
     "catalog": "A row for each known input.",
+    "versions": "A row for each document that was replaced, superseded or held back.",
 }
 
 

@@ -1,16 +1,17 @@
 """The manual's queries, run as printed, and its tables, held to the code."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
 from article_md.model.errors import REMEDIES
-from support.articles import ROOT, article, save
-from support.cli import article_md, run_here
+from support.articles import ROOT, article, prose, save
+from support.cli import run_here
 
 REPORTS = (ROOT / "docs/reports.md").read_text("utf-8")
 SECTIONS = dict(re.findall(r"^#+ ([^\n]*)\n(.*?)(?=^#|\Z)", REPORTS, re.DOTALL | re.MULTILINE))
@@ -22,6 +23,7 @@ SQL = {
 VIEWS = SQL.pop("Queries")
 DELETED = "What was deleted, and why"
 CHANGED = "Outputs that changed, and why"
+CORRECTED = "Corrected or retitled this week"
 IN = "/srv/news/articles"
 TWINS = [f"{IN}/faro-copia.json", f"{IN}/faro.json"]
 
@@ -72,8 +74,9 @@ def query(tmp_path, monkeypatch):
 
 @pytest.fixture
 def kept(kept):
-    """With the catalog that `report` builds."""
-    assert article_md("report", cwd=kept.parent).returncode == 0
+    """Imported by a run that has no entries, and so adds none to the answers."""
+    (kept.parent / "in").mkdir()
+    assert run_here(kept.parent, "--output-dir", "other").returncode == 0
     return kept
 
 
@@ -82,7 +85,7 @@ def test_each_query_gives_the_right_answer(kept, query, gained_a_column):
     for part in kept.glob("*/run_date=2026-09-10/*") if gained_a_column else ():
         table = pq.ParquetFile(part).read()
         pq.write_table(table.append_column("newer", pa.repeat(1, len(table))), part)
-    assert SQL.keys() == {*EXPECTED, DELETED}
+    assert SQL.keys() == {*EXPECTED, DELETED, CORRECTED}
     for heading, (count, among) in EXPECTED.items():
         rows = query(heading)
         assert (len(rows), [row for row in among if row not in rows]) == (count, []), heading
@@ -128,6 +131,49 @@ def test_a_changed_output_is_traced_to_its_cause(kept, query, column, cause):
     row |= {"run_id": "20260910T235959", "output_sha256": "other", column: "other"}
     pq.write_table(pa.Table.from_pylist([row], table.schema), part.with_name("later.parquet"))
     assert query(CHANGED)[-1] == (row["output_path"], day(10), cause)
+
+
+@pytest.mark.parametrize("flags", [(), ("--newest-per-url",)], ids=["same name", "newest per url"])
+def test_the_weeks_corrections_are_found_and_nothing_else(query, tmp_path, flags):
+    def crawl(story, number, title="Antes", words=200, ending="", name=None):
+        data = article(f"<p>{prose(story, words)} {ending}</p>", title=title)
+        data |= {"crawled_url": f"https://diario.example/{story}", "crawled_at": str(day(number))}
+        save(tmp_path / f"in/{name or story}{number if flags else ''}.json", data)
+
+    def night():
+        done = run_here(tmp_path, "--max-failure-rate", 1, *flags)
+        assert done.returncode == 0, done.stderr
+
+    for story in ("corrected", "retitled", "twice", "identical", "paywalled", "old", "late"):
+        crawl(story, 2)
+    night()
+    crawl("old", 3, ending="Corrigido.")
+    night()
+    [part] = tmp_path.glob("reports/versions/*.parquet")
+    table = pq.read_table(part)
+    earlier = pc.subtract(table["kept_at"], timedelta(days=8))
+    column = table.schema.get_field_index("kept_at")
+    pq.write_table(table.set_column(column, "kept_at", earlier), part)
+    assert query(CORRECTED) == []
+
+    crawl("corrected", 11, ending="Corrigido.")
+    crawl("retitled", 11, title="Depois")
+    crawl("twice", 11, title="Depois")
+    crawl("identical", 11)
+    crawl("paywalled", 11, words=40)
+    crawl("old", 11, ending="Corrigido.")
+    crawl("late", 1, ending="Rascunho.", name="arrived-late")
+    night()
+    crawl("twice", 12, title="Depois", ending="Corrigido.")
+    night()
+
+    kept = pq.read_table(tmp_path / "reports/versions")["original_url"].to_pylist()
+    assert {"https://diario.example/paywalled", "https://diario.example/old"} <= set(kept)
+    assert query(CORRECTED) == [
+        ("https://diario.example/corrected", "Antes", "Antes", False, True),
+        ("https://diario.example/retitled", "Antes", "Depois", True, False),
+        ("https://diario.example/twice", "Antes", "Depois", True, True),
+    ]
 
 
 def test_every_error_code_is_explained():
