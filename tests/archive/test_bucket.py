@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from article_md.archive.marker import MARKER
 from article_md.engine.worker_status import SLOTS
 from support.archive import crawl
 from support.articles import read_table
@@ -46,8 +47,11 @@ def add(bucket, count):
 
 
 def lock_of(bucket):
-    [name] = (name for name in bucket.read("data/reports") if name.startswith(".lock"))
-    return name
+    return f".lock-{json.loads(bucket.read('data/markdown')[MARKER])['archive_id']}"
+
+
+def documents(bucket, data="data"):
+    return set(bucket.read(f"{data}/markdown")) - {MARKER}
 
 
 def run(bucket, folder, *flags, data="data", refuse=lambda method, path: None):
@@ -63,14 +67,24 @@ def test_a_moved_archive_is_pruned_and_no_unchanged_file_is_fetched(bucket, tmp_
     bucket.upload(files, "moved")
     row = run(bucket, tmp_path, "--prune", "--newest-per-url", data="moved")
     assert (row["converted"], row["unchanged"], row["removed"]) == (1, 9, 2)
-    assert set(bucket.read("moved/markdown")) == {f"{name}.md" for name in [*NAMES[2:], "new"]}
-    assert len(bucket.read("data/markdown")) == 10
+    assert documents(bucket, "moved") == {f"{name}.md" for name in [*NAMES[2:], "new"]}
+    assert len(documents(bucket)) == 10
 
     asked = []
     flags = {"data": "moved", "refuse": lambda method, path: asked.append(path)}
     row = run(bucket, tmp_path, "--prune", "--newest-per-url", **flags)
     assert (row["unchanged"], row["superseded"]) == (9, 1)
-    assert asked and not [path for path in asked if re.fullmatch(r"[^?]*\.(json|md)", path)]
+    assert asked and not [path for path in asked if re.fullmatch(r"[^?]*/\w+\.(json|md)", path)]
+
+
+def test_a_rerun_takes_few_requests_however_many_files_it_has(bucket, tmp_path):
+    add(bucket, 290)
+    flags, asked = ["--prune", "--newest-per-url"], []
+    run(bucket, tmp_path, *flags)
+    row = run(bucket, tmp_path, *flags, refuse=lambda method, path: asked.append((method, path)))
+    # A lease is looked at and renewed as time passes, so a busy machine adds to its three.
+    others = [request for request in asked if "/.lock-" not in request[1]]
+    assert row["unchanged"] == 300 and len(others) + 3 <= 15, asked
 
 
 @pytest.mark.parametrize("admits_it", ["true", "false"])
@@ -83,7 +97,7 @@ def test_a_cut_listing_costs_no_document(bucket, tmp_path, admits_it):
 
     row = run(bucket, tmp_path, "--prune", "--max-prune-rate", 1, refuse=cut)
     assert row["files"] <= 1 and row["removed"] == 0
-    assert len(bucket.read("data/markdown")) == 10
+    assert len(documents(bucket)) == 10
 
 
 def test_a_run_that_loses_its_lease_stops_writing(bucket, tmp_path):
@@ -99,13 +113,13 @@ def test_a_run_that_loses_its_lease_stops_writing(bucket, tmp_path):
 
     done = try_run(bucket, tmp_path, refuse=take_over_at_the_first_document)
     assert done.returncode == 1 and "lost the archive's lock" in done.stderr
-    assert len(bucket.read("data/markdown")) <= 10 + SLOTS  # those that were on their way
+    assert len(documents(bucket)) <= 10 + SLOTS  # those that were on their way
     assert not [path for path in later_writes if "/catalog/" in path]
     assert bucket.read("data/reports")[lock] == b"another"
 
     bucket.upload({lock: b""}, "data/reports")
     row = run(bucket, tmp_path)
-    assert (row["state"], row["documents"], len(bucket.read("data/markdown"))) == (
+    assert (row["state"], row["documents"], len(documents(bucket))) == (
         "Completed",
         80,
         80,
@@ -125,11 +139,11 @@ def test_the_documents_of_a_killed_run_are_pruned(bucket, tmp_path):
         bucket.proxy(hang_after_three_documents) as port,
         background(command, clean_env(**s3_settings(port)), cwd=tmp_path),
     ):
-        wait_for(lambda: len(writes) > 3 and len(bucket.read("data/markdown")) == 13, "documents")
+        wait_for(lambda: len(writes) > 3 and len(documents(bucket)) == 13, "documents")
     bucket.upload({lock_of(bucket): b""}, "data/reports")  # in place of waiting for the lease
     bucket.delete(names, "data/in")
     assert run(bucket, tmp_path, "--prune", "--max-prune-rate", 1)["removed"] == 3
-    assert set(bucket.read("data/markdown")) == {f"{name}.md" for name in NAMES}
+    assert documents(bucket) == {f"{name}.md" for name in NAMES}
 
 
 def test_a_catalog_that_cannot_be_read_for_now_is_left_alone(bucket, tmp_path):

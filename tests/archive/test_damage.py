@@ -9,11 +9,10 @@ from contextlib import suppress
 from random import Random
 
 import pytest
-from article_md.archive.replay import stored_catalogs
 
 from article_md.archive.store import DamagedFileError, ReportStore
 from article_md_cli.main import main
-from support.archive import FIRST_FORMAT, Killed, damage, killed_after, message
+from support.archive import FIRST_FORMAT, Archive, Killed, counts, damage, killed_after, message
 from support.articles import outputs
 from support.seeded import examples
 
@@ -42,17 +41,15 @@ def report(archive, capsys, form="csv"):
     return capsys.readouterr().err
 
 
-@pytest.mark.parametrize("table", ["catalog", "runs", "files", "removals"])
-def test_a_damaged_file_is_named_and_nothing_wrong_is_kept(archive, tmp_path, capsys, table):
+@pytest.mark.parametrize("table", ["catalog", "log", "past", "folders"])
+def test_a_damaged_record_is_named_and_mended(archive, tmp_path, capsys, table):
     (archive.fill(11).inputs / "bad.json").write_text("{")
     archive.run(**FLAGS)
-    archive.add("recrawl", "00")
+    archive.add("recrawl", "00", "Outra versão")
     archive.remove("01")
     archive.run(**FLAGS)
     documents, known = outputs(archive.output), facts(archive)
     sound = shutil.copytree(archive.reports, tmp_path / "sound")
-    if table != "catalog":  # or old rows are never read
-        shutil.rmtree(sound / "catalog")
 
     for number, path in damaged_copies(sound, archive.reports, table):
         said = report(archive, capsys) if number % 2 else ""
@@ -60,6 +57,61 @@ def test_a_damaged_file_is_named_and_nothing_wrong_is_kept(archive, tmp_path, ca
         assert f"{path} is damaged" in (said or message(summary))
         assert summary.run["state"] == "CompletedWithFailures"
         assert (outputs(archive.output), facts(archive)) == (documents, known)
+        shutil.rmtree(archive.reports / "catalog")  # so the log must be whole again
+        assert not message(archive.run(**FLAGS)) and facts(archive) == known
+
+
+@pytest.mark.parametrize("table", ["runs", "files", "removals"])
+def test_a_damaged_report_troubles_no_run(archive, tmp_path, table):
+    archive.fill(3).run()
+    archive.remove("00")
+    archive.run(prune=True, max_prune_rate=1)
+    for _ in damaged_copies(
+        shutil.copytree(archive.reports, tmp_path / "sound"), archive.reports, table
+    ):
+        summary = archive.run(prune=True)
+        assert (counts(summary), message(summary)) == ({"unchanged": 2}, "")
+
+
+def test_a_run_mends_another_archive_s_shard_since_queries_read_them_together(archive, tmp_path):
+    archive.fill(2).run()
+    [shard] = archive.reports.glob("catalog/*-*")
+    other = Archive(tmp_path / "data", output="other")
+    other.run()
+    shard.write_bytes(shard.read_bytes()[:-9])
+    assert f"{shard} is damaged" in message(other.run())
+    assert len(archive.table("catalog")) == 4
+
+
+@pytest.mark.parametrize("older", ["catalog", "catalog/*-00000.parquet", "log"])
+def test_a_part_from_an_older_backup_is_brought_up_to_date(archive, tmp_path, older):
+    archive.fill(3).run()
+    backup = shutil.copytree(archive.reports, tmp_path / "backup")
+    archive.add("00", None, "Outra versão")
+    archive.add("new")
+    archive.run()
+    known = archive.catalog()
+    [path] = backup.glob(older)
+    target = archive.reports / path.relative_to(backup)
+    shutil.rmtree(target, ignore_errors=True)
+    path.replace(target)
+    assert archive.entries() == archive.catalog() == known
+    shutil.rmtree(archive.reports / "catalog")
+    assert archive.entries() == known
+
+
+def test_the_log_stays_small_and_whole_over_many_nights(archive, monkeypatch):
+    monkeypatch.setattr("article_md.archive.log.SPARE_SEGMENTS", 2)
+    for night in range(12):
+        archive.fill(1, text=f"Versão {night}").run()
+    known = archive.catalog()
+    shards = sum(
+        len(list(archive.reports.glob(f"{t}/*-*"))) for t in ("catalog", "past", "folders")
+    )
+    assert len(list(archive.reports.glob("log/*/*"))) <= 2 * shards + 2
+    for table in ("catalog", "past"):
+        shutil.rmtree(archive.reports / table)
+    assert archive.entries() == known and len(archive.versions()) == 11
 
 
 @pytest.mark.parametrize("table", ["runs", "files"])
@@ -71,7 +123,7 @@ def test_damage_to_the_first_format_which_has_no_checksums_stops_nothing(archive
         assert archive.run(**FLAGS).run["state"] == "Completed"
 
 
-@pytest.mark.parametrize("table", ["catalog", "runs", "files", "removals"])
+@pytest.mark.parametrize("table", ["catalog", "runs", "files", "removals", "past"])
 def test_no_flip_reads_back_as_other_values(archive, table):
     archive.fill(10).run()
     archive.remove("00")
@@ -93,10 +145,8 @@ def test_a_flip_in_the_first_format_is_named_or_gives_a_readable_history(archive
     for path in random.choices(sorted(archive.reports.glob(f"{table}/*/*")), k=max(examples(6), 2)):
         sound, warnings = path.read_bytes(), []
         damage(path, random)
-        history = archive.history(warnings.append)
-        for catalog in stored_catalogs(history):
-            catalog = catalog.open(None)
-            assert sum(len(part.to_pylist()) for part in catalog.shards()) == len(catalog)
+        entries = archive.read(warnings.append).catalog.entries
+        assert sum(len(part.to_pylist()) for part in entries.parts()) == len(entries)
         assert all(str(path) in warning for warning in warnings)
         named += bool(warnings)
         path.write_bytes(sound)

@@ -80,13 +80,27 @@ def test_polars_reads_lines_whose_first_hundreds_have_no_values(tmp_path):
     assert frame.select("authors", "fields").rows() == [(["Ana"], {"id": "7"})]
 
 
-def test_archives_that_share_a_report_have_ids_of_their_own(tmp_path):
+def test_of_archives_that_share_a_report_one_is_exported_under_ids_of_its_own(tmp_path):
+    def ids(*flags):
+        return {record["id"] for record in export(tmp_path, *flags)[0]}
+
     save_many(tmp_path / "in", 2)
     run_here(tmp_path)
-    alone = {record["id"] for record in export(tmp_path)[0]}
-    run_here(tmp_path, "--output-dir", "tidy", "--tidy")
-    both = {record["id"] for record in export(tmp_path)[0]}
-    assert len(both) == 4 and alone < both
+    alone = ids()
+    run_here(tmp_path, "--output-dir", "preview", "--tidy")
+    for command in (["export", "--to", "a.jsonl"], ["report"], ["suggest-rules"], ["history", "a"]):
+        done = article_md(*command, cwd=tmp_path)
+        assert done.returncode == 1 and f"{tmp_path}/markdown, {tmp_path}/preview" in done.stderr
+    assert ids("--output-dir", "markdown") == alone
+    assert len(ids("--output-dir", "preview") - alone) == 2
+    (tmp_path / "article-md.toml").write_text('manifest = "in"')
+    assert ids() == alone
+
+
+def test_the_marker_says_where_the_records_are(tmp_path):
+    save_many(tmp_path / "in", 2)
+    run_here(tmp_path, "--report-dir", "elsewhere")
+    assert len(export(tmp_path, "--output-dir", "markdown")[0]) == 2
 
 
 @pytest.mark.parametrize(

@@ -78,9 +78,9 @@ def test_an_altered_body_whose_input_has_changed_is_exported_as_it_stands(
     (tmp_path / "rules.toml").write_text('["other.example"]\nlanguage = "pt"')
     archive.fill(3).run(template=template("transforms", tmp_path), site_rules="rules.toml")
     archive.fill(1, text="Outra versão").remove("01")
-    monkeypatch.chdir(archive.inputs)
+    (tmp_path / "rules.toml").unlink()
     records, [rules] = exported(archive)
-    assert "Cannot read rules.toml" in rules
+    assert f"Cannot read {tmp_path}/rules.toml" in rules
     texts = [records[name]["text"] for name in ("00", "01", "02")]
     assert texts == [*["PRIMEIRA VERSÃO DO BOLETIM."] * 2, "Primeira versão do boletim."]
 
@@ -131,11 +131,18 @@ def test_nightly_changes_keep_a_copy_whole(archive, tmp_path, report_rows, lost)
     night(template="english", force=True)
 
 
-def test_a_lost_record_of_deletions_is_an_error(archive):
+def test_a_feed_needs_no_report_and_says_when_the_records_are_lost(archive):
     first = archive.fill(2).run()
     archive.remove("00")
     archive.run(prune=True, max_prune_rate=1)
-    shutil.rmtree(archive.reports / "removals")
+    runs = archive.reports.joinpath("runs").rename(archive.reports.with_name("runs"))
+    for table in ("files", "removals"):
+        shutil.rmtree(archive.reports / table)
+    assert column(archive, "deleted", first) == {"00": True}
+    shutil.rmtree(archive.reports)
+    archive.reports.mkdir()
+    runs.rename(archive.reports / "runs")
+    assert archive.run().run["sequence"] == 3
     with pytest.raises(RunError, match="Leave out --since"):
         exported(archive, first)
 
@@ -176,14 +183,12 @@ def test_reports_of_the_first_format(archive, front_matter):
     first = archive.fill(2).run(front_matter=front_matter)
     archive.add("00", None, "Outra versão")
     archive.run(front_matter=front_matter)
-    expected = exported(archive), exported(archive, first)
+    before, _ = exported(archive)
     as_first_format(archive.reports)
     shutil.rmtree(archive.inputs)
-    for now, (before, _) in zip(
-        (exported(archive), exported(archive, first)), expected, strict=True
-    ):
-        assert now == ({name: r | {"crawled_at": None} for name, r in before.items()}, [])
-    assert list(expected[1][0]) == ["00"]
+    # The feed sends each record once more, since that format lacked some of its columns.
+    expected = {name: record | {"crawled_at": None} for name, record in before.items()}, []
+    assert exported(archive) == exported(archive, first) == expected
 
 
 def test_a_run_that_ends_after_a_later_one_is_not_lost(archive, tmp_path):
@@ -220,6 +225,38 @@ def test_a_feed_gets_a_document_that_is_missing_for_the_moment(archive):
     archive.run()
     (archive.output / "new.md").unlink()
     assert set(archive.feed(cursor)[0]) == {"new"}
+
+
+@pytest.mark.parametrize("has_run", [True, False])
+def test_a_feed_takes_back_an_edit_that_was_undone_before_any_run_saw_it(archive, has_run):
+    archive.fill(2).run()
+    text = archive.text("00")
+    (archive.output / "00.md").write_text(text.replace("Primeira", "Última"))
+    records, cursor = archive.feed()
+    assert records["00"]["text"].startswith("Última")
+    (archive.output / "00.md").write_text(text)
+    if has_run:
+        archive.run()
+    assert {n: r["text"][:8] for n, r in archive.feed(cursor)[0].items()} == {"00": "Primeira"}
+
+
+@pytest.mark.parametrize("template", ["standard", "english", "body"])
+def test_an_edited_header_is_exported(archive, template):
+    save(
+        archive.inputs / "a.json",
+        article(authors=["Silva, Ana"], publish_date="2026-08-20", tags=["Obras"]),
+    )
+    archive.run(template=template)
+    (before,) = archive.feed()[0].values()
+    edited = archive.text("a").replace("Silva, Ana", "Rui Sá").replace("2026-08-20", "2026-08-21")
+    (archive.output / "a.md").write_text(edited)
+    (record,) = archive.feed()[0].values()
+    changed = {name: str(value) for name, value in record.items() if value != before[name]}
+    assert changed == {
+        "authors": "['Rui Sá']",
+        "published_date": "2026-08-21",
+        "warnings": "['edited_output']",
+    }
 
 
 def test_only_ready_documents_are_fed_on_request(archive, tmp_path):

@@ -14,7 +14,7 @@ def test_the_stored_report_gives_a_catalog(archive):
     assert {"cortado", "perdido"} < set(archive.failing())
     statuses = archive.statuses()
     assert (statuses["articles/faro"], statuses["articles/cortado"]) == ("converted", "rejected")
-    assert outputs(FIRST_FORMAT).items() < outputs(archive.reports).items()
+    assert outputs(FIRST_FORMAT) == outputs(archive.reports)  # only a run upgrades it
 
 
 @pytest.mark.parametrize("spellings", ["relative", "absolute", "relative absolute"])
@@ -54,7 +54,7 @@ def test_an_archive_that_was_moved_between_its_runs_counts_once(archive, tmp_pat
     archive = Archive((tmp_path / "data").rename(tmp_path / "moved"))
     archive.run()
     as_first_format(archive.reports)
-    assert archive.failing() == ["bad"] and len(archive.catalog()) == 3
+    assert archive.failing() == ["bad"] and len(archive.entries()) == 3
 
 
 def test_two_archives_with_the_same_relative_folders_stay_two(tmp_path, monkeypatch):

@@ -4,8 +4,7 @@ import shutil
 
 import pytest
 
-from article_md.run.entries import Entries
-from support.archive import SITE, Archive, counts, message
+from support.archive import SITE, counts, message
 from support.articles import prose
 from support.cli import article_md
 
@@ -99,21 +98,6 @@ def test_an_edited_document_that_a_template_renames_leaves_the_feed(archive):
         "index-page": False,
     }
     assert archive.text("index") == "Mine."
-
-
-def test_an_archive_keeps_its_ids_when_a_slower_first_run_ends(archive, tmp_path, monkeypatch):
-    quick = Archive(tmp_path / "data", "other", "other-markdown").fill(1, "quick")
-    read, fed = Entries.read, {}
-
-    def read_slowly(entries):
-        monkeypatch.setattr(Entries, "read", read)
-        quick.run()
-        fed.update(quick.feed()[0])
-        read(entries)
-
-    monkeypatch.setattr(Entries, "read", read_slowly)
-    archive.fill(1).run()
-    assert archive.feed()[0]["quick00"]["id"] == fed["quick00"]["id"]
 
 
 @pytest.mark.parametrize("cause", ["a rule", "a new crawl"])

@@ -120,7 +120,7 @@ def test_a_copy_is_the_same_article(archive):
 
 
 def test_pruning_the_newest_crawl_brings_no_older_one_back(archive):
-    archive.story("new", "ponte")
+    archive.story("new", "ponte", ending="Corrigido.")
     archive.run(**NEWEST)
     archive.remove("new")
     for _ in range(2):
@@ -129,6 +129,21 @@ def test_pruning_the_newest_crawl_brings_no_older_one_back(archive):
     assert not archive.documents()
     archive.run(force=True, **NEWEST)
     assert archive.documents() == {"old"}
+
+
+def test_an_article_keeps_its_document_while_any_input_gives_that_version(archive):
+    shutil.copy(archive.inputs / "old.json", archive.inputs / "old copy.json")
+    archive.story("feira")
+    archive.run(**NEWEST)
+    [live] = archive.documents() - {"feira"}
+    [other] = {"old", "old copy"} - {live}
+    archive.remove(live)
+    for _ in range(2):
+        archive.run(**NEWEST, **ANY_RATE)
+        assert archive.documents() == set(archive.feed()[0]) == {live, "feira"}
+    archive.remove(other)
+    archive.run(**NEWEST, **ANY_RATE)
+    assert archive.documents() == {"feira"}
 
 
 def test_an_edited_document_stays_and_leaves_the_export(archive):

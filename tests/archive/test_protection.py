@@ -1,15 +1,16 @@
 """What a run may replace, and what an ordinary mistake therefore cannot cost."""
 
 import shutil
+import time
 
 import pytest
 
 from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect
 from article_md.run.watcher import Watcher
-from support.archive import Archive, counts, message
+from support.archive import SITE, Archive, counts, message
 from support.articles import outputs
-from support.cli import warm_workers
+from support.cli import CLOCK_TICK, warm_workers
 
 
 @pytest.fixture
@@ -62,10 +63,21 @@ def test_an_edit_whose_input_changes_fails_until_it_is_given_up(archive, remedy)
     assert not summary.errors and not summary.warnings and "Atualizado." in archive.text("ponte")
 
 
-def test_overwrite_lifts_the_rule_only_for_the_entries_of_its_run(archive):
-    text, _ = edit(archive), edit(archive, "00")
-    archive.run(paths="00.json", overwrite=True)
-    assert archive.text("ponte") == text and "à mão" not in archive.text("00")
+def test_overwrite_lifts_the_rule_only_for_the_entries_that_would_fail(archive):
+    edited = [edit(archive, "00"), edit(archive, "01")]
+    archive.story("ponte", words=25)
+    archive.remove("01")
+    assert not archive.run(overwrite=True, prune=True, max_prune_rate=1).errors
+    assert [archive.text("00"), archive.text("01")] == edited
+    assert archive.catalog()["ponte"]["word_count"] == 25
+
+
+def test_an_edit_fails_only_under_a_rule_that_would_change_its_document(archive, tmp_path):
+    edit(archive)
+    (rules := tmp_path / "rules.toml").write_text(f'["{SITE}/ponte"]\napproved = true')
+    assert not archive.run(site_rules=str(rules)).errors
+    rules.write_text(f'["{SITE}/ponte"]\ntitle = "Outro"')
+    assert refusal(archive, "ponte", site_rules=str(rules)) == ("failed", "output_edited")
 
 
 def test_an_edit_outlasts_its_input_s_absence(archive):
@@ -106,7 +118,7 @@ def test_lost_reports_cost_only_a_conversion(archive, template):
     archive.run(template=template)
     shutil.rmtree(archive.reports)
     archive.story("ponte", ending="Atualizado.")
-    assert counts(archive.run(tidy=True)) == {"converted": 3}
+    assert counts(archive.run(tidy=True, template=template)) == {"converted": 3}
 
 
 @pytest.mark.parametrize("has_reports", [True, False])
@@ -130,6 +142,7 @@ def test_a_text_may_lose_half_or_under_fifty_words(archive, before, after):
     [
         *({name: True} for name in ("curate", "tidy", "fallback_extractor", "front_matter")),
         *({"newest_per_url": True}, {"extractor": "newspaper4k"}, {"template": "english"}),
+        {"keep_field": ["id"]},
     ],
     ids=str,
 )
@@ -204,6 +217,7 @@ def test_a_run_that_loses_its_lock_writes_no_more(archive):
     archive.remove("00")
     places = {"output_dir": str(archive.output), "report_dir": str(archive.reports)}
     parameters = RunParameters(manifest=str(archive.inputs), prune=True, max_prune_rate=1, **places)
+    time.sleep(CLOCK_TICK)
     with warm_workers():
         summary = run_without_prefect(parameters, LosingTheLock())
     assert summary.run["state"] == "Failed" and "lost the archive's lock" in message(summary)

@@ -136,6 +136,7 @@ def test_a_dry_run_past_the_rate_still_lists(archive):
     archive.remove("00", "01", "02")
     summary = archive.run(prune=True, dry_run=True)
     assert summary.removed == {"input_gone": 3} and "--max-prune-rate" in message(summary)
+    assert "no run will" not in message(summary)
     assert not summary.run["alert"] and len(archive.documents()) == 20
 
 
@@ -195,9 +196,8 @@ def test_what_somebody_edited_linked_or_added_stays(archive, tmp_path):
     assert summary.run["removed"] == 10
 
 
-@pytest.mark.parametrize("reports", ["reports", "other-reports"])
-def test_another_crawl_in_the_output_folder_keeps_its_documents(archive, tmp_path, reports):
-    other = Archive(tmp_path / "data", "other", reports=reports).fill(3, "other-", "Outra fonte")
+def test_another_crawl_in_the_output_folder_keeps_its_documents(archive, tmp_path):
+    other = Archive(tmp_path / "data", "other").fill(3, "other-", "Outra fonte")
     assert other.run(**ANY_RATE).run["removed"] == 0
     archive.remove("09")
     assert archive.run(**ANY_RATE).run["removed"] == 1
@@ -283,4 +283,4 @@ def test_what_a_killed_run_wrote_and_never_reported_is_pruned_too(archive, betwe
         archive.run(**between)
     assert archive.run(prune=True).run["removed"] == 2
     assert archive.documents() & {"00", "new", "edited"} == {"edited"}
-    assert not list(archive.reports.glob(".journal*"))
+    assert not list(archive.reports.rglob("*.pending"))

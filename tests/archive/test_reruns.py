@@ -3,14 +3,16 @@
 import os
 import shutil
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import duckdb
 import pandas
 import polars
 import pytest
 
+from article_md.archive.marker import MARKER
 from support.archive import SITE, Archive, counts, message
-from support.articles import article, comparable, save
+from support.articles import article, comparable, outputs, save
 from support.cli import article_md, run_here
 from support.servers import clean_env
 
@@ -44,7 +46,7 @@ def test_only_what_changed_is_opened(archive, tmp_path):
         log.write_text("")
         run_here(data, "--newest-per-url", "--prune", env=clean_env(PYTHONPATH=path, OPENS=log))
         opened = (line for line in log.read_text().splitlines() if line.startswith(str(data)))
-        assert {os.path.relpath(line, data) for line in opened} == expected
+        assert {os.path.relpath(line, data) for line in opened} - {f"markdown/{MARKER}"} == expected
 
 
 @pytest.mark.parametrize("had_document", [True, False])
@@ -94,31 +96,28 @@ def test_a_move_or_copy_converts_nothing_and_counts_nothing_twice(archive, tmp_p
     archive.remove("00")
     summary = archive.run(prune=True)
     assert counts(summary) == {"unchanged": 9, "rejected": 1} and not message(summary)
-    # An output folder that lives on beside its copy is an archive of its own.
-    archives = 2 if (carry, parts) == (shutil.copytree, "output") else 1
     entries = archive.table("catalog")
-    assert (summary.run["removed"], summary.run["failing"], len(entries)) == (
-        1,
-        1,
-        11 * archives - 1,
-    )
+    assert (summary.run["removed"], summary.run["failing"], len(entries)) == (1, 1, 10)
     assert {row["first_seen_at"] for row in entries} == {first.run["started_at"]}
     if carry is shutil.copytree and "output" in parts:
         assert (tmp_path / "data/markdown/00.md").exists()
 
 
-def test_a_run_on_a_copy_leaves_the_original_its_catalog(archive, tmp_path):
+def test_of_a_folder_and_its_copy_the_one_that_ran_last_is_the_archive(archive, tmp_path):
+    def exported():
+        return {r["id"]: Path(r["output_path"]).parent for r in archive.export_of_the_only_one()}
+
     archive.fill(4).run(tidy=True)
-    before = archive.table("catalog")
-    copy = Archive(tmp_path / "copy", reports=archive.reports)
-    shutil.copytree(archive.inputs, copy.inputs)
+    ids = exported().keys()
+    copy = Archive(tmp_path / "data", output="copy")
     shutil.copytree(archive.output, copy.output)
-    assert "--tidy" in message(copy.run())
-    copy.remove("00")
-    assert counts(copy.run(tidy=True, prune=True, max_prune_rate=1)) == {"unchanged": 3}
-    assert [row for row in archive.table("catalog") if row in before] == before
-    assert counts(archive.run(tidy=True, prune=True)) == {"unchanged": 4}
-    assert len(archive.documents()) == len(copy.documents()) + 1 == 4
+    assert "--tidy" in message(copy.run()) and exported() == dict.fromkeys(ids, archive.output)
+    assert counts(copy.run(tidy=True)) == {"unchanged": 4}
+    assert exported() == dict.fromkeys(ids, copy.output)
+    archive.remove("00")
+    archive.add("01", None, "Corrigida")
+    copy.run(tidy=True, prune=True, max_prune_rate=1)
+    assert not archive.run(tidy=True).warnings and outputs(archive.output) == outputs(copy.output)
 
 
 def test_a_move_of_everything_is_found_however_many_inputs_changed(archive, tmp_path):

@@ -66,8 +66,9 @@ def test_a_document_that_only_the_journal_of_format_2_names_is_ours(tmp_path):
     folder = shutil.copytree(SAMPLES[0], tmp_path / "news")
     archive = Archive(folder, "articles", "documents", "records")
     (document := archive.output / "sequia.md").write_text("As a killed run left it.\n")
-    note = [str(archive.inputs / "sequia.json"), str(document), digest(document), 25]
-    archive_id = archive.table("catalog")[0]["archive_id"]
+    known = archive.catalog()["sequia"]
+    note = [known["input_path"], known["output_path"], digest(document), 25]
+    archive_id = known["archive_id"]
     (archive.reports / f".journal-{archive_id}").write_text(f'\n{json.dumps(note)}\n["cut')
     assert archive.rows(archive.run(**FLAGS))["sequia"]["status"] == "converted"
     assert "killed" not in archive.text("sequia") and not list(archive.reports.glob(".journal*"))

@@ -27,9 +27,9 @@ def test_it_opens_whole_and_a_run_carries_it_on(tmp_path, lost):
     odd = {name: status for name, status in archive.statuses().items() if status != "converted"}
     vanished = {} if lost == "catalog" else {"sequia": "gone"}  # only a run can see that again
     assert odd == {"faro": "superseded", "cortado": "rejected"} | vanished
-    assert len(archive.catalog()) == 13
+    assert len(archive.entries()) == 13
 
-    first_seen = archive.catalog()["ponte"]["first_seen_at"]
+    first_seen = archive.entries()["ponte"]["first_seen_at"]
     shutil.copytree(EXAMPLES / "articles", archive.inputs)
     run = archive.run(curate=True, force=True).run
     assert (run["state"], run["sequence"]) == ("Completed", 6)

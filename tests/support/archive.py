@@ -70,6 +70,10 @@ class Archive:
         records = [record for batch in export.batches() for record in batch]
         return {Path(record["output_path"]).stem: record for record in records}, export.cursor
 
+    def export_of_the_only_one(self):
+        export = Export(read_archive(str(self.reports), None, print), None, False)
+        return [record for batch in export.batches() for record in batch]
+
     def remove(self, *names):
         for name in names:
             (self.inputs / f"{name}.json").unlink()
@@ -102,7 +106,7 @@ class Archive:
         return by_name
 
     def statuses(self):
-        return {name: row["status"] for name, row in self.catalog().items()}
+        return {name: row["status"] for name, row in self.entries().items()}
 
     def history(self, warn=print):
         return History(ReportStore(str(self.reports)), warn)
@@ -147,6 +151,17 @@ def as_first_format(reports):
             version = [[1] * len(rows)]
             rows = rows.replace_schema_metadata({"schema_version": "1"})
             pq.write_table(with_column(rows, "schema_version", version), path)
+
+
+def mentions(reports, text):
+    """The parts of a report folder in which any file holds this text."""
+
+    def content(path):
+        return str(pq.read_table(path).to_pylist()).encode() if path.suffix == ".parquet" else b""
+
+    files = (path for path in reports.rglob("*") if path.is_file())
+    found = (path for path in files if text.encode() in path.read_bytes() + content(path))
+    return {path.relative_to(reports).parts[0] for path in found}
 
 
 def counts(summary):

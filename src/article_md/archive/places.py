@@ -6,6 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
+from article_md.archive.entry import HAS_DOCUMENT, changed
+from article_md.archive.rows import GONE, RunRow
 from article_md.archive.schema import with_column
 
 
@@ -36,6 +38,23 @@ def move_inputs(catalog: Catalog, old: str, new: str) -> None:
     _rewrite(catalog, (pc.field("input_root") == old) | (pc.field("source_root") == old), moved)
     if catalog.head.input_root == old:
         catalog.head.input_root = new
+
+
+def follow_second_root(catalog: Catalog, run: RunRow) -> int:
+    """Under another input root a file has another name, and so another entry.
+
+    One with no document is forgotten, so that nothing fails twice. Returns how many have one.
+    """
+    entries, is_here = catalog.entries, pc.field("input_root") == run["input_root"]
+    others = entries.where(~is_here, ["input_name", "input_path", "output_sha256"])
+    if not len(others):
+        return 0
+    is_here &= pc.field("input_path").isin(others["input_path"].combine_chunks())
+    paths = entries.where(is_here, ["input_path"])[0].combine_chunks()
+    others = others.filter(pc.field("input_path").isin(paths))
+    for bare in entries.each(others.filter(~HAS_DOCUMENT)["input_name"]):
+        catalog.apply(entries, [changed(known, {"status": GONE}, run) for known in bare])
+    return len(others.filter(HAS_DOCUMENT))
 
 
 def _rewrite(

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from article_md import storage
 from article_md.archive import entry
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import HAS_DOCUMENT, IS_FAILING, IS_LIVE
+from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.history import is_partial
-from article_md.archive.places import move_inputs
+from article_md.archive.places import follow_second_root, move_inputs
 from article_md.archive.rows import from_storable, storable
 from article_md.archive.schema import joined_column
 from article_md.model.errors import some_of
@@ -51,7 +51,7 @@ def _remove(run: Run, plan: Plan) -> str:
         fault = _prune(run, plan, remover)
     if parameters.newest_per_url and len(run.selected) and (parameters.dry_run or not fault):
         remover.remove(_superseded(run))
-    _follow_second_root(run, remover)
+    _warn_of_second_root(run)
     if is_whole and len(run.selected) and not fault:
         remover.follow(_unattended_changes(run.catalog))
         if rules:
@@ -84,24 +84,9 @@ def _follow_moved_inputs(run: Run, plan: Plan) -> None:
             move_inputs(run.catalog, old, run.report.row["input_root"])
 
 
-def _follow_second_root(run: Run, remover: Remover) -> None:
-    """Under another input root, the same file has another name, and so another entry."""
-    entries, root = run.catalog.entries, run.report.row["input_root"]
-    others = entries.where(
-        pc.field("input_root") != root, ["input_name", "input_path", "status", "output_sha256"]
-    )
-    if not len(others):
-        return
-    is_here = (pc.field("input_root") == root) & pc.field("input_path").isin(
-        others["input_path"].combine_chunks()
-    )
-    others = others.filter(
-        pc.field("input_path").isin(entries.where(is_here, ["input_path"])[0].combine_chunks())
-    )
-    remover.mark_gone(others.filter(IS_FAILING & ~HAS_DOCUMENT)["input_name"])  # or it fails twice
-    if root != (own_root := run.catalog.head.input_root) and (
-        copies := len(others.filter(HAS_DOCUMENT))
-    ):
+def _warn_of_second_root(run: Run) -> None:
+    root, own_root = run.report.row["input_root"], run.catalog.head.input_root
+    if (copies := follow_second_root(run.catalog, run.report.row)) and root != own_root:
         run.report.warn(
             f"the input root {root} is not this archive's, {own_root}, so {copies:,} of the inputs "
             "have a second document under another name. Give --input-root"

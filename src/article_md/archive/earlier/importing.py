@@ -13,7 +13,7 @@ from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.history import History, is_whole, whole_run_record
 from article_md.archive.lasting import lasting_options
 from article_md.archive.log import Log
-from article_md.archive.places import follow_output
+from article_md.archive.places import follow_output, follow_second_root
 from article_md.archive.rows import Row, RunRow, parameters_of
 from article_md.archive.schema import mask, rows_of, with_column
 from article_md.archive.store import ScratchStore, StoredFile
@@ -39,8 +39,10 @@ def import_archive(log: Log, history: History, runs: list[RunRow], id_prefix: st
         catalog.apply(catalog.entries, with_output_names(_entries_in(shard), output_dirs))
     lacking = [run for run in runs if not old or run["sequence"] > old["sequence"]]
     last_whole = next(filter(is_whole, reversed(runs)), None)
-    for run in lacking:
+    for before, run in zip([None, *lacking], lacking, strict=False):
         replay(catalog, history, run)
+        if not before or before["input_root"] != run["input_root"]:
+            follow_second_root(catalog, run)
         if run is last_whole:
             first_format.mark_vanished(catalog, run, history.rows)
 

@@ -124,9 +124,9 @@ def converted(loaded: stages.Loaded, options: LoadedOptions) -> stages.Document 
 
 def _read(document: bytes, row: Row) -> Text:
     """A document as it stands. One that has lost its title or its source keeps the catalog's."""
-    known = {name: row[name] for name in METADATA_COLUMNS}
+    known = {name: row[name] for name in METADATA_COLUMNS if row[name] is not None}
     header, body = read_document_text(document.decode(errors="replace"), known=known)
-    required = {name: header.get(name) or known[name] or "" for name in ("title", "original_url")}
+    required = {name: header.get(name) or row[name] or "" for name in ("title", "original_url")}
     values: Row = known | header | required
     columns: Row = dict(of_metadata(Metadata(**values)))
     if "publish_date" in header:
