@@ -59,7 +59,7 @@ class History:
         if not len(self._table):
             raise RunError(
                 f"There is no report in {self.store.folder}. "
-                "Give the folder that `article-md run` had as --report-dir."
+                "Give the folder that `article-md run` had as --report-dir, or run again."
             )
         if not wanted:
             return self.runs(last=1)[0]

@@ -79,6 +79,11 @@ def open_archive(
         others = records.logs(but_for=archive_id)
         if not log.exists:
             _begin(log, marker, output_dir, History(store, warn), bool(others))
+            if marker and storage.fingerprints_below(output_dir):
+                warn(
+                    f"{report_dir} has no records of this archive, so they begin again. A document "
+                    "that differs from its input's is replaced, and kept as a version"
+                )
         for other in others if claim else ():
             mend_if_changed(other, report_dir, warn)
         catalog = Catalog(store, log, warn)
@@ -120,7 +125,7 @@ def _begin(
     for report_dir in marker.report_dirs(output_dir) if marker else ():
         if report_dir != history.store.folder and knows(report_dir, log.archive_id):
             raise RunError(
-                f"Nothing was written: the records of {output_dir} are in {report_dir}, and not in "
+                f"No document was written: the records of {output_dir} are in {report_dir}, and not in "
                 f"{history.store.folder}. Give --report-dir {report_dir}."
             )
     # The folder's first archive has the export's plain ids.

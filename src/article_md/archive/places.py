@@ -46,14 +46,23 @@ def follow_second_root(catalog: Catalog, run: RunRow) -> int:
     One with no document is forgotten, so that nothing fails twice. Returns how many have one.
     """
     entries, is_here = catalog.entries, pc.field("input_root") == run["input_root"]
-    others = entries.where(~is_here, ["input_name", "input_path", "output_sha256"])
+    columns = ["input_name", "input_path", "output_sha256", "failing_since"]
+    others = entries.where(~is_here, columns)
     if not len(others):
         return 0
     is_here &= pc.field("input_path").isin(others["input_path"].combine_chunks())
-    paths = entries.where(is_here, ["input_path"])[0].combine_chunks()
-    others = others.filter(pc.field("input_path").isin(paths))
+    ours = entries.where(is_here, columns)
+    others = others.filter(pc.field("input_path").isin(ours["input_path"].combine_chunks()))
     for bare in entries.each(others.filter(~HAS_DOCUMENT)["input_name"]):
-        catalog.apply(entries, [changed(known, {"status": GONE}, run) for known in bare])
+        since = {old["input_path"]: old["failing_since"] for old in bare if old["failing_since"]}
+        heirs = ours.filter(pc.field("input_path").isin(pa.array(since, pa.string())))
+        news = [
+            heir | {"failing_since": min(heir["failing_since"], since[heir["input_path"]])}
+            for heir in entries.get(
+                heirs.filter(pc.field("failing_since").is_valid())[0].to_pylist()
+            ).values()
+        ]
+        catalog.apply(entries, [*news, *(changed(old, {"status": GONE}, run) for old in bare)])
     return len(others.filter(HAS_DOCUMENT))
 
 

@@ -67,6 +67,7 @@ class Rerun:
             has_document = known["output_sha256"].is_valid().combine_chunks()
             with_document.append(found.filter(pc.and_not(has_document, stands)))
             is_converted = (pc.field("status") == "converted") & ~pc.field("is_excluded")
+            is_converted &= pc.field("edited_sha256").is_null()
             outdated += known.filter(is_converted & ~self._has_same_options()).num_rows
         stood = pa.concat_arrays(standing)
         to_do = indexes.filter(pc.invert(pc.is_in(indexes, stood)))

@@ -82,7 +82,9 @@ def unused_tables(rules: SiteRules, catalog: Catalog) -> str | None:
         for name in ("article_id", "address_id"):
             used.update(entries[name].filter(pc.is_in(entries[name], ids)).to_pylist())
     if not used.issuperset(rules.article_tables):  # a takedown outlasts its article's inputs
-        used.update(catalog.past.where(pc.field("article_id").isin(ids), ["article_id"])[0].to_pylist())
+        used.update(
+            catalog.past.where(pc.field("article_id").isin(ids), ["article_id"])[0].to_pylist()
+        )
     tables = rules.host_tables | rules.article_tables
     unused = [f'["{name}"]' for key, name in tables.items() if key not in used]
     return f"no article matches the site rules for {some_of(unused)}" if unused else None

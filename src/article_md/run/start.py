@@ -1,5 +1,6 @@
 """Starting a run: lock the archive, read the manifest, and choose the entries to take."""
 
+import os
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,9 +12,10 @@ import pyarrow as pa
 from article_md import storage
 from article_md.archive.history import is_partial
 from article_md.archive.lasting import flags_beyond, lasting_options
+from article_md.archive.marker import MARKER
 from article_md.archive.opening import Archive, open_archive
 from article_md.archive.places import follow_output
-from article_md.archive.rows import RunRow, storable
+from article_md.archive.rows import from_storable, storable
 from article_md.archive.settling import settle
 from article_md.archive.summary import RunSummary
 from article_md.engine.stop import Stop, StoppedError, signals_raising
@@ -121,7 +123,7 @@ def _start(parameters: RunParameters, report: RunReport, stop: Stop, locks: Exit
     report.watcher.step("Looking for what has changed", entries)
     _check_options(parameters, archive, report)
     report.row |= {"archive_id": catalog.archive_id, "input_root": storable(entries.root)}
-    _join(parameters, archive, report.row)
+    _join(parameters, archive, report)
     follow_copies(parameters.options.rules, catalog)
     selected = select(parameters, entries, catalog, report.warn)
     report.expect(entries, selected)
@@ -150,12 +152,18 @@ def _check_options(parameters: RunParameters, archive: Archive, report: RunRepor
         )
 
 
-def _join(parameters: RunParameters, archive: Archive, row: RunRow) -> None:
+def _join(parameters: RunParameters, archive: Archive, report: RunReport) -> None:
     """Make this folder the archive's, and take in what earlier runs left pending."""
     catalog, head, rules = archive.catalog, archive.catalog.head, parameters.options.rules
     if archive.claim and not storage.is_remote(archive.output_dir):
         with storage.writing_in(archive.output_dir, "--output-dir"):
             local.check_writable(archive.output_dir)
+    row, last_place = report.row, from_storable(head.output_dir)
+    if last_place not in ("", archive.output_dir) and os.path.exists(f"{last_place}/{MARKER}"):
+        report.watcher.note(
+            f"This folder is a copy of {last_place}. The one that ran last is the archive, and is "
+            f"exported. To keep both, delete {MARKER} from one."
+        )
     before = head.output_dir, head.report_dir, head.cleared, head.is_imported
     head.output_dir, head.report_dir = row["output_dir"], row["report_dir"]
     head.input_root, head.is_imported = head.input_root or row["input_root"], False
