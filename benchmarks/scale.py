@@ -1,100 +1,83 @@
-"""What a night costs: a rerun against the first run, and commands beside a year of hourly runs."""
+"""What a night costs: against the first run, against another revision, and after many nights.
 
-import os
+`--files 0` or `--nights 0` leaves that part out.
+"""
+
 import shutil
-import time
-from datetime import timedelta
+from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from article_md.archive.schema import SCHEMAS, columns_of, conformed
-from article_md.archive.store import encoded
-from common import ARTICLE_MD, arguments, run_command, scratch, timed, workload
+from common import Cost, argument_parser, cost_of, median_cost, run_command, scratch, workload
+from lifetime import COMPARED, EARLY, late_against_early
+from revision import unpacked
 
 FLAGS = ("--no-prefect", "--max-failure-rate", 1)
-FIRST_FORMAT = Path(__file__).parents[1] / "tests/report/schema-v1"
-ROUNDS = 3
+THIS = "this tree"
+FIRST = "a first run"
+
+Sides = dict[str, dict[str, str] | None]  # environments, by name
+Round = dict[str, dict[str, Cost]]  # by kind of night, and then by side
 
 
-def bare_stat(*folders: Path) -> float:
-    started = time.perf_counter()
-    for top in folders:
-        for folder, _, names in os.walk(top):
-            for name in names:
-                os.stat(f"{folder}/{name}")
-    return time.perf_counter() - started
-
-
-def reruns(articles: list[Path], files: int, folder: Path) -> None:
-    source = workload(articles, files, folder / "in")
-    command = run_command(source, folder, *FLAGS)
-    first = timed(*command)
-    times = {"nothing new": min(timed(*command) for _ in range(ROUNDS))}
-    times["a bare stat of both trees"] = bare_stat(source, folder / "markdown")
+def nights_of(articles: list[Path], files: int, source: Path) -> Iterator[str]:
+    """Before each kind of night, leaves the inputs as it finds them."""
+    yield FIRST
+    yield "nothing new"
     workload(articles, files // 100, source / "new")
-    times["1% new"] = timed(*command)
-    print(f"{files:,} files, first run: {first:.1f} s")
-    for name, seconds in times.items():
-        print(f"  {name}: {seconds:.1f} s, {seconds / first:.3f}", flush=True)
+    yield "1% new"
+    shutil.rmtree(source / "new")
 
 
-def write_history(reports: Path, runs: int, version: int) -> None:
-    """Replace a report of one run by as many hourly copies, each with its own id."""
-    real = {name: pq.read_table(reports / name) for name in ("files", "runs")}
-    schemas = SCHEMAS
-    if version == 1:
-        schemas = {name: pq.read_schema(next(FIRST_FORMAT.glob(f"{name}/*/*"))) for name in real}
-    shutil.rmtree(reports)
-    for number in range(1, runs + 1):
-        start = real["runs"]["started_at"][0].as_py() - timedelta(hours=runs - number + 1)
-        run_id = f"{start:%Y%m%dT%H%M%S.%f}Z-{number:06x}"
-        own = {"run_id": run_id, "sequence": number, "schema_version": version}
-        own |= dict.fromkeys(("started_at", "finished_at", "processed_at"), start)
-        for name, stem in (("files", f"{run_id}-000000"), ("runs", run_id)):
-            rows = conformed(columns_of(real[name]) | own, schemas[name], len(real[name]))
-            path = reports / name / f"run_date={start:%Y-%m-%d}" / f"{stem}.parquet"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_part(rows, path, version)
+def rounds_of(articles: list[Path], files: int, sides: Sides, rounds: int) -> Iterator[Round]:
+    with scratch() as folder:
+        source = workload(articles, files, folder / "in")
+        for number in range(rounds):
+            order = list(enumerate(sides.items()))[:: -1 if number % 2 else 1]
+            yield {
+                night: {
+                    side: cost_of(*run_command(source, folder / f"out/{n}", *FLAGS), env=env)
+                    for n, (side, env) in order
+                }
+                for night in nights_of(articles, files, source)
+            }
+            shutil.rmtree(folder / "out")
 
 
-def write_part(rows: pa.Table, path: Path, version: int) -> None:
-    if version == 1:
-        pq.write_table(rows, path, compression="zstd")
-    else:
-        path.write_bytes(encoded(rows))
+def spread(ratios: tuple[float, ...]) -> str:
+    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
-def command_times(source: Path, folder: Path) -> dict[str, float]:
-    commands = {
-        "run": run_command(source, folder, *FLAGS),
-        "--only-failed": run_command(source, folder, *FLAGS, "--only-failed"),
-        "report": [ARTICLE_MD, "report", folder / "reports"],
-        "report --html": [ARTICLE_MD, "report", folder / "reports", "--html", folder / "page.html"],
-    }
-    return {name: min(timed(*words) for _ in range(ROUNDS)) for name, words in commands.items()}
-
-
-def beside_history(source: Path, runs: int, version: int, folder: Path) -> None:
-    for name in ("one", "many"):
-        timed(*run_command(source, folder / name, *FLAGS))
-    write_history(folder / "many/reports", runs, version)
-    build = timed(*run_command(source, folder / "many", *FLAGS))
-    print(f"{runs:,} runs in format {version}, the run that builds the catalog: {build:.0f} s")
-    one, many = (command_times(source, folder / name) for name in ("one", "many"))
-    for name, seconds in many.items():
-        print(f"  {name}: {seconds:.2f} s, {seconds / one[name]:.2f} of its time beside one run")
+def show(rounds: list[Round], against: str | None) -> None:
+    first = median_cost([costs[FIRST][THIS] for costs in rounds])
+    for night in rounds[0]:
+        own = [costs[night][THIS] for costs in rounds]
+        print(f"{night}: {median_cost(own)}")
+        if night != FIRST:
+            print(f"  against {FIRST}: {median_cost(own).against(first)}")
+        if against:
+            other = [costs[night][against] for costs in rounds]
+            ratios = ((a.wall / b.wall, a.cpu / b.cpu) for a, b in zip(own, other, strict=True))
+            wall, cpu = map(spread, zip(*ratios, strict=True))
+            print(f"  against {against} ({median_cost(other)}): wall {wall}, CPU {cpu}")
 
 
 def main() -> None:
-    options = arguments(__doc__, files=200_000, runs=8760)
-    if options.files:
-        with scratch() as folder:
-            reruns(sorted(options.articles.glob("*.json")), options.files, folder)
-    for version in (2, 1) if options.runs else ():
-        with scratch() as folder:
-            beside_history(options.articles, options.runs, version, folder)
+    parser = argument_parser(__doc__, files=200_000, rounds=3, nights=1000, documents=1000)
+    parser.add_argument("--against", metavar="REVISION", help="a git revision to run in turns")
+    options = parser.parse_args()
+    if 0 < options.nights < EARLY.stop + COMPARED:
+        parser.error(f"--nights must be 0, or at least {EARLY.stop + COMPARED}")
+    with scratch() as folder:
+        if options.files:
+            sides: Sides = {THIS: None}
+            if options.against:
+                sides[options.against] = unpacked(options.against, folder / "revision")
+            articles = sorted(options.articles.glob("*.json"))
+            print(f"{options.files:,} files, medians of {options.rounds} rounds", flush=True)
+            show(list(rounds_of(articles, options.files, sides, options.rounds)), options.against)
+        if options.nights:
+            late_against_early(folder, options.documents, options.nights, options.rounds)
 
 
 if __name__ == "__main__":

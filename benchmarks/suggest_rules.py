@@ -7,11 +7,14 @@ Nine in ten are of one host, and the rest are of hosts with a hundred each.
 
 import argparse
 import tomllib
+from collections.abc import Iterator
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
+from article_md.archive.rows import Row
 from common import ARTICLE_MD, run_command, scratch, timed
-from enlarging import enlarging
+from enlarging import enlarge
 from memory import watch
 from support.articles import article, prose, save
 from support.servers import clean_env
@@ -26,11 +29,14 @@ def make_archive(folder: Path, documents: int, paragraphs: int) -> None:
         data = article("".join(f"<p>{text}</p>" for text in texts), title=prose(number, 6))
         save(folder / f"in/{number}.json", data)
     timed(*run_command(folder / "in", folder, "--no-prefect"))
-    with enlarging(folder) as (catalog, entries):
-        for number, entry in enumerate(islice(cycle(entries), documents - CONVERTED)):
-            host = entry["host"] if number % 10 else f"site{number // 1000}.example"
-            copy = {"input_name": f"more/{number}.json", "article_id": f"{number:032x}"}
-            catalog.put([entry | copy | {"host": host}])
+    enlarge(folder, partial(as_other_articles, max(documents - CONVERTED, 0)))
+
+
+def as_other_articles(count: int, entries: list[Row]) -> Iterator[Row]:
+    for number, entry in enumerate(islice(cycle(entries), count)):
+        host = entry["host"] if number % 10 else f"site{number // 1000}.example"
+        copy = {"input_name": f"more/{number}.json", "article_id": f"{number:032x}"}
+        yield entry | copy | {"host": host}
 
 
 def main() -> None:
