@@ -121,7 +121,8 @@ def _identified(article: Article, crawled_at: datetime | None) -> Article:
 def identity_of(article: Article) -> dict[str, Any]:
     """The report's columns by which rules find an article. They say nothing of its content."""
     names = ("canonical_host", "article_id", "address_id")
-    return {"host": host_of(article.address or "")} | {n: getattr(article, n) for n in names}
+    facts = {"host": host_of(article.address or "")} | {n: getattr(article, n) for n in names}
+    return {name: value for name, value in facts.items() if value}
 
 
 def _with_rules(article: Article, site_rules: SiteRules, options: Options) -> Article:

@@ -262,13 +262,12 @@ def test_a_gzipped_article_keeps_its_history(tmp_path, visit):
     assert "0 began to fail 1 fixed 1 added" in words(visit(write_page(tmp_path)), "#news")
 
 
-def test_archives_that_share_a_report_can_be_told_apart(tmp_path, visit):
+def test_of_archives_that_share_a_report_the_page_shows_one(tmp_path, visit):
     for name in ("one", "two"):
         save(tmp_path / name / "same.json", article(""))
         run(tmp_path, "--output-dir", f"out-{name}", manifest=name)
-    page = visit(write_page(tmp_path))
-    assert listed(page) == ["same", "same"] and page.locator("#runs tbody tr").count() == 1
-    page.select_option("[name=archive]", label=f"{tmp_path / 'out-one'} (1)")
+    page = visit(write_page(tmp_path, "--output-dir", "out-one"))
+    assert listed(page) == ["same"] and page.locator("#runs tbody tr").count() == 1
     assert copied(page) == str(tmp_path / "one/same.json")
 
 

@@ -59,7 +59,7 @@ def test_a_row_describes_its_file(tmp_path):
         "images_kept": 1,
         "images_dropped": 1,
         "text_retention": 1.0,
-        "schema_version": 3,
+        "schema_version": 4,
     }
     assert {name: row[name] for name in expected} == expected
     assert dict(row["field_sources"])["publish_date"] == "newspaper4k.publish_date"

@@ -44,7 +44,7 @@ def test_the_flow_on_a_cluster_and_a_bucket_gives_the_same_as_a_local_run(
     assert finished_tasks(plain_server, run["flow_run_id"], 4)
 
     run_here(tmp_path, manifest=EXAMPLES / "manifest.txt")
-    assert (bucket.read("markdown"), comparable(rows)) == results(tmp_path)
+    assert (bucket.documents(), comparable(rows)) == results(tmp_path)
 
 
 def test_the_flow_on_a_cluster_prunes_and_keeps_the_newest_crawl(cluster, plain_server, tmp_path):

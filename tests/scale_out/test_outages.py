@@ -35,7 +35,7 @@ def after_some_writes(fault, methods, requests=10**9):
 
     def refuse(method, path):
         nonlocal is_down
-        is_down = is_down or (method == "PUT" and next(writes) >= 10)
+        is_down = is_down or (path.endswith(".md") and method == "PUT" and next(writes) >= 10)
         return fault if is_down and method in methods and next(refusals) < requests else None
 
     return refuse
@@ -55,7 +55,7 @@ def test_it_stops_with_one_message_blames_no_file_and_resumes(
     assert (done.returncode, counts["state"], counts["failed"]) == (1, "Failed", 0)
     assert cause in done.stderr and done.stderr.count("\n") == 1 and "space" not in done.stderr
     assert (counts["converted"], counts["cancelled"]) == (10, FILES - 10)
-    assert len(bucket.read("markdown")) == 10
+    assert len(bucket.documents()) == 10
 
     _, counts = run(bucket, tmp_path)
     assert (counts["unchanged"], counts["converted"]) == (10, FILES - 10)

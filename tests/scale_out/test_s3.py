@@ -39,12 +39,12 @@ def run(bucket, folder, *flags, manifest="in/manifest.txt", port=None, **env):
 def test_a_bucket_gives_the_same_as_a_disk_and_resumes(bucket, local, tmp_path):
     done, _, rows = run(bucket, tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
-    assert (bucket.read("markdown"), comparable(rows)) == local
+    assert (bucket.documents(), comparable(rows)) == local
 
     bucket.upload({"articles/ponte.md": b"", "articles/faro.md": b"edited"}, "markdown")
     _, counts, _ = run(bucket, tmp_path)
     assert (counts["converted"], counts["unchanged"]) == (1, 10)
-    assert bucket.read("markdown") == local[0] | {"articles/faro.md": b"edited"}
+    assert bucket.documents() == local[0] | {"articles/faro.md": b"edited"}
 
     places = [f"{bucket.url}/reports", "--html", f"{bucket.url}/pages/report.html"]
     shown = article_md("report", *places, cwd=tmp_path, env=clean_env(**bucket.settings))
@@ -66,7 +66,7 @@ def test_throttling_is_retried_but_a_missing_key_or_denial_is_not(bucket, local,
     bucket.upload({"manifest.txt": manifest, "empty.json": b""}, "in")
     with bucket.proxy(refuse) as port:
         done, _, rows = run(bucket, tmp_path, port=port, AWS_MAX_ATTEMPTS=1)
-    assert bucket.read("markdown") == local[0]
+    assert bucket.documents() == local[0]
     attempts = {row["input_path"].rpartition("/")[2]: row["attempts"] for row in rows}
     assert (attempts["ponte.json"], attempts["faro.json"], attempts["safra.json"]) == (2, 3, 1)
     assert [row["error_code"] for row in rows[-3:]] == [
@@ -83,7 +83,7 @@ def test_a_run_comes_through_503s_on_every_kind_of_request(bucket, local, tmp_pa
     with bucket.proxy(lambda *_: 503 if next(count) % 6 == 0 else None) as port:
         _, _, rows = run(bucket, tmp_path, port=port)
     rows = [row | {"attempts": min(row["attempts"], 1)} for row in rows]
-    assert (bucket.read("markdown"), comparable(rows)) == local
+    assert (bucket.documents(), comparable(rows)) == local
 
 
 def test_a_cut_download_of_any_file_is_retried(bucket, local, tmp_path):
@@ -96,7 +96,7 @@ def test_a_cut_download_of_any_file_is_retried(bucket, local, tmp_path):
 
     with bucket.proxy(cut_the_first) as port:
         _, _, rows = run(bucket, tmp_path, port=port)
-        assert bucket.read("markdown") == local[0]
+        assert bucket.documents() == local[0]
         assert [row["attempts"] for row in rows if "ponte" in row["input_path"]] == [2]
         _, counts, _ = run(bucket, tmp_path, port=port)
     assert counts["unchanged"] == 11
@@ -111,7 +111,7 @@ def test_keys_are_taken_literally(bucket, tmp_path, manifest):
     bucket.upload(dict.fromkeys(keys, content) | {"list.txt": listed.encode()}, "odd")
     _, counts, rows = run(bucket, tmp_path, manifest=manifest)
     assert [row["input_path"] for row in rows] == [f"{bucket.url}/odd/{key}" for key in keys]
-    assert counts["converted"] == len(bucket.read("markdown")) == 3
+    assert counts["converted"] == len(bucket.documents()) == 3
 
 
 def test_a_denied_output_stops_the_run(bucket, tmp_path):
@@ -135,7 +135,7 @@ def test_a_listing_of_over_a_thousand_keys_is_complete(bucket, tmp_path):
     bucket.upload({f"a/{number:04d}.txt": b"" for number in range(1001)} | {".x/a.json": b""}, "in")
     _, counts, rows = run(bucket, tmp_path, "--dry-run", manifest="in")
     assert counts["files"] == 12 and rows[0]["input_path"].endswith("in/articles/biblioteca.json")
-    assert bucket.read("markdown") == {}
+    assert bucket.documents() == {}
 
 
 def test_credentials_in_an_address_are_refused_unseen(tmp_path):

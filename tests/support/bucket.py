@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import boto3
 
+from article_md.archive.marker import MARKER
 from support.proxy import proxy
 
 
@@ -33,6 +34,9 @@ class Bucket:
 
     def proxy(self, refuse=lambda method, path: None, **options):
         return proxy(urlsplit(self.settings["AWS_ENDPOINT_URL"]).port, refuse=refuse, **options)
+
+    def documents(self, folder="markdown"):
+        return {name: data for name, data in self.read(folder).items() if name != MARKER}
 
     def read(self, folder):
         listing = self._client.get_paginator("list_objects_v2")

@@ -125,8 +125,8 @@ def _begin(
     for report_dir in marker.report_dirs(output_dir) if marker else ():
         if report_dir != history.store.folder and knows(report_dir, log.archive_id):
             raise RunError(
-                f"No document was written: the records of {output_dir} are in {report_dir}, and not in "
-                f"{history.store.folder}. Give --report-dir {report_dir}."
+                f"No document was written: the records of {output_dir} are in {report_dir}, "
+                f"and not in {history.store.folder}. Give --report-dir {report_dir}."
             )
     # The folder's first archive has the export's plain ids.
     log.head.id_prefix = marker.id_prefix if marker else log.archive_id * has_others

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from article_md.archive import entry, versions
 from article_md.archive.catalog import Catalog
-from article_md.archive.protection import digest_of
+from article_md.archive.protection import digest_of, with_our_line_ends
 from article_md.archive.rows import ON_REQUEST, Row, RunRow
+from article_md.document.layout import source_in
 from article_md.document.reading import read_document_text
+from article_md.model.addresses import address_id, host_of
 from article_md.model.document import VERSION_LENGTH
 
 _OF_A_DOCUMENT = (
@@ -50,7 +52,13 @@ def keep_versions(catalog: Catalog, rows: list[tuple[Row, Row | None]], run: Run
     sent = [(row, known) for row, known in rows if "to_keep" in row]
     keys = [document_key(row["output_name"], digest_of(row["to_keep"])) for row, _ in sent]
     earlier = catalog.past.get(keys)
-    found = (_version(*pair, earlier.get(key)) for pair, key in zip(sent, keys, strict=True))
+    found = [_version(*pair, earlier.get(key)) for pair, key in zip(sent, keys, strict=True)]
+    pairs = zip(found, sent, strict=True)
+    if catalog.head.cleared and any(
+        v and v["article_id"] != r["article_id"] for v, (r, _) in pairs
+    ):
+        catalog.head.cleared = []  # another article's document may be one that is taken down
+        catalog.commit()
     held = (
         row | row["held_back"] | {"reason": "held_back"} for row, _ in rows if "held_back" in row
     )
@@ -82,11 +90,22 @@ def _version(row: Row, known: Row | None, earlier: Row | None) -> Row | None:
     if earlier and (earlier["version"] == row["version"] or earlier["reason"] in ON_REQUEST):
         return None
     # An edit, a restored document or an unknown file, which only its own header describes.
-    article = known if known and _has_document(known) else row
+    is_known = bool(known and _has_document(known))
+    article = known if known and is_known else row if reason == "taken_over" else {}
+    return version_of_file(content, reason, article, earlier) | place
+
+
+def version_of_file(content: bytes, reason: str, article: Row, earlier: Row | None) -> Row:
+    """It is that article's, unless it names another source."""
+    text, digest = with_our_line_ends(content).decode(errors="replace"), digest_of(content)
     crawl = {name: article.get(name) for name in (*entry.IDENTITY, "original_url", "input_name")}
-    crawl["title"] = read_document_text(content.decode(errors="replace")).header.get("title")
-    crawl["crawled_at"] = known and known["crawled_at"]
+    source = source_in(text)
+    if source and (own := address_id(source)) not in (crawl["article_id"], crawl["address_id"]):
+        crawl |= {"article_id": own, "address_id": own, "original_url": source}
+        crawl |= {"host": host_of(source), "canonical_host": None}
+    crawl["title"] = read_document_text(text).header.get("title")
+    crawl["crawled_at"] = article.get("crawled_at")
     crawl["version"] = digest[:VERSION_LENGTH]
     if earlier and earlier["version"]:
         crawl |= {name: earlier[name] for name in ("article_id", "version", "crawled_at")}
-    return versions.version_from(crawl | place, content, reason)
+    return versions.version_from(crawl, content, reason)

@@ -152,7 +152,8 @@ class Table:
         for number, _ in self._positions(self._waiting[self.key].combine_chunks()):
             is_here = pc.is_in(rest[self.key], self._keys[number])
             rows = pa.concat_tables([self._unchanged(self._read(number)), rest.filter(is_here)])
-            self.write(number, rows, revision)
+            in_place = pc.sort_indices(pc.index_in(rows[self.key], self._keys[number]))
+            self.write(number, rows.take(in_place), revision)
             rest = rest.filter(pc.invert(is_here))
         number = 0
         while len(rest):

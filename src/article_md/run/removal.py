@@ -44,6 +44,11 @@ def _remove(run: Run, plan: Plan) -> str:
         )
     if rules:
         take_down(run, rules, remover)
+        if is_whole and rules.takedowns():
+            remover.take_down_intruders(_unattended_changes(run.catalog))
+            remover.take_down_intruders(
+                run.catalog.entries.keys(pc.field("edited_sha256").is_valid())
+            )
     if fault := _too_few_entries(run):
         return fault
     if is_whole:

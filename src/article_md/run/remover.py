@@ -13,9 +13,9 @@ from article_md.archive import entry as entries
 from article_md.archive import versions
 from article_md.archive.documents import read_document
 from article_md.archive.lock import check_held
-from article_md.archive.outcomes import past_document
+from article_md.archive.outcomes import document_key, past_document, version_of_file
 from article_md.archive.protection import State, digest_of, state_of
-from article_md.archive.rows import DELETIONS, GONE, Row, storable
+from article_md.archive.rows import DELETIONS, GONE, ON_REQUEST, Row, storable
 from article_md.archive.schema import SCHEMAS, rows_of, table_of
 from article_md.document.layout import source_in
 from article_md.model.addresses import address_id, host_of
@@ -82,6 +82,15 @@ class Remover:
             missing = [(entry, look) for entry, look in looks if look.state == "absent"]
             self._let_go(missing, Removal(names, "missing"))
 
+    def take_down_intruders(self, names: pa.Array) -> None:
+        """Delete the excluded documents that stand in the place of these entries' own."""
+        for batch in self._catalog.entries.each(names):
+            found = [(e, look) for e, look in self._looks_at(batch) if look.state != "current"]
+            found = [(e, look) for e, look in found if self._is_taken_down(look.content)]
+            files = (e | {"output_sha256": digest_of(look.content)} for e, look in found)
+            self._delete([past_document(file, "excluded", self._row) for file in files])
+            self._let_go([(e, Look("absent")) for e, _ in found], Removal(names, "missing"))
+
     def delete_again(self, strays: list[str]) -> list[str]:
         """Finish the pending deletions, and delete those of the strays that have come back.
 
@@ -93,7 +102,7 @@ class Remover:
         names = sorted({*strays, *unfinished - self._with_documents(unfinished)})
         deletions, earlier = self._last_deletions(names), catalog.earlier_digests(names)
         has_takedowns = bool(rules and rules.takedowns())
-        going, staying = [], []
+        going, staying, kept = [], [], []
         for name in self._run.stop.until_requested(names):
             deletion = deletions.get(name)
             if not deletion and not has_takedowns:
@@ -103,6 +112,11 @@ class Remover:
             if deletion and (
                 look.state == "earlier" or (look.state == "absent" and name in unfinished)
             ):
+                if look.content and deletion["reason"] == "superseded":
+                    key = document_key(name, digest_of(look.content))
+                    was = catalog.past.get([key])[key]
+                    if was["reason"] not in ON_REQUEST and not self._is_taken_down(look.content):
+                        kept.append(version_of_file(look.content, "superseded", {}, was))
                 going.append(
                     deletion | {"output_sha256": digest_of(look.content)}
                     if look.content
@@ -113,6 +127,7 @@ class Remover:
                 going.append(past_document(known, "excluded", self._row))
             elif look.state != "absent":
                 staying.append(name)
+        versions.keep(catalog, kept, self._row)
         self._delete(going)
         if not self._run.stop.requested:
             self._finish(pending)
@@ -140,9 +155,13 @@ class Remover:
 
     def _versions_of(self, going: list[tuple[Row, Look]], winners: Mapping[str, str]) -> list[Row]:
         paths = pa.array({winners.get(entry["input_name"]) for entry, _ in going}, pa.string())
-        columns = ["input_path", *versions.HEADER]
+        columns = ["input_path", "output_name", "output_sha256", "warnings", *versions.HEADER]
         found = self._catalog.entries.where(pc.field("input_path").isin(paths), columns)
-        by_path = {winner["input_path"]: winner for winner in found.to_pylist()}
+        by_path = {
+            winner["input_path"]: winner
+            for winner, look in self._looks_at(found.to_pylist())
+            if look.state == "current"
+        }
         return [
             versions.version_from(entry, look.content, "superseded")
             for entry, look in going

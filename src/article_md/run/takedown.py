@@ -38,8 +38,9 @@ def take_down(run: Run, rules: SiteRules, remover: Remover) -> None:
         catalog.apply(catalog.entries, list(map(entry.taken_down, bare)))
     if head.cleared != takedowns and run.archive.claim and not run.stop.requested:
         # Rows of an earlier format may lack the ids by which the rules found these entries.
-        excluded = catalog.entries.where(pc.field("status") == "excluded", ["address_id"])
-        if _clear_report_folder(run, _chooser(rules, excluded[0].combine_chunks().drop_null())):
+        found, parts = _chooser(rules), filter(len, catalog.entries.parts(IDENTITY))
+        ids = joined_column((part.filter(found(part)) for part in parts), "address_id")
+        if _clear_report_folder(run, _chooser(rules, ids.combine_chunks().drop_null())):
             head.cleared = takedowns
         catalog.commit(erases_history=True)
 
