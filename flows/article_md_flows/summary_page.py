@@ -44,7 +44,7 @@ def summary_page(summary: RunSummary, headline: str) -> str:
             (_below(documents, row["output_path"]), row["reason"]) for row in summary.removals
         ]
         parts += [
-            f"### {title} ({len(removals):,} of {summary.deleted:,})",
+            f"### {title} ({len(removals):,} of {summary.removed.total():,})",
             _table(("Document", "Reason"), removals),
         ]
     if summary.written:

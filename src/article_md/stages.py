@@ -3,7 +3,7 @@
 import errno
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from hashlib import sha256
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from article_md import storage
 from article_md.body.rules import Page
 from article_md.document.layout import lay_out
-from article_md.metadata.dates import date_in_path, read_crawl_time
+from article_md.metadata.dates import date_in_path, is_in_the_future, read_crawl_time
 from article_md.metadata.identity import identifying_address
 from article_md.metadata.resolve import Resolver, address_of, resolve_fields
 from article_md.model.addresses import address_id, host_of
@@ -25,7 +25,7 @@ from article_md.model.article import (
     too_large,
 )
 from article_md.model.body import Body
-from article_md.model.document import Content, Layout, version_of
+from article_md.model.document import Content, Layout, verdict_of, version_of
 from article_md.model.document import Document as Document
 from article_md.model.errors import (
     ArticleError,
@@ -38,6 +38,8 @@ from article_md.model.metadata import Metadata, Resolution
 from article_md.model.options import DEFAULTS, LoadedOptions, Options
 from article_md.model.rules import SiteRules
 from article_md.options import load_options
+
+_MOMENT = timedelta(microseconds=1)
 
 
 class Loaded:
@@ -61,17 +63,16 @@ class Written:
     sha256: str
 
 
-def load(
-    path: str, name: str = "", crawled_at: datetime | None = None, seen_at: datetime | None = None
-) -> Loaded:
+def load(path: str, name: str = "", seen: tuple[str | None, datetime] | None = None) -> Loaded:
     """A run gives the input's `name` below its root, whose date outranks one further up.
 
-    For a known input it also gives the `crawled_at` that it had, or else when it was first seen.
+    For a known input it also gives the digest that it had, and the time of that content.
     """
     raw, modified_at = _read_input(path)
-    modified_at = min(modified_at, seen_at or modified_at)
-    crawled_at = date_in_path(name) or date_in_path(path) or crawled_at or modified_at
-    digest = sha256(raw).hexdigest()
+    digest, modified_at = sha256(raw).hexdigest(), min(modified_at, datetime.now(UTC))
+    if seen:  # a file that is rewritten in place is a later crawl, whatever time it was given
+        modified_at = seen[1] if seen[0] == digest else max(modified_at, seen[1] + _MOMENT)
+    crawled_at = date_in_path(name) or date_in_path(path) or modified_at
     facts = {"input_sha256": digest, "input_bytes": len(raw), "modified_at": modified_at}
     try:
         return Loaded(parse_json(raw), facts, crawled_at)
@@ -102,10 +103,12 @@ def validate(loaded: Loaded, options: Options | LoadedOptions = DEFAULTS) -> Art
 def _identified(article: Article, crawled_at: datetime | None) -> Article:
     """The article with its address, its ids and the time of its crawl."""
     if written := article.text("crawled_at").strip():
-        if own := read_crawl_time(written):
+        own = read_crawl_time(written)
+        if own and not is_in_the_future(own):
             crawled_at = own
         else:
-            article = replace(article, warnings=(*article.warnings, "unparsed_date"))
+            fault = "future_crawl_time" if own else "unparsed_date"
+            article = replace(article, warnings=(*article.warnings, fault))
     address = address_of(article)
     if not address:
         return replace(article, crawled_at=crawled_at)
@@ -121,7 +124,8 @@ def _identified(article: Article, crawled_at: datetime | None) -> Article:
 def identity_of(article: Article) -> dict[str, Any]:
     """The report's columns by which rules find an article. They say nothing of its content."""
     names = ("canonical_host", "article_id", "address_id")
-    facts = {"host": host_of(article.address or "")} | {n: getattr(article, n) for n in names}
+    facts = {"host": host_of(article.address or ""), "page_id": article.article_id}
+    facts |= {name: getattr(article, name) for name in names}
     return {name: value for name, value in facts.items() if value}
 
 
@@ -200,7 +204,8 @@ def _document(article: Article, resolution: Resolution, loaded_options: LoadedOp
     own_id = article.address_id or address_id(metadata.original_url)
     article_id = article.article_id or own_id
     markdown = body.converted.markdown
-    content = Content(metadata, markdown, article_id, article.crawled_at, article.fields)
+    verdict = verdict_of(warnings, article.rules.approved)
+    content = Content(metadata, markdown, article_id, article.crawled_at, article.fields, verdict)
     return Document(
         metadata=metadata,
         warnings=tuple(warnings),

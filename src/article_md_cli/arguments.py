@@ -113,6 +113,9 @@ def _parser() -> ArgumentParser:
         "--since", metavar="RUN_ID", help="only what changed or went after this run or cursor"
     )
     export.add_argument("--ready-only", action="store_true", help="leave out what needs review")
+    export.add_argument(
+        "--by-article", action="store_true", help="one record for each article, under its id"
+    )
     export.add_argument("--json", action="store_true", help="print the counts and the next cursor")
 
     history = command("history", "Show an article's versions, and the words that changed.")

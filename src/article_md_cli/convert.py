@@ -84,7 +84,7 @@ def _check_replacing(target: str, document: Document) -> None:
     address = storage.place(target)
     try:
         with suppress(OSError):  # it is absent, or the write names the fault
-            action_for(Occupant(storage.at(address).read(address)), document, ("", None), False)
+            action_for(Occupant(storage.at(address).read(address)), document, {}, False)
     except ArticleError as refusal:
         raise RunError(f"{target} {refusal.cause}. To replace it, give it as -o.") from None
 

@@ -23,7 +23,7 @@ def main(arguments: Namespace) -> int:
     [write] = [write for ending, write in WRITERS.items() if target.lower().endswith(ending)]
     if arguments.since == "":  # as from a script's unset variable
         raise RunError("--since is empty. Give a run's id, or leave it out to export everything.")
-    export = Export(archive, arguments.since, arguments.ready_only)
+    export = Export(archive, arguments.since, arguments.ready_only, arguments.by_article)
     counts = Counter[bool]()  # by `deleted`
     with storage.trying_to(f"write {target}"), writing(target) as file:
         write(_counted(export, counts), file)

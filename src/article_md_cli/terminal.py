@@ -87,10 +87,7 @@ def describe(summary: RunSummary) -> str:
     if last_good := summary.about_last_good():
         lines += ["", last_good]
 
-    if summary.not_kept:
-        lines += ["", f"Superseded by a newer crawl, and not kept: {_files(summary.not_kept)}"]
-
-    if removed := summary.deleted:
+    if removed := summary.removed.total():
         lines += ["", f"{'To delete' if run['dry_run'] else 'Deleted'}: {_files(removed)}"]
         lines += [f"  {row['output_path']} ({row['reason']})" for row in summary.removals]
         if removed > len(summary.removals):

@@ -64,11 +64,13 @@ class Archive:
         own = (row for row in self.table("files") if row["run_id"] == summary.run["run_id"])
         return {row["input_name"].removesuffix(".json"): row for row in own}
 
-    def feed(self, since=None, ready_only=False):
+    def feed(self, since=None, ready_only=False, by_article=False):
         """An export's records by their document's name, and its cursor."""
-        export = Export(self.read(), since, ready_only)
+        export = Export(self.read(), since, ready_only, by_article)
         records = [record for batch in export.batches() for record in batch]
-        return {Path(record["output_path"]).stem: record for record in records}, export.cursor
+        return {
+            Path(record["output_path"] or record["id"]).stem: record for record in records
+        }, export.cursor
 
     def export_of_the_only_one(self):
         export = Export(read_archive(str(self.reports), None, print), None, False)

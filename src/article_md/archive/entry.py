@@ -4,11 +4,24 @@ An entry has the input's last outcome, and its document. A failure changes only 
 the last good document and its metadata stay. Applying a change twice does no harm.
 """
 
+from collections.abc import Iterable
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.rows import DONE, FAILING, GONE, Row, RunRow
-from article_md.archive.schema import SCHEMAS, columns_of
+from article_md.archive.rows import (
+    DONE,
+    FAILING,
+    GONE,
+    OF_A_FILE,
+    OF_AN_ENTRY,
+    OF_AN_INPUT,
+    Row,
+    RunRow,
+    storable,
+)
+from article_md.archive.schema import OF_A_DOCUMENT, SCHEMAS, columns_of
+from article_md.model.errors import ArticleError
 
 # What an export says of a document, besides its body.
 METADATA = (
@@ -16,7 +29,7 @@ METADATA = (
     *("site_name", "categories", "tags", "keywords", "language", "top_image", "word_count"),
     *("warnings", "article_id", "crawled_at", "fields", "confidence", "verdict", "version"),
 )
-IDENTITY = ["host", "canonical_host", "article_id", "address_id"]
+IDENTITY = ["host", "canonical_host", "article_id", "page_id", "address_id"]
 HAS_DOCUMENT = pc.field("output_sha256").is_valid()
 IS_LIVE = HAS_DOCUMENT & ~pc.coalesce(pc.field("withdrawn"), False)
 IS_FAILING = pc.field("status").isin(FAILING)
@@ -26,27 +39,14 @@ IS_FORGOTTEN = (pc.field("status") == GONE) & ~HAS_DOCUMENT & pc.field("supersed
 CONTENT = (
     *("title", "subtitle", "authors", "original_url", "site_name", "categories", "tags"),
     *("keywords", "top_image", "published_at", "published_date", "fields", "doubts"),
-    *("text_signature", "error_message"),
+    *("publish_date", "text_signature", "error_message"),
 )
 # Two rows that agree in these have the same outcome.
 SAME_OUTCOME = ("status", "error_code", "input_sha256", "output_sha256", "edited_sha256")
 
-_OUTCOME = (
-    *("input_name", "input_path", "status", "stage", "error_code", "error_message"),
-    *("input_bytes", "input_sha256", "input_fingerprint", "usable_extractors"),
-    *("selected_extractor", "converter_version", "options", "site_rules", "schema_version"),
-)
-_FILE = (
-    *("output_path", "output_bytes", "output_sha256", "output_fingerprint", "edited_sha256"),
-    *("output_name", "source_root", "source_sha256", "source_rules", "withdrawn"),
-)
-_HISTORY = (
-    *("archive_id", "input_root", "run_id", "changed_at", "failing_since", "modified_at"),
-    *("first_seen_at", "first_seen_sequence", "first_seen_line"),
-    *("document_changed_at", "document_sequence", "added_sequence"),
-)
 # A template may leave out the body or some metadata, so the file's digest does not cover them.
 _EXPORTED = ("output_sha256", "edited_sha256", "withdrawn", "body_sha256", *METADATA)
+_WITHDRAWN = {"withdrawn": True, "is_candidate": None}
 _BLANK: Row = dict.fromkeys(SCHEMAS["catalog"].names)
 
 
@@ -55,15 +55,16 @@ def after_row(known: Row | None, row: Row, run: RunRow) -> Row:
     if known is None:
         entry = _BLANK | row | _first_seen(row, run)
     elif row["status"] in DONE or not known["output_sha256"]:
-        entry = _BLANK | row | _only(known, _HISTORY)
+        entry = _BLANK | row | _only(known, OF_AN_ENTRY)
     else:
-        entry = known | {name: row.get(name) for name in _OUTCOME}
+        entry = known | {name: row.get(name) for name in OF_AN_INPUT}
         if row["status"] == "excluded" and row["article_id"] == known["article_id"]:
             entry["canonical_host"] = row.get("canonical_host")  # an imported entry lacks it
     entry["input_root"] = run["input_root"]
-    entry["modified_at"] = entry["modified_at"] or row.get("modified_at")
+    entry["modified_at"] = row.get("modified_at") or (known and known["modified_at"])
     if row["status"] in DONE:
         entry |= {"status": "converted", "withdrawn": None, "superseded_by": None}
+        entry |= {"is_candidate": None} | _of_last_crawl(known, entry)
         entry |= {"source_root": run["input_root"], "source_sha256": entry["input_sha256"]}
         entry["source_rules"] = entry["site_rules"]
         if not (known and known["output_sha256"]):
@@ -75,15 +76,45 @@ def after_row(known: Row | None, row: Row, run: RunRow) -> Row:
     return _dated(known, entry, run, is_restored=row.get("change") == "restored")
 
 
+def _of_last_crawl(known: Row | None, entry: Row) -> Row:
+    """The columns that a crawl shares with the earlier ones under its file name."""
+    last = entry["crawled_at"], entry["modified_at"]
+    columns: Row = {}
+    if known and known["page_id"] == entry["page_id"]:
+        is_same = known["version"] == entry["version"]
+        if (is_same or entry["is_chosen"]) and None not in (*last, known["last_crawled_at"]):
+            last = max(last, (known["last_crawled_at"], known["last_modified_at"] or last[1]))
+        if is_same:
+            columns["is_chosen"] = entry["is_chosen"] or known["is_chosen"]
+        if is_same and known["output_sha256"] == entry["output_sha256"]:  # no news for a feed
+            columns["crawled_at"] = known["crawled_at"] or entry["crawled_at"]
+        if known["basis"] == entry["basis"] and (is_same or not entry["is_chosen"]):
+            columns["fullest_words"] = known["fullest_words"]
+    return columns | {"last_crawled_at": last[0], "last_modified_at": last[1]}
+
+
+def with_version(known: Row, version: Row, output_path: str) -> Row:
+    """The entry with a kept version for its document. The next run looks at its input again."""
+    entry = known | _only(version, OF_A_DOCUMENT) | {"output_path": storable(output_path)}
+    entry |= {"source_root": known["input_root"], "source_sha256": version["source_sha256"]}
+    entry |= dict.fromkeys(("converter_version", "output_bytes", "edited_sha256", "superseded_by"))
+    if not known["output_sha256"]:
+        return entry | {"status": "converted", "withdrawn": True, "is_candidate": True}
+    if known["status"] == "converted":
+        error = ArticleError("shrunk_recrawl", "A fuller version has taken its place")
+        entry |= {"status": "rejected", "error_code": error.code, "error_message": str(error)}
+    return entry
+
+
 def after_deletion(known: Row, reason: str, winner: str | None, run: RunRow) -> Row:
     """The entry without its document. `winner` is the input that supersedes it, if one does."""
-    entry = known | dict.fromkeys(_FILE) | _outcome_of_removal(known, reason, winner)
+    entry = known | dict.fromkeys(OF_A_FILE) | _outcome_of_removal(known, reason, winner)
     return changed(known, taken_down(entry) if reason == "excluded" else entry, run)
 
 
 def after_withdrawal(known: Row, reason: str, winner: str | None, run: RunRow) -> Row:
     """The entry whose document leaves the export, but stays on disk because it was edited."""
-    return changed(known, _outcome_of_removal(known, reason, winner) | {"withdrawn": True}, run)
+    return changed(known, _outcome_of_removal(known, reason, winner) | _WITHDRAWN, run)
 
 
 def changed(known: Row, columns: Row, run: RunRow) -> Row:
@@ -95,12 +126,16 @@ def to_export_again(known: Row, run: RunRow) -> Row:
 
 
 def without_document(known: Row, run: RunRow) -> Row:
-    return changed(known, dict.fromkeys(_FILE), run)
+    return changed(known, dict.fromkeys(OF_A_FILE), run)
 
 
 def taken_down(entry: Row) -> Row:
     """The entry with nothing that tells of its article's content."""
-    kept: Row = _BLANK | _only(entry, (*_OUTCOME, *IDENTITY, *_FILE, *_HISTORY)) | {"warnings": []}
+    kept: Row = (
+        _BLANK
+        | _only(entry, (*OF_AN_INPUT, *IDENTITY, *OF_A_FILE, *OF_AN_ENTRY))
+        | {"warnings": []}
+    )
     if entry["status"] in (*FAILING, GONE):
         return kept
     return kept | {"status": "excluded"}
@@ -128,8 +163,8 @@ def as_repeated(entries: pa.Table) -> dict[str, pa.ChunkedArray]:
         # The others would show the last good document as if it were this outcome's.
         positions = pa.arange(0, len(entries))
         own, files = (pc.if_else(has, positions, None) for has in (has_own_metadata, is_done))
-        for name in columns.keys() - {*_OUTCOME, *IDENTITY, "original_url", "crawled_at"}:
-            columns[name] = columns[name].take(files if name in _FILE else own)
+        for name in columns.keys() - {*OF_AN_INPUT, *IDENTITY, "original_url", "crawled_at"}:
+            columns[name] = columns[name].take(files if name in OF_A_FILE else own)
         columns["warnings"] = pc.fill_null(columns["warnings"], [])
     columns["status"] = pc.if_else(is_done, "unchanged", entries["status"])
     columns["previous_status"] = entries["status"]
@@ -161,9 +196,10 @@ def _first_seen(row: Row, run: RunRow) -> Row:
 def _dated(known: Row | None, entry: Row, run: RunRow, is_restored: bool = False) -> Row:
     if known is None or _differs(known, entry, SAME_OUTCOME):
         entry["run_id"], entry["changed_at"] = run["run_id"], run["started_at"]
+        entry["changed_sequence"] = run["sequence"]
     if known is None or is_restored or _differs(known, entry, _EXPORTED):
         entry["document_changed_at"] = run["started_at"]
-        entry["document_sequence"] = run["sequence"]
+        entry["document_sequence"] = entry["changed_sequence"] = run["sequence"]
     if entry["status"] not in FAILING:
         entry["failing_since"] = None
     elif not entry["failing_since"]:
@@ -180,7 +216,7 @@ def _comparable(value: object) -> object:
     return (list(value.items()) if isinstance(value, dict) else value) or None
 
 
-def _only(entry: Row, names: tuple[str, ...]) -> Row:
+def _only(entry: Row, names: Iterable[str]) -> Row:
     return {name: entry[name] for name in names}
 
 

@@ -3,10 +3,13 @@
 from hashlib import sha256
 from typing import NamedTuple
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from article_md.archive import entry, versions
 from article_md.archive.catalog import Catalog
 from article_md.archive.protection import digest_of, with_our_line_ends
-from article_md.archive.rows import ON_REQUEST, Row, RunRow
+from article_md.archive.rows import DONE, ON_REQUEST, Row, RunRow
 from article_md.document.layout import source_in
 from article_md.document.reading import read_document_text
 from article_md.model.addresses import address_id, host_of
@@ -14,7 +17,7 @@ from article_md.model.document import VERSION_LENGTH
 
 _OF_A_DOCUMENT = (
     *("output_name", "output_sha256", "input_name", "input_path"),
-    *("article_id", "version", "crawled_at"),
+    *("article_id", "page_id", "version", "crawled_at"),
 )
 
 
@@ -24,6 +27,37 @@ class Outcome(NamedTuple):
     row: Row
     before: Row | None
     after: Row
+
+
+class Candidates:
+    """With --newest-per-url, a new crawl of a page that has a document is not live at once.
+
+    It waits as a candidate for the end of the run, so no feed is sent a crawl that then loses.
+    """
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._live_pages: list[pa.Array] | None = None
+
+    def mark(self, outcomes: list[Outcome]) -> None:
+        newcomers = [
+            (before, after)
+            for row, before, after in outcomes
+            if row["status"] in DONE and after["text_signature"] and not _was_live(before, after)
+        ]
+        if not newcomers:
+            return
+        if self._live_pages is None:
+            self._live_pages = self._catalog.entries.where(entry.IS_LIVE, ["page_id"])[0].chunks
+        pages = pa.array([after["page_id"] for _, after in newcomers], pa.string())
+        live = pa.chunked_array(self._live_pages, pa.string())
+        taken = set(live.filter(pc.is_in(live, pages)).to_pylist())
+        for before, after in newcomers:
+            if after["page_id"] in taken:
+                after |= {"withdrawn": True, "is_candidate": True}
+                after["added_sequence"] = before and before["added_sequence"]
+            taken.add(after["page_id"])
+        self._live_pages.append(pages)
 
 
 def record(catalog: Catalog, outcomes: list[Outcome], run: RunRow) -> None:
@@ -41,6 +75,8 @@ def record(catalog: Catalog, outcomes: list[Outcome], run: RunRow) -> None:
             past.append(past_document(before, "renamed", run) | {"is_pending": True})
         elif before["output_sha256"] != after["output_sha256"]:
             past.append(past_document(before, "replaced", run))
+        elif before["article_id"] != after["article_id"]:
+            past.append(former_id(before, run))
     catalog.apply(catalog.past, past)
     entries = [entry.without_document(owner, run) for owner in owners.values()]
     entries += (after for _, before, after in outcomes if entry.is_news(before, after))
@@ -54,14 +90,10 @@ def keep_versions(catalog: Catalog, rows: list[tuple[Row, Row | None]], run: Run
     earlier = catalog.past.get(keys)
     found = [_version(*pair, earlier.get(key)) for pair, key in zip(sent, keys, strict=True)]
     pairs = zip(found, sent, strict=True)
-    if catalog.head.cleared and any(
-        v and v["article_id"] != r["article_id"] for v, (r, _) in pairs
-    ):
+    if catalog.head.cleared and any(v and v["page_id"] != r["page_id"] for v, (r, _) in pairs):
         catalog.head.cleared = []  # another article's document may be one that is taken down
         catalog.commit()
-    held = (
-        row | row["held_back"] | {"reason": "held_back"} for row, _ in rows if "held_back" in row
-    )
+    held = (_held_back(row, known) for row, known in rows if "held_back" in row)
     versions.keep(catalog, [*filter(None, found), *held], run)
 
 
@@ -72,12 +104,36 @@ def past_document(known: Row, reason: str, run: RunRow) -> Row:
     return row | {"reason": reason, "run_id": run["run_id"], "sequence": run["sequence"]}
 
 
+def former_id(known: Row, run: RunRow) -> Row:
+    """The row of `past` that tells a feed of articles that a document has given up this id."""
+    row = past_document(known, "replaced", run) | dict.fromkeys(("output_name", "output_sha256"))
+    return row | {"key": document_key(known["output_name"], known["article_id"] or "")}
+
+
 def document_key(output_name: str, digest: str) -> str:
     return sha256(f"{digest} {output_name}".encode()).hexdigest()[:20]
 
 
+def _was_live(before: Row | None, after: Row) -> bool:
+    if before is None or not _has_document(before) or before["withdrawn"]:
+        return False
+    return bool(before["page_id"] == after["page_id"])
+
+
 def _has_document(known: Row) -> bool:
     return bool(known["output_sha256"])
+
+
+def _held_back(row: Row, known: Row | None) -> Row:
+    crawl: Row = (
+        row | row["held_back"] | {"source_sha256": row["input_sha256"], "reason": "held_back"}
+    )
+    seen = {name: known and known[name] for name in ("first_seen_sequence", "first_seen_line")}
+    return (
+        crawl
+        | seen
+        | {"last_crawled_at": row["crawled_at"], "last_modified_at": row["modified_at"]}
+    )
 
 
 def _version(row: Row, known: Row | None, earlier: Row | None) -> Row | None:
@@ -90,22 +146,25 @@ def _version(row: Row, known: Row | None, earlier: Row | None) -> Row | None:
     if earlier and (earlier["version"] == row["version"] or earlier["reason"] in ON_REQUEST):
         return None
     # An edit, a restored document or an unknown file, which only its own header describes.
-    is_known = bool(known and _has_document(known))
-    article = known if known and is_known else row if reason == "taken_over" else {}
+    article = row if reason == "taken_over" else {}
+    if known and _has_document(known):
+        article = known
     return version_of_file(content, reason, article, earlier) | place
 
 
 def version_of_file(content: bytes, reason: str, article: Row, earlier: Row | None) -> Row:
-    """It is that article's, unless it names another source."""
+    """A row of `versions` for a file, filed under an article unless it names another source."""
     text, digest = with_our_line_ends(content).decode(errors="replace"), digest_of(content)
     crawl = {name: article.get(name) for name in (*entry.IDENTITY, "original_url", "input_name")}
     source = source_in(text)
-    if source and (own := address_id(source)) not in (crawl["article_id"], crawl["address_id"]):
-        crawl |= {"article_id": own, "address_id": own, "original_url": source}
+    if source and (own := address_id(source)) not in (crawl["page_id"], crawl["address_id"]):
+        crawl |= {"article_id": own, "page_id": own, "address_id": own, "original_url": source}
         crawl |= {"host": host_of(source), "canonical_host": None}
     crawl["title"] = read_document_text(text).header.get("title")
     crawl["crawled_at"] = article.get("crawled_at")
     crawl["version"] = digest[:VERSION_LENGTH]
     if earlier and earlier["version"]:
-        crawl |= {name: earlier[name] for name in ("article_id", "version", "crawled_at")}
+        crawl |= {
+            name: earlier[name] for name in ("article_id", "page_id", "version", "crawled_at")
+        }
     return versions.version_from(crawl, content, reason)

@@ -3,7 +3,7 @@
 | At a document's name stands           | A run may replace it         | and delete it       |
 |---------------------------------------|------------------------------|---------------------|
 | nothing, or an empty file             | yes                          | yes                 |
-| what we wrote there, now or earlier   | unless text would be lost    | yes                 |
+| what we wrote there, now or earlier   | by the rule for a later crawl| yes                 |
 | our document, edited                  | no                           | only for a takedown |
 | a file that we do not know            | if it is of the same address | only for a takedown |
 
@@ -11,9 +11,12 @@
 """
 
 from collections.abc import Collection
+from datetime import datetime
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
+from article_md.archive.crawls import Story, crawl_of, fate_of, is_much_shorter
+from article_md.archive.rows import Row
 from article_md.archive.signature import is_same_text, signature_of
 from article_md.document.layout import is_document_of
 from article_md.model.document import Document
@@ -23,8 +26,6 @@ from article_md.model.text import count_words
 State = Literal["absent", "current", "earlier", "edited", "unknown"]
 # With the last three, what stands at the name is kept as a version, for that reason.
 Action = Literal["leave_edit", "write", "replaced", "taken_over", "overwritten"]
-
-_FEWEST_WORDS_LOST = 50
 
 
 class KnownDocument(NamedTuple):
@@ -40,6 +41,15 @@ class KnownDocument(NamedTuple):
     word_count: int | None
     body_start: int | None
     body_bytes: int | None
+    page_id: str | None
+    version: str | None
+    warnings: list[str] | None
+    basis: str | None
+    fullest_words: int | None
+    is_chosen: bool | None
+    crawled_at: datetime | None
+    last_crawled_at: datetime | None
+    last_modified_at: datetime | None
 
 
 class Occupant(NamedTuple):
@@ -75,41 +85,33 @@ def state_of(content: bytes, current: str | None, earlier: Collection[str] = ())
     return "edited" if current else "unknown"
 
 
-def action_for(
-    occupant: Occupant, document: Document, source: tuple[str, str | None], overwrite: bool
-) -> Action:
-    """What to do with a new document. `source` has the digests of its input and of its rules.
+def action_for(occupant: Occupant, document: Document, row: Row, overwrite: bool) -> Action:
+    """What to do with a new document. `row` has the report's columns for it and its input.
 
     Raises:
         ArticleError: It may not take the occupant's place, and the entry fails.
     """
     try:
-        return _careful_action(occupant, document, *source)
+        return _careful_action(occupant, document, row)
     except ArticleError:
         if overwrite:
             return "overwritten"
         raise
 
 
-def _careful_action(
-    occupant: Occupant, document: Document, input_sha256: str, rules: str | None
-) -> Action:
+def _careful_action(occupant: Occupant, document: Document, row: Row) -> Action:
     content, known, state = occupant.content, occupant.known, occupant.state
+    if state == "absent":
+        return "write"
     new_digest = digest_of(document.markdown.encode())
-    if state == "absent" or digest_of(content) == new_digest:
+    if digest_of(content) == new_digest:
         return "write"
     if known is None:
-        if state == "earlier":
-            return "replaced"
-        old = with_our_line_ends(content).decode(errors="replace")
-        if not is_document_of(old, document):
-            raise ArticleError("output_taken", "holds something other than this article")
-        _check_size(count_words(old), count_words(document.markdown))
-        return "taken_over"
-    has_same_input = input_sha256 == known.source_sha256
+        return "replaced" if state == "earlier" else _action_on_unknown(content, document)
+    has_same_input = row["input_sha256"] == known.source_sha256
     is_as_before = new_digest == known.output_sha256
     if state == "edited":
-        if is_as_before or (has_same_input and rules == known.source_rules):
+        if is_as_before or (has_same_input and row.get("site_rules") == known.source_rules):
             return "leave_edit"
         cause = f"was edited by hand, and its {'rules have' if has_same_input else 'input has'}"
         raise ArticleError("output_edited", f"{cause} changed since")
@@ -117,13 +119,41 @@ def _careful_action(
         return "write" if state == "current" else "replaced"
     if _is_another_article(occupant, known, document):
         raise ArticleError("output_taken", "holds another article")
-    _check_size(known.word_count or 0, document.body.converted.word_count)
+    _check_later_crawl(known, row)
     return "replaced"
 
 
-def has_shrunk(words_before: int, words_now: int) -> bool:
-    """Whether a crawl gives much less than another, as behind a paywall."""
-    return words_now < words_before / 2 and words_before - words_now >= _FEWEST_WORDS_LOST
+def _action_on_unknown(content: bytes, document: Document) -> Action:
+    old = with_our_line_ends(content).decode(errors="replace")
+    if not is_document_of(old, document):
+        raise ArticleError("output_taken", "holds something other than this article")
+    # Other options may have made it, so only the loss of half of it counts.
+    before, now = count_words(old), count_words(document.markdown)
+    if 2 * now < before and is_much_shorter(now, before):
+        raise _shrunk(before, now)
+    return "taken_over"
+
+
+def _check_later_crawl(known: KnownDocument, row: Row) -> None:
+    """Raises ArticleError if the rule holds the crawl back. The run's end then adds any warning."""
+    live, new = crawl_of(known._asdict()), crawl_of(row | {"last_modified_at": row["modified_at"]})
+    if new.order < live.order:  # it has arrived late, so the live one is the later crawl
+        if fate_of(live, Story(new), True, lambda *_: True) == "live":
+            raise ArticleError(
+                "older_recrawl", f"is of a later crawl, of {live.order[0]:%F %R} UTC"
+            )
+        return
+    story = Story(live, (known.fullest_words or 0) if known.basis == row["basis"] else 0)
+    fate = fate_of(new, story, True, lambda *_: True)
+    if fate == "doubtful":
+        raise ArticleError("doubtful_recrawl", "is sound, and its input now gives a doubtful body")
+    if fate == "cut":
+        raise _shrunk(story.fullest, new.words)
+
+
+def _shrunk(words_before: int, words_now: int) -> ArticleError:
+    cause = f"has had {words_before:,} words, and its input now gives {words_now:,}"
+    return ArticleError("shrunk_recrawl", cause)
 
 
 def body_in(content: bytes, start: int | None, size: int | None) -> str:
@@ -133,14 +163,8 @@ def body_in(content: bytes, start: int | None, size: int | None) -> str:
     return content.decode(errors="replace")
 
 
-def _check_size(words_before: int, words_now: int) -> None:
-    if has_shrunk(words_before, words_now):
-        cause = f"has {words_before:,} words, and its input now gives {words_now:,}"
-        raise ArticleError("shrunk_recrawl", cause)
-
-
 def _is_another_article(occupant: Occupant, known: KnownDocument, document: Document) -> bool:
-    ids = {known.article_id, known.address_id}
+    ids = {known.article_id, known.page_id, known.address_id}
     if not any(ids) or ids & {document.article_id, document.address_id}:
         return False
     start = known.body_start if occupant.state == "current" else None

@@ -83,7 +83,7 @@ class FileRow(TypedDict, total=False):
     site_rules: Annotated[str, "A digest of the rules for its host and article; null for none"]
     dry_run: Annotated[bool, "True when the run wrote no Markdown"]
     schema_version: Annotated[int, "The version of this table's format"]
-    article_id: Annotated[str, "A digest of the page's address, the same for every crawl and copy"]
+    article_id: Annotated[str, "The same for every crawl and copy of an article"]
     crawled_at: Annotated[datetime, "When it was crawled, by the file, its path or its first mtime"]
     fields: Annotated[dict[str, str], "The input's own keys that --keep-field names"]
     confidence: Annotated[float, "With --curate, the chance that the body is whole and clean"]
@@ -99,12 +99,16 @@ class FileRow(TypedDict, total=False):
     output_name: Annotated[str, "The document's path below the output folder"]
     version: Annotated[str, "A digest of the crawl's title and body, before rules correct them"]
     canonical_host: Annotated[str, "For a copy on another host, the host of its article"]
+    page_id: Annotated[str, "The article_id of the first article that stood at its address"]
+    publish_date: Annotated[str, "The publication day or time, as the document gives it"]
+    basis: Annotated[str, "A digest of what shapes a body. Lengths compare only within one"]
 
 
 class WrittenRow(FileRow, total=False):
     """A worker's row, with what only the archive is told."""
 
     modified_at: datetime
+    is_chosen: bool
     to_keep: bytes  # the document that this one replaces
     keep_reason: str
     held_back: dict[str, Any]  # the columns and the `markdown` of a document that was not written
@@ -190,21 +194,44 @@ class CatalogRow(TypedDict, total=False):
     unfinished: Annotated[bool, "Format 2 only: the last run that took it was stopped first"]
     input_fingerprint: Annotated[int, "A digest of the input's size, times and inode, or ETag"]
     output_fingerprint: Annotated[int, "The same for the document"]
-    modified_at: Annotated[datetime, "The input's modification time when it was first read"]
+    modified_at: Annotated[
+        datetime, "The input's modification time when its content was first read"
+    ]
     source_root: Annotated[str, "The input root of the input that gave the document"]
     source_sha256: Annotated[str, "That input's digest"]
     superseded_by: Annotated[str, "The input that it gave way to"]
-    withdrawn: Annotated[bool, "True for a document that stays only because it was edited"]
+    withdrawn: Annotated[bool, "True for a document that is on disk, but is not exported"]
     source_rules: Annotated[str, "The site_rules with which the document was made"]
     added_sequence: Annotated[int, "The sequence of the run in which it gained a document"]
+    changed_sequence: Annotated[int, "That of the last run that changed its outcome or document"]
+    last_crawled_at: Annotated[datetime, "The crawled_at of the last crawl that gave its version"]
+    last_modified_at: Annotated[datetime, "That crawl's modified_at"]
+    fullest_words: Annotated[int, "The words of the fullest sound version, if that is another"]
+    is_chosen: Annotated[bool, "True if --overwrite chose its version"]
+    is_candidate: Annotated[bool, "True for a new crawl that has yet to meet the live one"]
+
+
+# `versions` has these columns, and those of the catalog that describe a document.
+OF_AN_INPUT = (
+    *("input_name", "input_path", "status", "stage", "error_code", "error_message"),
+    *("input_bytes", "input_sha256", "input_fingerprint", "modified_at", "usable_extractors"),
+    *("selected_extractor", "converter_version", "options", "site_rules", "schema_version"),
+)
+OF_A_FILE = (
+    *("output_path", "output_bytes", "output_sha256", "output_fingerprint", "edited_sha256"),
+    *("output_name", "source_root", "source_sha256", "source_rules", "withdrawn", "is_candidate"),
+)
+OF_AN_ENTRY = (
+    *("archive_id", "input_root", "run_id", "changed_at", "changed_sequence", "failing_since"),
+    *("first_seen_at", "first_seen_sequence", "first_seen_line"),
+    *("document_changed_at", "document_sequence", "added_sequence"),
+)
+OF_A_CONTEST = ("superseded_by", "fullest_words", "unfinished")
 
 
 class VersionRow(TypedDict, total=False):
     archive_id: Annotated[str, "The archive"]
-    article_id: Annotated[str, "The article"]
     version: Annotated[str, "As in the catalog; for an edited or unknown file, a digest of it all"]
-    crawled_at: Annotated[datetime, "When it was crawled, if that is known"]
-    title: Annotated[str, "Its title"]
     markdown: Annotated[str, "The whole document"]
     reason: Annotated[str, "replaced, superseded, held_back, overwritten or taken_over"]
     kept_at: Annotated[datetime, "When the run that kept it started"]
@@ -212,12 +239,7 @@ class VersionRow(TypedDict, total=False):
     sequence: Annotated[int, "That run's sequence"]
     input_name: Annotated[str, "Its input's path below the input root, with no .gz"]
     output_name: Annotated[str, "Its path below the output folder"]
-    original_url: Annotated[str, "Its address"]
-    host: Annotated[str, "The host of original_url, in lower case"]
-    address_id: Annotated[str, "The digest of original_url"]
-    canonical_host: Annotated[str, "For a copy on another host, the host of its article"]
-    body_sha256: Annotated[str, "Digest of the body alone; null for an edited or unknown file"]
-    word_count: Annotated[int, "Words that the body shows; null for an edited or unknown file"]
+    source_sha256: Annotated[str, "The digest of the input that gave it"]
     schema_version: Annotated[int, "The version of this table's format"]
 
 
@@ -234,10 +256,23 @@ class PastRow(TypedDict, total=False):
     crawled_at: Annotated[datetime, "When it was crawled"]
     reason: Annotated[str, "replaced, or a reason of `removals`"]
     superseded_by: Annotated[str, "The input whose document stays for the same address"]
+    was_candidate: Annotated[bool, "True if it was never live, so that no feed has had it"]
     run_id: Annotated[str, "The run in which it went"]
     sequence: Annotated[int, "That run's sequence"]
     is_pending: Annotated[bool, "True until the file is deleted, and that is reported"]
     kept_in: Annotated[str, "The file of `versions` that holds the version"]
+    page_id: Annotated[str, "Its page"]
+    # What the rule for a later crawl asks of a kept version.
+    is_sound: Annotated[bool, "False if its body is doubtful"]
+    headline: Annotated[int, "A hash of its title"]
+    word_count: Annotated[int, "As in the catalog; null for an edited or unknown file"]
+    basis: Annotated[str, "As in the catalog"]
+    text_signature: Annotated[str, "As in the catalog"]
+    is_chosen: Annotated[bool, "As in the catalog"]
+    last_crawled_at: Annotated[datetime, "As in the catalog"]
+    last_modified_at: Annotated[datetime, "As in the catalog"]
+    first_seen_sequence: Annotated[int, "As in the catalog"]
+    first_seen_line: Annotated[int, "As in the catalog"]
 
 
 class FolderRow(TypedDict, total=False):

@@ -8,6 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.rows import (
+    OF_A_CONTEST,
+    OF_A_FILE,
+    OF_AN_ENTRY,
+    OF_AN_INPUT,
     ONLY_OF_A_RUN,
     SCHEMA_VERSION,
     CatalogRow,
@@ -112,12 +116,17 @@ def with_column(rows: pa.Table, name: str, column: pa.ChunkedArray) -> pa.Table:
 
 
 _LASTING = {name: kind for name, kind in _columns(FileRow).items() if name not in ONLY_OF_A_RUN}
+_CATALOG = _LASTING | _columns(CatalogRow)
+# The catalog's columns that describe a document, wherever it stands.
+OF_A_DOCUMENT = [
+    name for name in _CATALOG if name not in (*OF_AN_INPUT, *OF_A_FILE, *OF_AN_ENTRY, *OF_A_CONTEST)
+]
 SCHEMAS = {
     "files": _schema(_columns(FileRow)),
     "runs": _schema(_columns(RunRow)),
     "removals": _schema(_columns(RemovalRow)),
-    "catalog": _schema(_LASTING | _columns(CatalogRow)),
-    "versions": _schema(_columns(VersionRow)),
+    "catalog": _schema(_CATALOG),
+    "versions": _schema({name: _CATALOG[name] for name in OF_A_DOCUMENT} | _columns(VersionRow)),
     "past": _schema(_columns(PastRow)),
     "folders": _schema(_columns(FolderRow)),
 }

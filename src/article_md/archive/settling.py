@@ -19,12 +19,13 @@ def settle(catalog: Catalog, log_listing: Iterable[str], run: RunRow) -> None:
     if not storage.is_remote(store.folder):
         found += storage.fingerprints_below(catalog.address_of(pending.AMONG_DOCUMENTS))
     addresses = [address for address in found if address.endswith(pending.ENDING)]
+    candidates = outcomes.Candidates(catalog)
     for part in filter(None, map(pending.read_part, addresses)):
         # The feed may have an edit that is undone by now, so it gets the document again.
         exported = catalog.entries.get(part.exported).values()
         catalog.apply(catalog.entries, [entry.to_export_again(known, run) for known in exported])
         if part.sequence > catalog.head.sequence:  # a run that ended has settled its own
-            _settle_rows(catalog, cast(list[Row], part.rows), run)
+            _settle_rows(catalog, candidates, cast(list[Row], part.rows), run)
     discard(catalog, addresses)
 
 
@@ -37,7 +38,9 @@ def discard(catalog: Catalog, addresses: list[str]) -> None:
                 storage.at(root).delete_together(inside, root)
 
 
-def _settle_rows(catalog: Catalog, rows: list[Row], run: RunRow) -> None:
+def _settle_rows(
+    catalog: Catalog, candidates: outcomes.Candidates, rows: list[Row], run: RunRow
+) -> None:
     entries = catalog.entries.get(row["input_name"] for row in rows)
     written, uncertain = [], []
     for row in rows:
@@ -51,6 +54,7 @@ def _settle_rows(catalog: Catalog, rows: list[Row], run: RunRow) -> None:
             written.append(outcomes.Outcome(row, known, entry.after_row(known, row, run)))
         else:
             uncertain.append((row, known))
+    candidates.mark(written)
     outcomes.record(catalog, written, run)
     outcomes.keep_versions(catalog, uncertain, run)
     # A backup may yet bring back a document that was written and then lost.

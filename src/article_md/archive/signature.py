@@ -16,14 +16,28 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]")
 # Of the shorter text's phrases. With another headline it takes more, since a site's footer counts.
 _SHARED_UNDER_ONE_TITLE, _SHARED_OTHERWISE = 0.35, 0.7
+_NOTICE_WORDS, _CHANGED_IN_AN_OPENING = 60, 0.1
 
 
 def signature_of(markdown: str) -> str:
+    smallest = nsmallest(_HASHES, set(_phrases_in(markdown)))
+    return b64encode(pack(f">{len(smallest)}I", *smallest)).decode()
+
+
+def is_opening(short: str, whole: str) -> bool:
+    """Whether a text is only the start of a longer one, but for a notice such as a paywall's."""
+    phrases = _phrases_in(short)
+    start = set(_phrases_in(whole)[: len(phrases) + _NOTICE_WORDS])
+    is_new = [phrase not in start for phrase in phrases]
+    notice = min(_NOTICE_WORDS, len(phrases) // 2)
+    opening = is_new[: len(phrases) - notice]
+    return sum(opening) <= _CHANGED_IN_AN_OPENING * len(opening)
+
+
+def _phrases_in(markdown: str) -> list[int]:
     words = _WORD.findall(_LINK_TARGET.sub(" ", markdown).lower())
     starts = range(max(len(words) - _PHRASE_WORDS, 0) + 1)
-    phrases = {crc32(" ".join(words[at : at + _PHRASE_WORDS]).encode()) for at in starts}
-    smallest = nsmallest(_HASHES, phrases)
-    return b64encode(pack(f">{len(smallest)}I", *smallest)).decode()
+    return [crc32(" ".join(words[at : at + _PHRASE_WORDS]).encode()) for at in starts]
 
 
 def hashes_in(signature: str) -> tuple[int, ...]:

@@ -40,21 +40,13 @@ class RunSummary:
     warnings: Counter[str] = field(default_factory=Counter)
     failures: list[FileRow] = field(default_factory=list)
     removed: Counter[str] = field(default_factory=Counter)  # by reason
-    removals: list[RemovalRow] = field(default_factory=list)  # some of the `deleted`
-    not_kept: int = 0  # of the removed, those that gave way in the very run that wrote them
+    removals: list[RemovalRow] = field(default_factory=list)  # the first few
     written: list[str] = field(default_factory=list)  # empty unless they are few
     still_published: int = 0  # failing files that have a document from an earlier run
-    _added: list[pa.Array] = field(default_factory=list)  # input names, if they may give way
-
-    @property
-    def deleted(self) -> int:
-        return self.removed.total() - self.not_kept
 
     def count(self, rows: pa.Table) -> None:
         self.counts.update(_counts(rows["status"]))
         self.warnings.update(_counts(pc.list_flatten(rows["warnings"])))
-        if parameters_of(self.run).get("newest_per_url"):
-            self._added += rows["input_name"].filter(rows["added"]).chunks
         if self.counts["converted"] > _MAX_WRITTEN:
             self.written.clear()
         elif "output_path" in rows.column_names and not self.run["dry_run"]:
@@ -68,16 +60,18 @@ class RunSummary:
             self.failures += examples.slice(0, max(wanted, 0)).to_pylist()
             self.errors[code] += count
 
+    def recount(self, before: pa.Table, after: pa.Table) -> None:
+        """Some rows have had their status or their warnings changed."""
+        self.counts += _counts(after["status"])
+        self.counts -= _counts(before["status"])
+        self.warnings += _counts(pc.list_flatten(after["warnings"]))
+        self.warnings -= _counts(pc.list_flatten(before["warnings"]))
+        gone = set(before["output_path"].to_pylist()) - set(after["output_path"].to_pylist())
+        self.written = [path for path in self.written if path not in gone]
+
     def count_removals(self, removals: pa.Table) -> None:
         self.removed.update(_counts(removals["reason"]))
-        self.written = sorted(set(self.written).difference(removals["output_path"].to_pylist()))
-        added = pa.chunked_array(self._added, pa.string())
-        added = added.filter(pc.is_in(added, removals["input_name"])).combine_chunks()
-        is_new = (pc.field("reason") == "superseded") & pc.field("input_name").isin(added)
-        self.not_kept += len(removals.filter(is_new))
-        self.removals += (
-            removals.filter(~is_new).slice(0, MAX_REMOVALS - len(self.removals)).to_pylist()
-        )
+        self.removals += removals.slice(0, MAX_REMOVALS - len(self.removals)).to_pylist()
 
     def headline(self) -> str:
         """What kind of run it was and what it did, without its `message`."""
@@ -96,7 +90,7 @@ class RunSummary:
             }
         if entries := self.run.get("entries"):
             counts["left alone"] = entries - self.run["files"]
-        counts |= {"deleted": self.deleted, "older and not kept": self.not_kept}
+        counts["deleted"] = self.removed.total()
         words = _IN_A_DRY_RUN if self.run["dry_run"] else {}
         shown = (name for name in counts if counts[name] or (name == "fixed" and counts["retried"]))
         return ", ".join(f"{counts[name]:,} {words.get(name, name)}" for name in shown)
@@ -120,14 +114,16 @@ class RunSummary:
         return [(code, n, REMEDIES.get(code, "")) for code, n in self.errors.most_common(5)]
 
 
-def _counts(values: pa.ChunkedArray) -> dict[str, int]:
-    return {n["values"]: n["counts"] for n in values.drop_null().value_counts().to_pylist()}
+def _counts(values: pa.ChunkedArray) -> Counter[str]:
+    return Counter(
+        {n["values"]: n["counts"] for n in values.drop_null().value_counts().to_pylist()}
+    )
 
 
 def summarise(history: History, run: RunRow, omitted: pa.Table) -> RunSummary:
     """The summary that the run itself ended with, rebuilt from its report and `omitted` rows."""
     summary = RunSummary(run, history.store.folder, previous=_previous_run(history, run))
-    columns = ["manifest_line", *FAILURE_COLUMNS, "warnings", "input_name", "added"]
+    columns = ["manifest_line", *FAILURE_COLUMNS, "warnings"]
     for rows in history.rows(run, columns=columns):
         summary.count(rows)
     summary.count(omitted)

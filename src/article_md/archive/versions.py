@@ -11,16 +11,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
+from article_md.archive.crawls import crawl_of, facts_of
 from article_md.archive.rows import SCHEMA_VERSION, Row, RunRow
 from article_md.archive.schema import SCHEMAS, mask, table_of
 from article_md.archive.store import DamagedFileError, MissingFileError, ReportStore, Warn, encoded
 
 HEADER = ("version", "subtitle", "authors", "published_date")
+_UNKNOWN = dict.fromkeys(("title", "warnings", "word_count", "page_id", "basis"))
+_OF_LAST_CRAWL = ("last_crawled_at", "last_modified_at", "is_chosen")
+_NOTED = (
+    *("article_id", "page_id", "version", "input_name", "crawled_at", "word_count", "basis"),
+    *("text_signature", "first_seen_sequence", "first_seen_line", *_OF_LAST_CRAWL),
+)
 
 
 def version_from(crawl: Row, content: bytes, reason: str) -> Row:
     """A row of `versions`, from a document and the columns of the crawl that gave it."""
-    return crawl | {"markdown": content.decode(errors="backslashreplace"), "reason": reason}
+    return (
+        _UNKNOWN | crawl | {"markdown": content.decode(errors="backslashreplace"), "reason": reason}
+    )
 
 
 def reads_the_same(one: Row, other: Row) -> bool:
@@ -29,27 +38,40 @@ def reads_the_same(one: Row, other: Row) -> bool:
 
 
 def keep(catalog: Catalog, versions: Iterable[Row], run: RunRow) -> None:
-    """Store the versions that are not there already."""
-    wanted = {_key_of(version): version for version in versions}
-    for name in {row["kept_in"] for row in catalog.past.get(wanted).values()}:
+    """Store the versions that are not there already, and note when each was last crawled."""
+    wanted = {_key_of(row): row for row in sorted(versions, key=lambda row: crawl_of(row).order)}
+    noted = catalog.past.get(wanted)
+    stored: dict[str, str] = {}
+    for name in {note["kept_in"] for note in noted.values()}:
         with suppress(DamagedFileError):
-            for row in (
-                catalog.store.load(name).read("versions", ["article_id", "version"]).to_pylist()
-            ):
-                wanted.pop(_key_of(row), None)
-    if not wanted or not catalog.store.is_durable:
-        return
-    name = f"versions/{run['run_id']}-{catalog.log.last_position()}.parquet"
-    # The note comes first, so that no version is stored which `forget` would not find.
+            rows = catalog.store.load(name).read("versions", ["page_id", "version"]).to_pylist()
+            stored |= dict.fromkeys(map(_key_of, rows), name)
+    name = f"versions/{run['run_id']}-{catalog.log.last_position()}-{len(catalog.past)}.parquet"
     notes = [
-        {"key": key, "kept_in": name, "article_id": row["article_id"], "version": row["version"]}
+        _note_of(key, row) | {"kept_in": stored.get(key, name)}
         for key, row in wanted.items()
+        if key not in stored or _says_more(row, noted.get(key))
     ]
+    # The notes come first, so that no version is stored which `forget` would not find.
     catalog.apply(catalog.past, notes)
     own: Row = {"archive_id": catalog.archive_id, "schema_version": SCHEMA_VERSION}
     own |= {"run_id": run["run_id"], "sequence": run["sequence"], "kept_at": run["started_at"]}
-    rows = table_of([row | own for row in wanted.values()], SCHEMAS["versions"])
-    catalog.store.save(name, encoded(rows))
+    if new := [row | own for key, row in wanted.items() if key not in stored]:
+        catalog.store.save(name, encoded(table_of(new, SCHEMAS["versions"])))
+
+
+def notes_of(catalog: Catalog, crawls: list[Row]) -> dict[str, Row]:
+    """By version, the notes of those that are kept."""
+    return {note["version"]: note for note in catalog.past.get(map(_key_of, crawls)).values()}
+
+
+def load(catalog: Catalog, note: Row) -> Row | None:
+    """The row of `versions` that a note tells of. None if it is lost."""
+    is_it = (pc.field("page_id") == note["page_id"]) & (pc.field("version") == note["version"])
+    with suppress(DamagedFileError):
+        for row in catalog.store.load(note["kept_in"]).read("versions").filter(is_it).to_pylist():
+            return dict(row) | {name: note[name] for name in _OF_LAST_CRAWL}
+    return None
 
 
 def forget(catalog: Catalog, article_ids: set[str], warn: Warn) -> None:
@@ -79,5 +101,17 @@ def erase(
             store.save(name, encoded(rest))
 
 
+def _note_of(key: str, version: Row) -> Row:
+    return {name: version.get(name) for name in _NOTED} | facts_of(version) | {"key": key}
+
+
+def _says_more(version: Row, note: Row | None) -> bool:
+    """Whether a version that is there already has come again in a later crawl, or another basis."""
+    if not note or version["word_count"] is None:
+        return False
+    is_later = crawl_of(version).order[:2] > crawl_of(note).order[:2]
+    return is_later or version["basis"] != note["basis"]
+
+
 def _key_of(version: Row) -> str:
-    return sha256(f"version {version['article_id']} {version['version']}".encode()).hexdigest()[:20]
+    return sha256(f"version {version['page_id']} {version['version']}".encode()).hexdigest()[:20]

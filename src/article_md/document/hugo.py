@@ -38,11 +38,11 @@ _FENCE_OPTIONS = re.compile(rb"\A( *(?:`{3,}+|~{3,}+)[^`\n{]*?) *(?:\{|\bgoat\b)
 _WORD_JOINER = "\u2060".encode()
 
 
-def hugo_page(metadata: Metadata, body: str) -> str:
-    return f"---\n{hugo_keys(metadata)}\n---\n\n{hugo_body(body)}"
+def hugo_page(metadata: Metadata, body: str, verdict: str) -> str:
+    return f"---\n{hugo_keys(metadata, verdict)}\n---\n\n{hugo_body(body)}"
 
 
-def hugo_keys(metadata: Metadata) -> str:
+def hugo_keys(metadata: Metadata, verdict: str = "ready") -> str:
     """The front matter's lines. A tag or category that cannot be a folder becomes a keyword."""
     tags, categories = _terms(metadata.tags), _terms(metadata.categories)
     metadata = replace(
@@ -51,7 +51,7 @@ def hugo_keys(metadata: Metadata) -> str:
         categories=list(filter(_can_be_folder, categories)),
         keywords=unique([*metadata.keywords, *filterfalse(_can_be_folder, tags + categories)]),
     )
-    return yaml_keys(metadata)
+    return yaml_keys(metadata) + ("\ndraft: true" if verdict == "review" else "")
 
 
 def _terms(items: list[str]) -> list[str]:

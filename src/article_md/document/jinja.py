@@ -31,6 +31,7 @@ _VARIABLES = (
     *_FIELDS,
     "host",
     "article_id",
+    "verdict",
     "crawled_at",
     "fields",
     "body",
@@ -153,7 +154,7 @@ def _render(template: Template, content: Content) -> str:
     metadata, body = content.metadata, content.body
     variables: dict[str, Any] = {name: _escaped(getattr(metadata, name)) for name in _FIELDS}
     variables["host"] = _escaped(host_of(metadata.original_url))
-    variables["article_id"] = content.article_id
+    variables |= {"article_id": content.article_id, "verdict": content.verdict}
     variables["crawled_at"] = (
         content.crawled_at.isoformat("T", "seconds") if content.crawled_at else ""
     )
@@ -161,7 +162,11 @@ def _render(template: Template, content: Content) -> str:
         {name: escape(one_line(value)) for name, value in content.fields.items()}
     )
     header = front_matter(metadata)
-    variables |= {"body": body, "front_matter": header, "hugo_keys": partial(hugo_keys, metadata)}
+    variables |= {
+        "body": body,
+        "front_matter": header,
+        "hugo_keys": partial(hugo_keys, metadata, content.verdict),
+    }
     size = len(header) + len(body) + sum(map(len, content.fields.values()))
     return render(template, variables, size)
 

@@ -22,7 +22,7 @@ def lay_out(template: str | OptionFile, with_front_matter: bool, content: Conten
     elif template == "body":
         from article_md.document.hugo import hugo_page
 
-        text = hugo_page(content.metadata, content.body)
+        text = hugo_page(content.metadata, content.body, content.verdict)
     else:
         text = labelled(content.metadata, content.body, LABELS[template])
     if with_front_matter and not split_front_matter(text)[0]:

@@ -1,6 +1,7 @@
 """One try at one file: the five stages in order, a stage at a time."""
 
 from collections.abc import Generator
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 from article_md import stages, storage
@@ -8,6 +9,7 @@ from article_md.archive.protection import Occupant, action_for, digest_of
 from article_md.archive.rows import WrittenRow
 from article_md.engine import columns
 from article_md.engine.jobs import Job, JobSettings
+from article_md.model.codes import FROM_OTHER_CRAWLS
 from article_md.model.document import Document
 from article_md.model.errors import REJECTIONS, ArticleError, RunError
 
@@ -61,7 +63,7 @@ class Attempt:
     def _take_stages(self) -> Generator[str, None, None]:
         """Yields before each stage but the first."""
         job, options = self.job, self._settings.options
-        loaded = stages.load(job.input_path, job.input_name, job.crawled_at, job.seen_at)
+        loaded = stages.load(job.input_path, job.input_name, job.seen)
         self.row |= cast(WrittenRow, loaded.facts)
         if self.row["input_sha256"] == job.settled_sha256 and _is_settled(job):
             self._result = {"status": "superseded" if job.is_superseded else "unchanged"}
@@ -74,6 +76,7 @@ class Attempt:
         )
         del loaded  # the keys that we ignore may be most of it
         yield "resolve"
+        self.row["basis"] = columns.basis_of(article.rules, self._settings)
         resolution = stages.resolve(article, options)
         self.row |= columns.of_metadata(resolution.metadata)
         yield "convert"
@@ -86,12 +89,18 @@ def prepare_write(
     document: Document, so_far: WrittenRow, job: Job, settings: JobSettings
 ) -> tuple[WrittenRow, bytes | None]:
     """The document's columns, and its bytes if they may and must be written."""
+    page_id = document.article_id
+    if (known := job.document) and known.page_id == page_id:  # what other crawls have given it
+        marks = [code for code in known.warnings or () if code in FROM_OTHER_CRAWLS]
+        if marks or known.article_id != page_id:
+            warnings = (*document.warnings, *marks)
+            document = replace(document, article_id=known.article_id or page_id, warnings=warnings)
     data = document.markdown.encode()
     row = columns.of_document(document, data, job, settings)
     occupant = Occupant(content := _read_output(job.output_path), job.document, job.earlier_digests)
-    source = so_far["input_sha256"], columns.of_rules(so_far, settings).get("site_rules")
+    whole = dict(so_far | row | columns.of_rules(so_far, settings))
     try:
-        action = action_for(occupant, document, source, settings.overwrite)
+        action = action_for(occupant, document, whole, settings.overwrite)
     except ArticleError as refusal:
         is_held_back = refusal.code in REJECTIONS
         facts = {"held_back": {**row, "markdown": document.markdown}} if is_held_back else {}
@@ -104,7 +113,7 @@ def prepare_write(
     if content and digest_of(content) == row["output_sha256"]:
         return row, None
     if action != "write":
-        row |= {"to_keep": content, "keep_reason": action}
+        row |= {"to_keep": content, "keep_reason": action, "is_chosen": action == "overwritten"}
     if job.document and job.document.output_sha256 == row["output_sha256"]:
         row["change"] = "restored"  # an export may have left it out
     elif not job.document and occupant.state == "absent":

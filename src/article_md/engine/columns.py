@@ -12,6 +12,7 @@ from article_md.model.addresses import host_of
 from article_md.model.document import Document
 from article_md.model.errors import REJECTIONS, ArticleError, ExcludedError
 from article_md.model.metadata import Metadata
+from article_md.model.rules import Rules
 
 METADATA_COLUMNS = (
     *("title", "subtitle", "authors", "original_url", "site_name"),
@@ -49,16 +50,30 @@ def of_error(error: ArticleError) -> WrittenRow:
 def of_rules(row: WrittenRow, settings: JobSettings) -> WrittenRow:
     """The digest by which a rerun knows that this article's rules have changed."""
     if rules := settings.options.rules:
-        ids = row.get("article_id"), row.get("address_id")
+        ids = row.get("page_id"), row.get("address_id")
         if digest := rules.for_article(row.get("host"), ids, row.get("canonical_host")).digest:
             return {"site_rules": digest}
     return {}
+
+
+def basis_of(rules: Rules, settings: JobSettings) -> str:
+    """A digest of all that shapes a body, besides the input."""
+    options = settings.options.options
+    chosen = (
+        options.curate,
+        options.tidies,
+        options.falls_back,
+        options.extractor or rules.extractor,
+    )
+    code = settings.shared_columns["converter_version"]
+    return sha256(repr((code, chosen, rules.drop)).encode()).hexdigest()[:8]
 
 
 def of_metadata(metadata: Metadata) -> WrittenRow:
     columns: dict[str, Any] = {name: getattr(metadata, name) for name in METADATA_COLUMNS}
     columns |= {"host": host_of(metadata.original_url), "field_sources": metadata.sources}
     if metadata.publish_date:
+        columns["publish_date"] = metadata.publish_date
         moment = datetime.fromisoformat(metadata.publish_date)
         columns["published_date"] = moment.date()
         # In the calendar's first and last year, the time in UTC may not exist.
@@ -74,7 +89,9 @@ def of_document(document: Document, data: bytes, job: Job, settings: JobSettings
         "status": "converted",
         "output_path": storable(job.output_path),
         "output_name": storable(job.output_path[len(settings.output_dir.rstrip("/")) + 1 :]),
+        "article_id": document.article_id,
         "version": document.version,
+        "subtitle": document.metadata.subtitle,
         "output_bytes": len(data),
         "output_sha256": digest_of(data),
         "warnings": list(document.warnings),

@@ -23,8 +23,7 @@ class Job(NamedTuple):
     output_fingerprint: int
     document: KnownDocument | None = None
     earlier_digests: tuple[str, ...] = ()  # of the documents that once stood at its name
-    crawled_at: datetime | None = None
-    seen_at: datetime | None = None  # for an entry that has no `modified_at`
+    seen: tuple[str | None, datetime] | None = None  # the input's last digest, and its time then
     # If the input has this digest, the job ends at once as `unchanged`, or as `superseded`.
     settled_sha256: str | None = None
     is_superseded: bool = False

@@ -2,7 +2,8 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
+from itertools import filterfalse
 
 from article_md.metadata.cleaners import InvalidError, clean_date
 from article_md.metadata.loose_dates import read_loose_date
@@ -32,10 +33,15 @@ def read_crawl_time(text: str) -> datetime | None:
     return None
 
 
+def is_in_the_future(moment: datetime) -> bool:
+    """By more than a day, since a crawler may give its local time with no zone."""
+    return moment - datetime.now(UTC) > timedelta(days=1)
+
+
 def date_in_path(path: str) -> datetime | None:
     """The latest day that a path names, since a crawl is no older than what it found."""
     days = []
     for year, _, month, day in _DATE_IN_PATH.findall(_NAMED_BY_SPLIT.sub("", path)):
         with suppress(ValueError):
             days.append(datetime(int(year), int(month), int(day), tzinfo=UTC))
-    return max(days, default=None)
+    return max(filterfalse(is_in_the_future, days), default=None)

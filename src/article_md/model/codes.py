@@ -15,7 +15,9 @@ ERRORS = {
     "output_collision": "Another file has the document's name.",
     "excluded": "The site rules exclude the article or its host.",
     "shrunk_recrawl": "The input now gives much less text than its document has.",
-    "output_edited": "The document was edited by hand, and its input has changed since.",
+    "doubtful_recrawl": "The input now gives a doubtful body, and its document is sound.",
+    "older_recrawl": "The input is now an older crawl than its document's.",
+    "output_edited": "The document was edited by hand, and its input or rules have changed since.",
     "output_taken": "Another article, or somebody's own file, has the document's name.",
     "input_not_found": "There is no such file.",
     "unreadable": "The file cannot be read.",
@@ -24,6 +26,11 @@ ERRORS = {
     "worker_died": "The file killed a worker on every try.",
     "template_error": "The template failed on the article.",
     "internal_error": "article-md met a fault of its own.",
+}
+# The warnings that only the archive can give.
+FROM_OTHER_CRAWLS = {
+    "shared_address": "Another article has the same address, so both stay.",
+    "later_crawl_differs": "A later crawl says something else in far fewer words.",
 }
 # A person should look at a document that has one of these.
 DOUBTS = {
@@ -37,6 +44,7 @@ DOUBTS = {
     "link_changed": "A link differs from the source's.",
     "emphasis_changed": "Bold or italic text differs from the source's.",
     "doubtful_date": "Two sources of the date are more than a day apart.",
+    **FROM_OTHER_CRAWLS,
 }
 NOTES = {
     "wrong_type": "A value had the wrong type, and was taken as absent.",
@@ -46,7 +54,7 @@ NOTES = {
     "fallback_body": "The body came from the plain-text field.",
     "site_rule_dropped": "A site rule removed a paragraph.",
     "edited_output": "Somebody has edited the document, so it stays as it is.",
-    "shared_address": "Another document has the same address and another text, so both stay.",
+    "future_crawl_time": "The crawl's time is in the future, and was taken as absent.",
     "tidy_title_heading": "A repeat of the title was removed from the body.",
     "tidy_subtitle_repeat": "A subtitle that copies the body's opening was removed.",
     "tidy_top_image_repeat": "A repeat of the top image was removed from the body.",

@@ -24,6 +24,7 @@ class Content(NamedTuple):
     article_id: str
     crawled_at: datetime | None
     fields: dict[str, str]
+    verdict: str = "ready"
 
 
 class Layout:
@@ -64,7 +65,9 @@ class Document(_DocumentFields):
     @property
     def markdown(self) -> str:
         body = self.body.converted.markdown
-        content = Content(self.metadata, body, self.article_id, self.crawled_at, self.fields)
+        content = Content(
+            self.metadata, body, self.article_id, self.crawled_at, self.fields, self.verdict
+        )
         if content == self.layout.content:
             return self.layout.markdown if self.own_markdown is None else self.own_markdown
         # A value from the user has met no cleaner, and a line end in it would break the layout.

@@ -24,6 +24,8 @@ REJECTIONS = {
     "too_deep": "Crawl the page again, or choose another extractor with --extractor.",
     "output_collision": "Rename one of the two files.",
     "shrunk_recrawl": "The longer text stays. If the short one is right, use --overwrite.",
+    "doubtful_recrawl": "The sound text stays. If the new one is right, use --overwrite.",
+    "older_recrawl": "The later text stays. If the older one is right, use --overwrite.",
 }
 FAILURES = {
     "input_not_found": "Check the path (in a manifest, relative ones start at its folder).",

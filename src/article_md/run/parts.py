@@ -1,12 +1,13 @@
 """A run's rows in the report folder, stored in parts as the run goes."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.entry import with_warning
-from article_md.archive.schema import SCHEMAS, with_column
+from article_md.archive.rows import Row
+from article_md.archive.schema import SCHEMAS, rows_of, table_of
 from article_md.archive.store import ReportStore, encoded
 from article_md.archive.summary import RunSummary
 
@@ -37,22 +38,17 @@ class Parts:
             self._save("removals", rows)
             self._summary.count_removals(rows)
 
-    def set_warning(self, code: str, applies: dict[str, bool]) -> None:
-        """Give a warning to some inputs' stored rows, or take it away."""
-        names = pa.array(applies, pa.string())
-        for name in self._names["files"] if applies else ():
+    def amend(self, input_names: pa.Array, change: Callable[[list[Row]], list[Row]]) -> None:
+        """Change the stored rows of some inputs."""
+        for name in self._names["files"] if len(input_names) else ():
             rows = self._store.load(name).read("files")
-            found = pc.indices_nonzero(pc.is_in(rows["input_name"], names)).to_pylist()
-            warnings = rows["warnings"].to_pylist() if found else []
-            for at in found:
-                self._summary.warnings[code] -= code in warnings[at]
-                input_name = rows["input_name"][at].as_py()
-                warnings[at] = with_warning(warnings[at], code, applies[input_name])
-                self._summary.warnings[code] += code in warnings[at]
-            if found:
-                column = pa.array(warnings, _FILES.field("warnings").type)
-                self._store.save(name, encoded(with_column(rows, "warnings", column)))
-        self._summary.warnings = +self._summary.warnings
+            own = input_names.filter(pc.is_in(input_names, rows["input_name"]))
+            is_named = pc.is_in(rows["input_name"], own)
+            if len(before := rows.filter(is_named)):
+                after = table_of(change(rows_of(before)), _FILES)
+                rest = rows.filter(pc.invert(is_named))
+                self._store.save(name, encoded(pa.concat_tables([rest, after])))
+                self._summary.recount(before, after)
 
     def close(self) -> None:
         """A run with no rows still gets a part, so that queries find the table."""

@@ -15,8 +15,8 @@ from article_md.archive.rows import DONE, FAILING, Row
 from article_md.archive.schema import release_memory
 from article_md.archive.summary import FAILURE_COLUMNS
 from article_md.engine.jobs import ChunkOutcome
+from article_md.model.codes import FROM_OTHER_CRAWLS
 from article_md.run import parts
-from article_md.run.crawls import SHARED_ADDRESS
 from article_md.run.report import RunReport
 
 # Parts come often at first, then more rarely, so that a long run leaves few files.
@@ -33,6 +33,7 @@ class Recorder:
         self.waiting: list[Row] = []
         self._catalog = catalog
         self._report = report
+        self._candidates = outcomes.Candidates(catalog)
         self._pending_parts: list[str] = []
         self._started = self._flushed = time.monotonic()
 
@@ -54,6 +55,7 @@ class Recorder:
         known, shared = self._catalog.entries.get(names), self._report.shared_columns
         rows = [cast(Row, shared) | row for row in self.waiting]
         ended = [self._outcome(known.get(r["input_name"]), r) for r in rows if "input_name" in r]
+        self._candidates.mark(ended)
         nameless = [row for row in rows if "input_name" not in row]
         self._report.add_rows([*map(self._reported, ended), *nameless])
         needless, self._pending_parts = self._pending_parts, []
@@ -78,12 +80,32 @@ class Recorder:
             self._report.summary.still_published += len(published)
             yield
 
+    def amend(self, names: pa.Array) -> None:
+        """Bring these inputs' stored rows in line with what comparing their crawls has decided."""
+
+        def amended(rows: list[Row]) -> list[Row]:
+            entries = self._catalog.entries.get(row["input_name"] for row in rows)
+            return [row | self._decided(row, entries.get(row["input_name"])) for row in rows]
+
+        self._report.parts.amend(names, amended)
+
+    def _decided(self, row: Row, known: Row | None) -> Row:
+        if known is None:
+            return {}
+        if row["status"] in FAILING:
+            return {"warnings": [c for c in known["warnings"] or () if c in FROM_OTHER_CRAWLS]}
+        columns = {
+            name: known[name] for name in (*_NO_DOCUMENT, "article_id", "warnings", "verdict")
+        }
+        columns["added"] = known["added_sequence"] == self._catalog.sequence
+        if known["status"] == "superseded" and row["status"] == "converted":
+            return columns | _NO_DOCUMENT | {"status": "superseded"}
+        return columns if known["status"] == "converted" and row["status"] in DONE else {}
+
     def _outcome(self, known: Row | None, row: Row) -> Outcome:
         run = self._report.row
         if known and row["status"] in ("unchanged", "superseded") and "output_sha256" not in row:
             row = known | row | {"stage": "load", "warnings": known["warnings"]}
-        elif known and row.get("text_signature") and SHARED_ADDRESS in (known["warnings"] or ()):
-            row["warnings"] = entry.with_warning(row["warnings"], SHARED_ADDRESS, True)
         is_elsewhere = known and known["source_root"] not in (None, run["input_root"])
         if known and is_elsewhere and known["source_sha256"] == row.get("input_sha256", ""):
             self.found_from[known["source_root"]] += 1
@@ -95,6 +117,7 @@ class Recorder:
         row["previous_status"] = known and known["status"]
         row["change"] = row.get("change") or entry.change_between(known, after)
         row["added"] = row["status"] in DONE and not (known and known["output_sha256"])
+        row["added"] &= not after["is_candidate"]
         if row["previous_status"] == "excluded" and row["dry_run"]:  # the takedown still stands
             return row | dict.fromkeys(entry.CONTENT)
         return row | _NO_DOCUMENT if row["status"] == "superseded" else row

@@ -1,6 +1,6 @@
 """The step that deletes: takedowns, `--prune` and `--newest-per-url`. A stopped run skips it.
 
-The functions here decide, and `Remover` acts.
+The functions here and in `election` decide, and `Remover` acts.
 """
 
 from dataclasses import asdict
@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive import entry
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.history import is_partial
@@ -18,11 +17,13 @@ from article_md.archive.places import follow_second_root, move_inputs
 from article_md.archive.rows import from_storable, storable
 from article_md.archive.schema import joined_column
 from article_md.model.errors import some_of
-from article_md.run.crawls import SHARED_ADDRESS, compare_crawls
+from article_md.run.election import elect
 from article_md.run.gone import Gone, find_gone
+from article_md.run.pages import changed_pages, pages_that_lost
 from article_md.run.plan import Plan
 from article_md.run.remover import Removal, Remover
-from article_md.run.rules import follow_approvals, unused_tables
+from article_md.run.rewriter import Rewriter
+from article_md.run.rules import changed_verdicts, unused_tables
 from article_md.run.state import Run
 from article_md.run.takedown import take_down
 
@@ -42,32 +43,44 @@ def _remove(run: Run, plan: Plan) -> str:
             "these files are not the archive's, or were edited and have left it, so no run will "
             f"update or export them: {some_of(paths)}"
         )
+    head = run.catalog.head
+    is_news = bool(rules and not rules.takedowns().issubset(head.cleared))
     if rules:
         take_down(run, rules, remover)
-        if is_whole and rules.takedowns():
-            remover.take_down_intruders(_unattended_changes(run.catalog))
-            remover.take_down_intruders(
-                run.catalog.entries.keys(pc.field("edited_sha256").is_valid())
-            )
-    if fault := _too_few_entries(run):
-        return fault
-    if is_whole:
+    _elect(run, remover)
+    fault = _too_few_entries(run)
+    if is_whole and not fault:
         _follow_moved_inputs(run, plan)
         fault = _prune(run, plan, remover)
-    if parameters.newest_per_url and len(run.selected) and (parameters.dry_run or not fault):
-        remover.remove(_superseded(run))
     _warn_of_second_root(run)
     if is_whole and len(run.selected) and not fault:
         remover.follow(_unattended_changes(run.catalog))
-        if rules:
-            follow_approvals(rules, run.catalog, report.row)
-            report.warn(unused_tables(rules, run.catalog))
+        elect(run, remover, pages_that_lost(run.catalog, run.catalog.sequence - 1))
+        report.warn(unused_tables(rules, run.catalog) if rules else None)
+    if rules and rules.takedowns():
+        remover.take_down_intruders(_edited_since(run.catalog, None if is_news else head.elected))
+    for changes in changed_verdicts(rules, run.catalog) if rules else ():
+        Rewriter(run).change(changes)
+    # A run that was forced to do without the flag leaves its crawls to the next that has it.
+    is_in_force = parameters.newest_per_url or "newest_per_url" not in head.options
+    if is_in_force and not run.stop.requested:
+        head.elected = run.catalog.sequence
     if remover.kept:
         report.warn(
-            f"{len(remover.kept):,} of the documents to delete were kept, because they were edited "
+            f"{len(set(remover.kept)):,} of the documents to delete were kept, because they were edited "
             f"or cannot be read, such as {remover.kept[0]}. A kept one leaves the export"
         )
     return fault
+
+
+def _elect(run: Run, remover: Remover) -> None:
+    """Compare the crawls of the pages that have changed, or of all if the flag is new."""
+    catalog, by_url = run.catalog, run.parameters.newest_per_url
+    is_new = by_url and "newest_per_url" not in catalog.head.options
+    elect(run, remover, changed_pages(catalog, None if is_new else catalog.head.elected))
+    if by_url:  # one that was kept for its edit goes as soon as that is given up
+        has_lost = HAS_DOCUMENT & pc.field("superseded_by").is_valid()
+        remover.remove(Removal(catalog.entries.keys(has_lost), "superseded"))
 
 
 def _too_few_entries(run: Run) -> str:
@@ -124,7 +137,7 @@ def _without_heirs(catalog: Catalog, gone: pa.Array) -> pa.Array:
     """The gone inputs, less those whose document stands for a superseded input that is there."""
     if not len(gone):
         return gone
-    is_gone, text = pc.field("input_name").isin(gone), ["article_id", "version"]
+    is_gone, text = pc.field("input_name").isin(gone), ["page_id", "version"]
     heirs = catalog.entries.where((pc.field("status") == "superseded") & ~is_gone, text)
     documents = catalog.entries.where(is_gone & IS_LIVE, ["input_name", *text])
     staying = documents.join(heirs, text, join_type="left semi", use_threads=False)
@@ -151,21 +164,11 @@ def _past_the_rate(run: Run, plan: Plan, gone: Gone) -> str:
     return f"{opening}: {cause}. Check that the input folder is whole, or raise --max-prune-rate."
 
 
-def _superseded(run: Run) -> Removal:
-    catalog, row = run.catalog, run.report.row
-    crawls = compare_crawls(catalog, run.parameters.dry_run)
-    run.report.parts.set_warning(SHARED_ADDRESS, crawls.shares_address)
-    for entries in catalog.entries.each(pa.array(crawls.shares_address, pa.string())):
-        marked = []
-        for each in entries:
-            applies = crawls.shares_address[each["input_name"]]
-            warnings = entry.with_warning(each["warnings"], SHARED_ADDRESS, applies)
-            marked.append(entry.changed(each, {"warnings": warnings}, row))
-        catalog.apply(catalog.entries, marked)
-    # One that was kept for its edit goes as soon as that is given up.
-    has_lost = pc.field("input_name").isin(pa.array(crawls.winners, pa.string()))
-    has_lost |= HAS_DOCUMENT & pc.field("superseded_by").is_valid()
-    return Removal(catalog.entries.keys(has_lost), "superseded", crawls.winners)
+def _edited_since(catalog: Catalog, sequence: int | None) -> pa.Array:
+    is_edited = pc.field("edited_sha256").is_valid()
+    if sequence is not None:
+        is_edited &= pc.field("document_sequence") > sequence
+    return catalog.entries.keys(is_edited)
 
 
 def _unattended_changes(catalog: Catalog) -> pa.ChunkedArray:

@@ -142,7 +142,10 @@ class Remover:
         deletions, edits, after = [], [], []
         for entry, look in going:
             winner = removal.winners.get(entry["input_name"]) or entry["superseded_by"]
-            own: Row = {"is_pending": reason != "missing"}
+            own: Row = {"is_pending": reason != "missing", "was_candidate": entry["is_candidate"]}
+            # A crawl that loses in the run that brought it is only reported as superseded.
+            is_new = entry["is_candidate"] or entry["added_sequence"] == catalog.sequence
+            own["is_quiet"] = is_new and reason == "superseded"
             own |= {"superseded_by": winner} if reason == "superseded" else {}
             deletions.append(past_document(entry, reason, self._row) | own)
             if look.state == "edited" and look.content:  # so that it is known if it comes back
@@ -155,20 +158,20 @@ class Remover:
 
     def _versions_of(self, going: list[tuple[Row, Look]], winners: Mapping[str, str]) -> list[Row]:
         paths = pa.array({winners.get(entry["input_name"]) for entry, _ in going}, pa.string())
-        columns = ["input_path", "output_name", "output_sha256", "warnings", *versions.HEADER]
-        found = self._catalog.entries.where(pc.field("input_path").isin(paths), columns)
+        columns = ["input_path", "output_name", "output_sha256", "warnings", "last_crawled_at"]
+        found = self._catalog.entries.where(
+            pc.field("input_path").isin(paths), [*columns, *versions.HEADER]
+        )
         by_path = {
-            winner["input_path"]: winner
+            # An edited winner does not stand for the crawl that it was made from.
+            winner["input_path"]: winner if look.state == "current" else winner | {"version": None}
             for winner, look in self._looks_at(found.to_pylist())
-            if look.state == "current"
         }
+        rivals = [by_path.get(winners.get(entry["input_name"]), {}) for entry, _ in going]
         return [
-            versions.version_from(entry, look.content, "superseded")
-            for entry, look in going
-            if look.state == "current"
-            and not versions.reads_the_same(
-                entry, by_path.get(winners.get(entry["input_name"]), {})
-            )
+            versions.version_from(entry, look.content, _why_it_lost(entry, winner))
+            for (entry, look), winner in zip(going, rivals, strict=True)
+            if look.state == "current" and not versions.reads_the_same(entry, winner)
         ]
 
     def _last_of_their_articles(self, going: list[tuple[Row, Look]]) -> set[str]:
@@ -256,9 +259,16 @@ class Remover:
         rows = [
             row | own | {"output_path": storable(self._catalog.address_of(row["output_name"]))}
             for row in deletions
+            if not row.get("is_quiet")
         ]
         self._run.report.parts.add_removals(table_of(rows, SCHEMAS["removals"]))
 
     def _finish(self, deletions: list[Row]) -> None:
         done = [row | {"is_pending": False} for row in deletions if row["is_pending"]]
         self._catalog.apply(self._catalog.past, done)
+
+
+def _why_it_lost(loser: Row, winner: Row) -> str:
+    times = loser["last_crawled_at"], winner.get("last_crawled_at")
+    is_later = None not in times and times[0] > times[1]
+    return "held_back" if is_later and loser["version"] != winner["version"] else "superseded"

@@ -3,6 +3,7 @@
 import os
 from array import array
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import HAS_DOCUMENT, IDENTITY
+from article_md.archive.entry import HAS_DOCUMENT, IDENTITY, IS_LIVE
 from article_md.archive.protection import KnownDocument
 from article_md.archive.rows import GONE, Row, storable
 from article_md.archive.schema import mask, rows_of
@@ -22,13 +23,21 @@ from article_md.run.rules import RuleColumns
 from article_md.version import converter_version
 
 _FILES_PER_LOOK = 20_000
+_HELD_BACK = ["shrunk_recrawl", "doubtful_recrawl", "older_recrawl"]
 _COMPARED = [
-    *("status", "error_code", "input_root", "input_fingerprint", "output_fingerprint"),
+    *(
+        "input_name",
+        "status",
+        "error_code",
+        "input_root",
+        "input_fingerprint",
+        "output_fingerprint",
+    ),
     *("converter_version", "options", "site_rules", *IDENTITY),
     *("edited_sha256", "superseded_by", "output_sha256"),
 ]
 _FOR_A_JOB = [
-    *("input_sha256", "crawled_at", "first_seen_at", "modified_at", "output_name"),
+    *("input_sha256", "first_seen_at", "modified_at", "output_name"),
     *("status", "output_fingerprint", "edited_sha256", "superseded_by", *KnownDocument._fields),
 ]
 
@@ -117,10 +126,9 @@ class Rerun:
                 has_document = entry["output_name"] == self._output_name(index)
                 job = job._replace(
                     document=_document_of(entry) if has_document else job.document,
-                    crawled_at=entry["crawled_at"],
-                    seen_at=None if entry["modified_at"] else entry["first_seen_at"],
+                    seen=(entry["input_sha256"], entry["modified_at"] or entry["first_seen_at"]),
                     settled_sha256=entry["input_sha256"] if entry["settled"] else None,
-                    is_superseded=bool(entry["superseded_by"]),
+                    is_superseded=bool(entry["superseded_by"] and entry["settled"]),
                 )
             yield job
 
@@ -184,9 +192,9 @@ class Rerun:
         stands |= (status == "superseded") & self._is_superseded()
         stands |= (status == "excluded") & pc.field("is_excluded") & self._is_current()
         if not self._parameters.only_failed:
-            is_still_shrunk = has_same_output & (not self._parameters.overwrite)
+            is_still_held_back = has_same_output & (not self._parameters.overwrite)
             is_own_fault = (code != "output_collision") & (
-                (code != "shrunk_recrawl") | is_still_shrunk
+                ~code.isin(_HELD_BACK) | is_still_held_back
             )
             stands |= (status == "rejected") & is_own_fault & self._is_current()
         is_here = pc.field("input_root") == storable(self._entries.root)
@@ -203,7 +211,20 @@ class Rerun:
         if self._parameters.force or not self._parameters.newest_per_url:
             return pc.scalar(False)
         gave_way = pc.field("superseded_by").is_valid() & pc.field("error_code").is_null()
-        return gave_way & ~pc.field("is_excluded")
+        return gave_way & ~pc.field("is_excluded") & ~pc.field("input_name").isin(self._heirs)
+
+    @cached_property
+    def _heirs(self) -> pa.Array:
+        """The superseded inputs that can bring up to date a document whose own input is gone."""
+        entries, text = self._catalog.entries, ["page_id", "version"]
+        is_orphan = IS_LIVE & (pc.field("status") == GONE) & pc.field("edited_sha256").is_null()
+        orphans = self._rules.added_to(entries.where(is_orphan, [*_COMPARED, "version"]))
+        if not len(outdated := orphans.filter(~self._is_current()).select(text)):
+            return pa.array([], pa.string())
+        others = entries.where(pc.field("status") == "superseded", ["input_name", *text])
+        heirs = others.join(outdated, text, join_type="left semi", use_threads=False)
+        last = heirs.group_by(text, use_threads=False).aggregate([("input_name", "max")])
+        return last["input_name_max"].combine_chunks()
 
     def _is_current(self) -> pc.Expression:
         """Whether the entry was made with this code, options and rules."""

@@ -1,14 +1,16 @@
 """The site rules, applied to the catalog's entries a table at a time."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import HAS_DOCUMENT, IDENTITY, changed
-from article_md.archive.rows import RunRow
+from article_md.archive.entry import HAS_DOCUMENT, IDENTITY
+from article_md.archive.rows import Row
 from article_md.model.document import verdict_of
 from article_md.model.errors import some_of
-from article_md.model.rules import NO_RULES, SiteRules, host_keys
+from article_md.model.rules import NO_RULES, Rules, SiteRules, host_keys
 
 
 class RuleColumns:
@@ -31,7 +33,8 @@ class RuleColumns:
 
     def _keys(self, entries: pa.Table) -> pa.ChunkedArray:
         """Each entry's hosts and ids in one text. Ids that no table names are left out."""
-        host, canonical_host, *ids = entries.select(IDENTITY).columns
+        host, canonical_host, article_id, page_id, address_id = entries.select(IDENTITY).columns
+        ids = pc.coalesce(page_id, article_id), address_id
         named = (pc.if_else(pc.is_in(column, self._ids), column, "") for column in ids)
         return pc.binary_join_element_wise(
             host, canonical_host, *named, "/", null_handling="replace"
@@ -51,26 +54,32 @@ def follow_copies(rules: SiteRules | None, catalog: Catalog) -> None:
     """Let a table that names a copy hold for its article, which only the catalog knows."""
     if not rules or not rules.article_tables:
         return
-    is_copy = pc.field("address_id") != pc.field("article_id")
+    is_copy = pc.field("address_id") != pc.field("page_id")
     is_named = pc.field("address_id").isin(pa.array(rules.article_tables, pa.string()))
-    for copy in catalog.entries.where(is_copy & is_named, ["article_id", "address_id"]).to_pylist():
-        rules.extend_to(copy["article_id"], copy["address_id"])
+    for copy in catalog.entries.where(is_copy & is_named, ["page_id", "address_id"]).to_pylist():
+        rules.extend_to(copy["page_id"], copy["address_id"])
 
 
-def follow_approvals(rules: SiteRules, catalog: Catalog, run: RunRow) -> None:
-    """Set the verdict of documents whose inputs, being gone or failing, are not converted again."""
+def rules_of(rules: SiteRules | None, entry: Row) -> Rules:
+    if rules is None:
+        return NO_RULES
+    ids = entry["page_id"], entry["address_id"]
+    return rules.for_article(entry["host"], ids, entry["canonical_host"])
+
+
+def changed_verdicts(rules: SiteRules | None, catalog: Catalog) -> Iterator[list[tuple[Row, Row]]]:
+    """New verdicts for the documents of gone or failing inputs, which no worker sees."""
     has_warnings = pc.list_value_length(pc.field("warnings")) > 0
     is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted") & has_warnings
     columns = ["input_name", "warnings", "verdict", *IDENTITY]
     verdicts = {}
     for part in catalog.entries.parts(columns, is_unattended):
         for row in part.to_pylist():
-            own = rules.for_article(row["host"], (row["article_id"], row["address_id"]))
-            if (verdict := verdict_of(row["warnings"], own.approved)) != row["verdict"]:
+            verdict = verdict_of(row["warnings"], rules_of(rules, row).approved)
+            if verdict != row["verdict"]:
                 verdicts[row["input_name"]] = verdict
     for entries in catalog.entries.each(pa.array(verdicts, pa.string())):
-        judged = [changed(each, {"verdict": verdicts[each["input_name"]]}, run) for each in entries]
-        catalog.apply(catalog.entries, judged)
+        yield [(each, {"verdict": verdicts[each["input_name"]]}) for each in entries]
 
 
 def unused_tables(rules: SiteRules, catalog: Catalog) -> str | None:
@@ -79,7 +88,7 @@ def unused_tables(rules: SiteRules, catalog: Catalog) -> str | None:
     for entries in catalog.entries.parts(IDENTITY):
         for name in ("host", "canonical_host"):
             used.update(*map(host_keys, pc.unique(entries[name]).to_pylist()))
-        for name in ("article_id", "address_id"):
+        for name in ("page_id", "address_id"):
             used.update(entries[name].filter(pc.is_in(entries[name], ids)).to_pylist())
     if not used.issuperset(rules.article_tables):  # a takedown outlasts its article's inputs
         used.update(

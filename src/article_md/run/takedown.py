@@ -1,6 +1,7 @@
 """A takedown: which entries it reaches, and clearing their articles from the report folder."""
 
 from collections.abc import Callable
+from functools import cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -47,14 +48,15 @@ def take_down(run: Run, rules: SiteRules, remover: Remover) -> None:
 
 def _chooser(rules: SiteRules, address_ids: pa.Array | None = None) -> Choose:
     """A function that marks the rows, of any table, which tell of an excluded article."""
-    columns = RuleColumns(rules)
+    columns, id_of = RuleColumns(rules), cache(address_id)
 
     def choose(rows: pa.Table) -> pa.Array:
         ids = rows["address_id"]
-        if ids.null_count and "original_url" in rows.column_names:
-            addresses = pc.unique(rows["original_url"].filter(ids.is_null()).drop_null())
-            made = pa.array(map(address_id, addresses.to_pylist()), pa.string())
-            ids = pc.coalesce(ids, made.take(pc.index_in(rows["original_url"], addresses)))
+        if rows["page_id"].null_count and "original_url" in rows.column_names:
+            # A row of an earlier format has no id, or one that was made in another way.
+            addresses = rows["original_url"].filter(rows["page_id"].is_null()).unique().drop_null()
+            made = pa.array(map(id_of, addresses.to_pylist()), pa.string())
+            ids = pc.coalesce(made.take(pc.index_in(rows["original_url"], addresses)), ids)
         is_excluded = columns.added_to(with_column(rows, "address_id", ids))["is_excluded"]
         if address_ids is not None:
             is_excluded = pc.or_(is_excluded, pc.is_in(ids, address_ids))

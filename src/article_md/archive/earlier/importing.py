@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from article_md.archive import outcomes, pending
 from article_md.archive.catalog import Catalog
 from article_md.archive.earlier import first_format, stored
+from article_md.archive.earlier.ids import NewIds
 from article_md.archive.earlier.replay import identified, replay, with_output_names
 from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.history import History, is_whole, whole_run_record
@@ -53,8 +54,11 @@ def import_archive(log: Log, history: History, runs: list[RunRow], id_prefix: st
         head.options = lasting_options(parameters_of(last_whole))
         head.last_whole_run = whole_run_record(last_whole)
     head.is_unfinished = bool(runs and runs[-1]["cancelled"])
+    new_ids = NewIds(catalog)
     for entries in catalog.entries.tables(catalog.entries.keys(pc.field("status").is_valid())):
-        catalog.apply(catalog.entries, _with_new_columns(entries, head.sequence + 1))
+        catalog.apply(
+            catalog.entries, new_ids.given_to(_with_new_columns(entries, head.sequence + 1))
+        )
     follow_output(catalog)
     for past in _past_documents(catalog, history, runs):
         catalog.apply(catalog.past, past)
@@ -91,6 +95,8 @@ def _with_new_columns(entries: pa.Table, next_sequence: int) -> pa.Table:
         "document_sequence": pc.if_else(
             mask(entries, IS_LIVE), next_sequence, entries["document_sequence"]
         ),
+        "last_crawled_at": entries["crawled_at"],
+        "last_modified_at": entries["modified_at"],
         "added_sequence": pa.nulls(len(entries), pa.int64()),
     }
     for name, column in columns.items():
@@ -105,7 +111,7 @@ def _past_documents(catalog: Catalog, history: History, runs: list[RunRow]) -> I
     for run in runs:
         rows: list[tuple[Row, str]] = []
         folder = [run["output_dir"] or ""]
-        for part in history.rows(run, columns=[*_OF_A_DOCUMENT, "status"]):
+        for part in history.rows(run, columns=[*_OF_A_DOCUMENT, "status", "article_id"]):
             part = part.filter((pc.field("status") == "converted") & HAS_DOCUMENT)
             rows += ((row, "replaced") for row in rows_of(with_output_names(part, folder)))
         for table in ("withdrawals", "removals"):
@@ -114,5 +120,9 @@ def _past_documents(catalog: Catalog, history: History, runs: list[RunRow]) -> I
                     part = part.filter(pc.field("reason") == "renamed")
                 part = part.append_column("output_name", pa.nulls(len(part), pa.string()))
                 rows += ((r, r["reason"]) for r in rows_of(with_output_names(part, folder)))
-        past = (outcomes.past_document(row, reason, run) for row, reason in rows)
-        yield [row for row in past if row["key"] not in current]
+        past = [outcomes.past_document(row, reason, run) for row, reason in rows]
+        past = [row for row in past if row["key"] not in current]
+        # A removal did not name its article, but the row that wrote the document did.
+        named = catalog.past.get(row["key"] for row in past if not row["article_id"])
+        named |= {row["key"]: row for row in past if row["article_id"]}
+        yield [row | {"article_id": named.get(row["key"], row)["article_id"]} for row in past]

@@ -132,4 +132,5 @@ def _read(document: bytes, row: Row) -> Text:
     if "publish_date" in header:
         columns = {"published_at": None, "published_date": None} | columns
     del columns["field_sources"]
+    columns.pop("publish_date", None)
     return Text(body, digest_of(document), columns)

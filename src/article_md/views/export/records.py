@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from hashlib import sha256
-from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,6 +13,7 @@ from article_md.archive.reading import ReadArchive
 from article_md.archive.rows import DELETIONS, Row, storable
 from article_md.archive.schema import SCHEMAS, rows_of
 from article_md.gfm.render import render, text_of
+from article_md.views.export.articles import choose_documents
 from article_md.views.export.cursor import START, sequence_at
 from article_md.views.export.documents import BODY_COLUMNS, Documents, UnusableError
 
@@ -25,8 +25,10 @@ SCHEMA = pa.schema(
         *map(SCHEMAS["catalog"].field, _FROM_CATALOG),
         ("markdown", pa.string()),
         ("text", pa.string()),
+        ("reason", pa.string()),
     ]
 )
+_OF_A_LOSS = ["output_name", "article_id", "reason"]
 _BATCH_DOCUMENTS, _BATCH_BYTES = 2_000, 4 << 20
 _READ = list(dict.fromkeys([*_FROM_CATALOG, *BODY_COLUMNS, "input_name", "output_bytes"]))
 
@@ -34,16 +36,25 @@ _READ = list(dict.fromkeys([*_FROM_CATALOG, *BODY_COLUMNS, "input_name", "output
 class Export:
     """The records of one archive. With `since`, only what changed after it."""
 
-    def __init__(self, archive: ReadArchive, since: str | None, ready_only: bool) -> None:
+    def __init__(
+        self, archive: ReadArchive, since: str | None, ready_only: bool, by_article: bool = False
+    ) -> None:
         self.left_out = 0
         self._archive = archive
         self._catalog = archive.catalog
         self._documents = Documents(archive)
         self._since = sequence_at(since, archive) if since else None
         self._unforeseen: list[str] = []  # inputs whose documents are not as the catalog says
-        self._is_exported = IS_LIVE
+        self._by_article = by_article
+        self._is_shown = IS_LIVE
         if ready_only:
-            self._is_exported &= pc.coalesce(pc.field("verdict"), "") == "ready"
+            self._is_shown &= pc.coalesce(pc.field("verdict"), "") == "ready"
+        self._lost = self._losses()
+        left_out = self._to_send = pa.array([], pa.string())
+        if by_article:
+            with_losses = self._lost["article_id"].unique().drop_null()
+            left_out, self._to_send = choose_documents(self._catalog, self._since, with_losses)
+        self._is_exported = self._is_shown & ~pc.field("input_name").isin(left_out)
         self._folder = folder = self._catalog.address_of("")
         # While the folder is away, its changes wait.
         is_covered = storage.at(folder).is_folder(folder.rstrip("/")) or not self.count()
@@ -68,7 +79,8 @@ class Export:
     def _wanted(self, columns: list[str]) -> Iterator[pa.Table]:
         is_wanted = self._is_exported
         if self._since is not None:
-            is_wanted &= pc.field("document_sequence") > self._since
+            has_changed = pc.field("document_sequence") > self._since
+            is_wanted &= has_changed | pc.field("input_name").isin(self._to_send)
         return filter(len, self._catalog.entries.parts(columns, is_wanted))
 
     def _typical_rows(self) -> list[Row]:
@@ -90,7 +102,7 @@ class Export:
 
     def _record(self, row: Row) -> Row | None:
         """None for a document that is left out, which is named in a warning."""
-        own = self._named(row["output_name"])
+        own = self._named(row)
         try:
             # A feed would not get another chance, if the same file were put back.
             text = self._documents.text_of(row, even_if_missing=self._since is not None)
@@ -104,32 +116,57 @@ class Export:
             row["warnings"], "edited_output", bool(text.edited_sha256)
         )
         record["fields"] = dict(row["fields"]) if row["fields"] else None
+        record["reason"] = None
         return record | text.columns | own | {"markdown": text.body, "text": _plain_text(text.body)}
 
-    def _deletions(self) -> Iterator[list[Row]]:
+    def _losses(self) -> pa.Table:
+        """The documents that have left the export since the cursor, and why, the last one last."""
         if self._since is None:
-            return
-        entries, sequence = self._catalog.entries, pc.field("document_sequence")
-        is_deleted = pc.field("reason").isin(DELETIONS) & (pc.field("sequence") > self._since)
+            return SCHEMAS["past"].empty_table().select(_OF_A_LOSS)
+        is_later = pc.field("sequence") > self._since
+        was_sent = is_later & ~pc.coalesce(pc.field("was_candidate"), False)
+        if not self._by_article:
+            was_sent &= pc.field("reason").isin(DELETIONS)
+        past = self._catalog.past.where(was_sent, [*_OF_A_LOSS, "sequence"]).sort_by("sequence")
+        sequence = pc.field("document_sequence")
         # One that has not changed since it was first made has never been exported.
         is_as_made = IS_LIVE & (sequence == pc.coalesce(pc.field("first_seen_sequence"), 0))
-        has_left = HAS_DOCUMENT & ~self._is_exported & (sequence > self._since) & ~is_as_made
-        parts = (
-            self._catalog.past.where(is_deleted, ["output_name"]),
-            entries.where(has_left, ["output_name"]),
+        has_left = HAS_DOCUMENT & ~self._is_shown & (sequence > self._since) & ~is_as_made
+        has_left &= ~pc.coalesce(pc.field("is_candidate"), False)
+        left = self._catalog.entries.where(
+            has_left, [*_OF_A_LOSS[:2], "withdrawn", "superseded_by"]
         )
-        gone = pa.concat_tables(parts)[0].unique()
-        for exported in entries.parts(["output_name"], self._is_exported) if len(gone) else ():
-            gone = gone.filter(pc.invert(pc.is_in(gone, exported[0])))  # it may have come back
-        blank = dict.fromkeys(SCHEMA.names) | {"deleted": True}
-        records = (blank | self._named(name.as_py()) for name in gone)
-        while batch := list(islice(records, _BATCH_DOCUMENTS)):
-            yield batch
+        reasons = pc.if_else(left["superseded_by"].is_valid(), "superseded", "input_gone")
+        reasons = pc.if_else(left["withdrawn"].fill_null(False), reasons, "review")
+        left = left.select(_OF_A_LOSS[:2]).append_column(past.field("reason"), reasons)
+        return pa.concat_tables([past.select(_OF_A_LOSS), left])
 
-    def _named(self, output_name: str) -> Row:
-        """A record's path, and its id, which is a digest of its name below the output folder."""
-        digest = sha256(f"{self._catalog.head.id_prefix}/{output_name}".encode()).hexdigest()
-        return {"id": digest[:32], "output_path": storable(self._catalog.address_of(output_name))}
+    def _deletions(self) -> Iterator[list[Row]]:
+        key, entries = "article_id" if self._by_article else "output_name", self._catalog.entries
+        gone = self._lost
+        if self._by_article and len(self._to_send):  # another crawl may stand for it, for review
+            is_hidden = pc.field("input_name").isin(self._to_send) & ~self._is_shown
+            hidden = entries.where(is_hidden, _OF_A_LOSS[:2])
+            hidden = hidden.append_column(gone.field("reason"), pa.repeat("review", len(hidden)))
+            gone = pa.concat_tables([gone, hidden])
+        gone = gone.filter(gone[key].is_valid())
+        for exported in entries.parts([key], self._is_exported) if len(gone) else ():
+            gone = gone.filter(pc.invert(pc.is_in(gone[key], exported[0])))  # it may have come back
+        last = gone.append_column("place", pa.arange(0, len(gone))).group_by(key, use_threads=False)
+        gone = gone.take(last.aggregate([("place", "max")])["place_max"])
+        blank = dict.fromkeys(SCHEMA.names) | {"deleted": True}
+        for batch in gone.to_batches(_BATCH_DOCUMENTS):
+            yield [
+                blank | self._named(row) | {name: row[name] for name in ("article_id", "reason")}
+                for row in batch.to_pylist()
+            ]
+
+    def _named(self, row: Row) -> Row:
+        """A record's path, and its id: its article's, or a digest of its name."""
+        name = row["output_name"]
+        digest = sha256(f"{self._catalog.head.id_prefix}/{name}".encode()).hexdigest()
+        path = name and storable(self._catalog.address_of(name))
+        return {"id": row["article_id"] if self._by_article else digest[:32], "output_path": path}
 
     def _note_unforeseen(self) -> None:
         """An edit may be undone before a run sees it. The feed must then send the text again."""

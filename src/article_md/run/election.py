@@ -1,0 +1,130 @@
+"""Making the right crawl of each article live, under an id of its own."""
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+import pyarrow as pa
+
+from article_md.archive.crawls import Story, stories_among
+from article_md.archive.entry import with_warning
+from article_md.archive.rows import GONE, Row
+from article_md.model.document import verdict_of
+from article_md.run.pages import Page, contested
+from article_md.run.remover import Removal, Remover
+from article_md.run.rewriter import Rewriter
+from article_md.run.rules import rules_of
+from article_md.run.state import Run
+
+_MADE_WITH = ("converter_version", "options", "site_rules")
+
+
+@dataclass
+class _Result:
+    """What follows for some pages. Each change is an entry and its new columns."""
+
+    of_winners: list[tuple[Row, Row]] = field(default_factory=list)
+    of_losers: list[tuple[Row, Row]] = field(default_factory=list)
+    winners: dict[str, str] = field(default_factory=dict)  # by the name of each losing input
+
+
+def elect(run: Run, remover: Remover, page_ids: pa.ChunkedArray) -> None:
+    rewriter, amended = Rewriter(run), list[pa.Array]()
+    pages = contested(run.catalog, page_ids, run.parameters.newest_per_url)
+    for some in run.stop.until_requested(pages):
+        result = _Result()
+        for page in run.stop.until_requested(some):
+            _decide(run, page, _stories_with_documents(page, rewriter), result)
+        rewriter.change(result.of_losers)
+        losers = pa.array(result.winners, pa.string())
+        remover.remove(Removal(losers, "superseded", result.winners))
+        if not run.stop.requested:  # or two documents might be live under one id
+            rewriter.change(result.of_winners)
+        amended += losers, pa.array([e["input_name"] for e, _ in result.of_winners], pa.string())
+    if amended:
+        run.recorder.amend(pa.concat_arrays(amended))
+
+
+def _stories_with_documents(page: Page, rewriter: Rewriter) -> list[Story]:
+    """The page's stories, once each live crawl has a document again if it had lost its own."""
+    while page.documents:
+        by_version = {entry["version"]: entry for entry in page.documents}
+        stories = stories_among(page.crawls(), page.is_opening)
+        stories = [s for s in stories if any(c.version in by_version for c in s.crawls)]
+        story = next((story for story in stories if story.live.version not in by_version), None)
+        if story is None:
+            return stories
+        version = story.live.version
+        versions = {crawl.version for crawl in story.crawls}
+        # Its own input takes it if that still gives it, and otherwise the story's document does.
+        own = (e for e in page.entries if e["version"] == version and e["status"] == "superseded")
+        holder = next(own, None) or min(
+            (e for e in page.documents if e["version"] in versions), key=_seniority
+        )
+        kept = page.kept(version)
+        if kept and (revived := rewriter.revive(holder, kept)):
+            page.replace(holder, revived)
+        else:
+            page.give_up(version)
+    return []
+
+
+def _decide(run: Run, page: Page, stories: list[Story], result: _Result) -> None:
+    by_version: dict[str, list[Row]] = {}
+    for entry in page.documents:
+        by_version.setdefault(entry["version"], []).append(entry)
+    members = [
+        sorted(
+            (e for crawl in story.crawls for e in by_version.get(crawl.version, ())), key=_seniority
+        )
+        for story in stories
+    ]
+    for story, documents, article_id in zip(stories, members, _ids_for(members), strict=True):
+        winner = _holder_among(by_version[story.live.version])
+        warnings = with_warning(winner["warnings"], "shared_address", len(stories) > 1)
+        warnings = with_warning(warnings, "later_crawl_differs", story.is_contradicted)
+        columns: Row = {"article_id": article_id, "warnings": warnings}
+        columns["verdict"] = verdict_of(
+            warnings, rules_of(run.parameters.options.rules, winner).approved
+        )
+        columns["fullest_words"] = story.fullest if story.fullest > story.live.words else None
+        columns |= dict.fromkeys(("withdrawn", "is_candidate", "superseded_by"))
+        if winner["status"] == "superseded":
+            columns["status"] = "converted"
+        if documents[0]["is_candidate"]:  # the story had no document
+            columns["added_sequence"] = run.catalog.sequence
+        if winner | columns != winner:
+            result.of_winners.append((winner, columns))
+        # One file that was run under two input roots has two entries, and is not its own rival.
+        for loser in (e for e in documents if e["input_path"] != winner["input_path"]):
+            result.winners[loser["input_name"]] = winner["input_path"]
+            if loser["article_id"] != article_id and loser["withdrawn"]:
+                result.of_losers.append((loser, {"article_id": article_id}))
+
+
+def _seniority(entry: Row) -> tuple[bool, bool, int, int]:
+    """A live document comes before one that is not, and then the one that was seen first."""
+    seen = entry["first_seen_sequence"] or 0, entry["first_seen_line"] or 0
+    return bool(entry["withdrawn"]), bool(entry["is_candidate"]), *seen
+
+
+def _holder_among(same_version: list[Row]) -> Row:
+    """The senior document stays, unless its input is gone and another is more up to date."""
+    senior, *others = sorted(same_version, key=_seniority)
+    if senior["status"] != GONE or senior["edited_sha256"]:
+        return senior
+    newer = (e for e in others if any(e[name] != senior[name] for name in _MADE_WITH))
+    return next((entry for entry in newer if entry["status"] == "converted"), senior)
+
+
+def _ids_for(members: list[list[Row]]) -> list[str]:
+    """Each story keeps its senior document's id. If an older story has that, it gets another."""
+    ids: dict[int, str] = {}
+    taken: set[str] = set()
+    for number in sorted(range(len(members)), key=lambda number: _seniority(members[number][0])):
+        senior = members[number][0]
+        article_id = senior["article_id"]
+        while article_id in taken:
+            article_id = sha256(f"{article_id} {senior['version']}".encode()).hexdigest()[:16]
+        taken.add(article_id)
+        ids[number] = article_id
+    return [ids[number] for number in range(len(members))]

@@ -1,0 +1,163 @@
+"""What the archive knows of each page whose crawls must be compared again."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from article_md import storage
+from article_md.archive import versions
+from article_md.archive.catalog import Catalog
+from article_md.archive.crawls import Crawl, as_one, crawl_of
+from article_md.archive.documents import read_document
+from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
+from article_md.archive.protection import body_in, state_of
+from article_md.archive.rows import DELETIONS, Row
+from article_md.archive.schema import SCHEMAS, has_warning, joined_column, repeated_in, rows_of
+from article_md.archive.signature import is_opening, signature_of
+from article_md.model.codes import FROM_OTHER_CRAWLS
+
+_PAGES_AT_ONCE = 5_000
+_IS_NOTE = pc.field("kept_in").is_valid() & pc.field("word_count").is_valid()
+_TAKES_PART = (
+    IS_LIVE | pc.coalesce(pc.field("is_candidate"), False) | pc.field("superseded_by").is_valid()
+)
+
+
+class Page:
+    """The crawls that compete: entries with a document, superseded ones, and kept versions."""
+
+    def __init__(self, catalog: Catalog, entries: list[Row], notes: list[Row]) -> None:
+        self.entries = entries
+        self.documents = [entry for entry in entries if entry["output_sha256"]]
+        self._catalog = catalog
+        self._notes = {note["version"]: note for note in notes}
+        self._kept: dict[str, Row | None] = {}
+
+    def crawls(self) -> list[Crawl]:
+        """One for each version that could be live, because it has a document or is kept."""
+        bases = {entry["basis"] for entry in self.documents}
+        by_version = defaultdict[str, list[Crawl]](list)
+        for entry in self.documents:
+            by_version[entry["version"]].append(crawl_of(entry))
+        for version, note in self._notes.items():
+            by_version[version].append(
+                crawl_of(note)._replace(is_comparable=note["basis"] in bases)
+            )
+        for entry in self.entries:
+            if entry["version"] in by_version and not entry["output_sha256"]:
+                by_version[entry["version"]].append(crawl_of(entry))
+        return list(map(as_one, by_version.values()))
+
+    def kept(self, version: str) -> Row | None:
+        """Its row of `versions`. If that is lost, the version no longer competes."""
+        if version not in self._kept:
+            note = self._notes.get(version)
+            self._kept[version] = note and versions.load(self._catalog, note)
+        if not self._kept[version]:
+            self.give_up(version)
+        return self._kept[version]
+
+    def replace(self, entry: Row, revived: Row) -> None:
+        """Note that an entry has taken a kept version for its document."""
+        self.entries = [revived if each is entry else each for each in self.entries]
+        self.documents = [each for each in self.entries if each["output_sha256"]]
+        if entry["output_sha256"]:  # which is kept in its turn
+            self._notes |= versions.notes_of(self._catalog, [entry])
+
+    def give_up(self, version: str) -> None:
+        self._notes.pop(version, None)
+
+    def is_opening(self, later: Crawl, live: Crawl) -> bool:
+        """A text that cannot be read casts no doubt on another."""
+        short, whole = self._body(later.version), self._body(live.version)
+        return not short or not whole or is_opening(short, whole)
+
+    def _body(self, version: str) -> str:
+        for entry in self.documents:
+            if entry["version"] == version:
+                return _body_of(self._catalog, entry)
+        with suppress(KeyError):
+            row = self.kept(version) or {}
+            return body_in(row["markdown"].encode(), row["body_start"], row["body_bytes"])
+        return ""
+
+
+def changed_pages(catalog: Catalog, since: int | None) -> pa.ChunkedArray:
+    """The ids of the pages that have changed after a run, or of all. Some may stand twice."""
+    if since is None:
+        return catalog.entries.where(HAS_DOCUMENT, ["page_id"])[0]
+    changed = catalog.entries.where(pc.field("changed_sequence") > since, ["page_id"])[0]
+    return pa.chunked_array([*changed.chunks, *pages_that_lost(catalog, since).chunks], pa.string())
+
+
+def pages_that_lost(catalog: Catalog, since: int) -> pa.ChunkedArray:
+    """The ids of the pages that have lost a document, other than to another crawl."""
+    reasons = [reason for reason in DELETIONS if reason != "superseded"]
+    is_lost = (pc.field("sequence") > since) & pc.field("reason").isin(reasons)
+    return catalog.past.where(is_lost, ["page_id"])[0]
+
+
+def contested(catalog: Catalog, page_ids: pa.ChunkedArray, by_url: bool) -> Iterator[list[Page]]:
+    """Those of the pages that have anything to decide, some at a time.
+
+    Without `by_url`, each input competes only with its own earlier crawls.
+    """
+    page_ids = _with_rivals(catalog, page_ids, by_url) if len(page_ids) else page_ids
+    scope = ["page_id"] if by_url else ["page_id", "input_name"]
+    key, order = itemgetter(*scope), [(name, "ascending") for name in scope]
+    for start in range(0, len(page_ids), _PAGES_AT_ONCE):
+        is_wanted = pc.field("page_id").isin(page_ids.slice(start, _PAGES_AT_ONCE))
+        entries = catalog.entries.where(is_wanted & _TAKES_PART, SCHEMAS["catalog"].names)
+        rows = _on_disk(catalog, rows_of(entries.sort_by(order)), by_url)
+        noted = rows_of(
+            catalog.past.where(is_wanted & _IS_NOTE, SCHEMAS["past"].names).sort_by(order)
+        )
+        notes = {name: list(own) for name, own in groupby(noted, key)}
+        yield [Page(catalog, list(own), notes.get(name, [])) for name, own in groupby(rows, key)]
+
+
+def _with_rivals(catalog: Catalog, page_ids: pa.ChunkedArray, by_url: bool) -> pa.Array:
+    """The pages that have a second crawl, or that still bear the marks of one."""
+    found, own = [catalog.past.where(_IS_NOTE, ["page_id"])[0]], []
+    for part in catalog.entries.parts(["page_id", "warnings", "is_candidate"], _TAKES_PART):
+        own += [part.select(["page_id"])] if by_url else []
+        is_marked = pc.or_(
+            has_warning(part, FROM_OTHER_CRAWLS), part["is_candidate"].fill_null(False)
+        )
+        found.append(part["page_id"].filter(is_marked))
+    if by_url:
+        found.append(pa.chunked_array([repeated_in(joined_column(own, "page_id"))]))
+    rivalled = pa.chunked_array([chunk for each in found for chunk in each.chunks], pa.string())
+    return page_ids.filter(pc.is_in(page_ids, rivalled)).unique().drop_null()
+
+
+def _on_disk(catalog: Catalog, entries: list[Row], by_url: bool) -> list[Row]:
+    """The entries, less those whose document is missing or empty. A dry run has written none."""
+    documents = [entry for entry in entries if entry["output_sha256"] and catalog.store.is_durable]
+    found = storage.fingerprints([catalog.address_of(e["output_name"]) for e in documents])
+    lacking, signed = set(), []
+    for entry, fingerprint in zip(documents, found, strict=True):
+        is_as_seen = (
+            fingerprint == entry["output_fingerprint"] not in (storage.ABSENT, storage.UNKNOWN)
+        )
+        needs_signature = by_url and not entry["text_signature"]  # it was made without the flag
+        if is_as_seen and not needs_signature:
+            continue
+        if not (body := _body_of(catalog, entry)).strip():
+            lacking.add(entry["input_name"])
+        elif needs_signature:
+            entry["text_signature"] = signature_of(body)
+            signed.append(entry)
+    catalog.apply(catalog.entries, signed)
+    return [entry for entry in entries if entry["input_name"] not in lacking]
+
+
+def _body_of(catalog: Catalog, entry: Row) -> str:
+    content = read_document(catalog.address_of(entry["output_name"])) or b""
+    is_ours = state_of(content, entry["output_sha256"]) == "current"
+    return body_in(content, entry["body_start"] if is_ours else None, entry["body_bytes"])
