@@ -123,10 +123,10 @@ def test_a_crawl_that_was_never_published_is_not_called_deleted(archive):
         return run.stdout, article_md("report", cwd=folder).stdout
 
     archive.story("a", "ponte")
-    archive.story("b", "ponte")
-    assert all("Deleted" not in text and "not kept: 1 file" in text for text in said())
-    archive.story("c", "ponte")
-    assert all("Deleted: 1 file" in text and "not kept" not in text for text in said())
+    archive.story("b", "ponte", ending="Corrigido.")
+    assert all("Deleted" not in text and "superseded        1" in text for text in said())
+    archive.story("c", "ponte", ending="De novo.")
+    assert all("Deleted: 1 file" in text for text in said())
 
 
 def test_changed_rows_leave_out_a_duplicate_that_was_one_last_time(archive):

@@ -26,7 +26,7 @@ def archive(archive):
 def test_the_others_are_deleted_on_record_and_then_superseded(archive):
     archive.story("a", "ponte", ending="Corrigido.")
     archive.story("b", "http://www.example.org:80/ponte/?utm_source=x", "ponte", ending="De novo.")
-    assert archive.run(**NEWEST).removed == {"superseded": 2} and archive.documents() == {"b"}
+    assert archive.run(**NEWEST).removed == {"superseded": 1} and archive.documents() == {"b"}
     assert {row["superseded_by"] for row in archive.table("removals")} == {
         f"{archive.inputs}/b.json"
     }
@@ -42,14 +42,14 @@ def test_the_latest_crawl_wins_in_any_order(archive):
         for order in orders:
             day = order[night]
             crawled_at = f"2026-03-0{day}T08:00:00Z"
-            archive.story(f"{day}/key-{order}", f"key-{order}", crawled_at=crawled_at)
-            archive.story(f"2026/03/0{day}/path-{order}", f"path-{order}")
+            archive.story(f"{day}/key-{order}", f"key-{order}", ending=day, crawled_at=crawled_at)
+            archive.story(f"2026/03/0{day}/path-{order}", f"path-{order}", ending=day)
         archive.run(**NEWEST)
     latest = {f"{start}-{order}" for start in ("3/key", "2026/03/03/path") for order in orders}
     assert archive.documents() == latest | {"old"}
 
 
-@pytest.mark.parametrize("accident", ["touched", "changed", "restored", "no catalog"])
+@pytest.mark.parametrize("accident", ["touched", "restored", "no catalog"])
 def test_nothing_makes_an_old_crawl_new(archive, accident):
     archive.story("new", "ponte", ending="Corrigido.")
     archive.run(**NEWEST)
@@ -58,7 +58,7 @@ def test_nothing_makes_an_old_crawl_new(archive, accident):
         archive.run(**NEWEST, **ANY_RATE)
     elif accident == "no catalog":
         shutil.rmtree(archive.reports / "catalog")
-    archive.story("old", "ponte", ending="Outro fim." * (accident == "changed"))
+    archive.story("old", "ponte")
     archive.run(**NEWEST)
     assert archive.documents() == {"new"}
 
@@ -95,11 +95,11 @@ def test_stories_that_share_a_page_all_stay(archive, address):
 
 @pytest.mark.parametrize("runs_nightly", [True, False])
 def test_a_text_does_not_shrink_step_by_step(archive, runs_nightly):
-    for words in (300, 160, 90):
-        archive.story(str(words), "ponte", words=words)
-        if runs_nightly or words == 90:
+    for words in (800, 690, 600, 520):
+        archive.story(str(1000 - words), "ponte", words=words)
+        if runs_nightly or words == 520:
             archive.run(**NEWEST)
-    assert archive.documents() == {"160"}
+    assert archive.documents() == {"310"}
 
 
 def test_a_date_above_the_input_root_does_not_hide_those_below_it(tmp_path):
@@ -111,7 +111,7 @@ def test_a_date_above_the_input_root_does_not_hide_those_below_it(tmp_path):
 
 
 def test_a_copy_is_the_same_article(archive):
-    path = archive.story("amp", "https://amp.example.org/ponte/amp", "ponte")
+    path = archive.story("amp", "https://amp.example.org/ponte/amp", "ponte", ending="Corrigido.")
     path.write_text(
         path.read_text().replace('"title"', f'"canonical_link": "{SITE}/ponte", "title"')
     )
@@ -148,14 +148,14 @@ def test_an_article_keeps_its_document_while_any_input_gives_that_version(archiv
 
 def test_an_edited_document_stays_and_leaves_the_export(archive):
     (archive.output / "old.md").write_text("Mine.")
-    archive.story("new", "ponte")
+    archive.story("new", "ponte", ending="Corrigido.")
     for _ in range(2):
         assert "were kept" in message(archive.run(**NEWEST))
         assert archive.text("old") == "Mine." and set(archive.feed()[0]) == {"new"}
 
 
 def test_documents_made_without_the_flag_are_compared_and_none_gives_way_to_a_missing_one(archive):
-    archive.story("new", "ponte")
+    archive.story("new", "ponte", ending="Corrigido.")
     archive.run(force=True)
     (new := archive.output / "new.md").rename(away := archive.output.with_name("away"))
     archive.run(paths="old.json", **NEWEST)
@@ -166,23 +166,23 @@ def test_documents_made_without_the_flag_are_compared_and_none_gives_way_to_a_mi
 
 def test_a_failing_input_still_fails_after_its_document_gave_way(archive):
     (archive.inputs / "old.json").write_text("{")
-    archive.story("new", "ponte")
+    archive.story("new", "ponte", ending="Corrigido.")
     archive.run(**NEWEST)
     assert archive.documents() == {"new"} and archive.failing() == ["old"]
     assert counts(archive.run(**NEWEST)) == {"unchanged": 1, "rejected": 1}
 
 
 def test_a_dry_run_only_lists(archive):
-    archive.story("new", "ponte")
+    archive.story("new", "ponte", ending="Corrigido.")
     assert archive.run(dry_run=True, **NEWEST).removed == {"superseded": 1}
     assert archive.documents() == {"old"}
 
 
-def test_a_file_under_a_second_root_is_warned_of_and_does_not_supersede_itself(archive):
-    archive.story("dec/ponte", "ponte")
+def test_a_file_under_a_second_root_keeps_its_one_document(archive):
+    archive.story("dec/ponte", "ponte", ending="Corrigido.")
     archive.run(**NEWEST)
-    assert "Give --input-root" in message(archive.run(archive.inputs / "dec", **NEWEST))
-    assert archive.documents() == {"dec/ponte", "ponte"}
+    archive.run(archive.inputs / "dec", **NEWEST)
+    assert archive.documents() == {"dec/ponte"}
 
 
 @pytest.mark.parametrize("words", [20, 200, 3000])

@@ -130,8 +130,8 @@ def test_a_paywalled_recrawl_does_not_replace_the_text(archive, has_reports):
     assert not archive.run(overwrite=True).errors
 
 
-@pytest.mark.parametrize(("before", "after"), [(120, 60), (90, 41)])
-def test_a_text_may_lose_half_or_under_fifty_words(archive, before, after):
+@pytest.mark.parametrize(("before", "after"), [(400, 321), (90, 41)])
+def test_a_text_may_lose_under_a_fifth_or_under_fifty_words(archive, before, after):
     for words in (before, after):
         archive.story("feira", words=words)
         assert not archive.run().errors

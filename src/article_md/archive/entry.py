@@ -108,7 +108,11 @@ def with_version(known: Row, version: Row, output_path: str) -> Row:
 
 def after_deletion(known: Row, reason: str, winner: str | None, run: RunRow) -> Row:
     """The entry without its document. `winner` is the input that supersedes it, if one does."""
-    entry = known | dict.fromkeys(OF_A_FILE) | _outcome_of_removal(known, reason, winner)
+    entry = (
+        known
+        | dict.fromkeys((*OF_A_FILE, "added_sequence"))
+        | _outcome_of_removal(known, reason, winner)
+    )
     return changed(known, taken_down(entry) if reason == "excluded" else entry, run)
 
 

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 import pyarrow as pa
 
-from article_md.archive.crawls import Story, stories_among
+from article_md.archive.crawls import Story, crawl_of, stories_among
 from article_md.archive.entry import with_warning
 from article_md.archive.rows import GONE, Row
 from article_md.model.document import verdict_of
@@ -79,7 +79,7 @@ def _decide(run: Run, page: Page, stories: list[Story], result: _Result) -> None
         for story in stories
     ]
     for story, documents, article_id in zip(stories, members, _ids_for(members), strict=True):
-        winner = _holder_among(by_version[story.live.version])
+        winner = _holder_among(by_version[story.live.version], run.catalog.sequence)
         warnings = with_warning(winner["warnings"], "shared_address", len(stories) > 1)
         warnings = with_warning(warnings, "later_crawl_differs", story.is_contradicted)
         columns: Row = {"article_id": article_id, "warnings": warnings}
@@ -90,12 +90,11 @@ def _decide(run: Run, page: Page, stories: list[Story], result: _Result) -> None
         columns |= dict.fromkeys(("withdrawn", "is_candidate", "superseded_by"))
         if winner["status"] == "superseded":
             columns["status"] = "converted"
-        if documents[0]["is_candidate"]:  # the story had no document
-            columns["added_sequence"] = run.catalog.sequence
+        if documents[0]["is_candidate"] or documents[0]["added_sequence"] == run.catalog.sequence:
+            columns["added_sequence"] = run.catalog.sequence  # the story is new
         if winner | columns != winner:
             result.of_winners.append((winner, columns))
-        # One file that was run under two input roots has two entries, and is not its own rival.
-        for loser in (e for e in documents if e["input_path"] != winner["input_path"]):
+        for loser in (entry for entry in documents if entry is not winner):
             result.winners[loser["input_name"]] = winner["input_path"]
             if loser["article_id"] != article_id and loser["withdrawn"]:
                 result.of_losers.append((loser, {"article_id": article_id}))
@@ -107,9 +106,12 @@ def _seniority(entry: Row) -> tuple[bool, bool, int, int]:
     return bool(entry["withdrawn"]), bool(entry["is_candidate"]), *seen
 
 
-def _holder_among(same_version: list[Row]) -> Row:
-    """The senior document stays, unless its input is gone and another is more up to date."""
+def _holder_among(same_version: list[Row], sequence: int) -> Row:
+    """The one that readers have stays, unless its input is gone and another is more up to date."""
     senior, *others = sorted(same_version, key=_seniority)
+    if senior["withdrawn"] or senior["added_sequence"] == sequence:  # they have none yet
+        unedited = [entry for entry in same_version if not entry["superseded_by"]]
+        return max(unedited or same_version, key=lambda entry: crawl_of(entry).order)
     if senior["status"] != GONE or senior["edited_sha256"]:
         return senior
     newer = (e for e in others if any(e[name] != senior[name] for name in _MADE_WITH))

@@ -67,8 +67,8 @@ def _remove(run: Run, plan: Plan) -> str:
         head.elected = run.catalog.sequence
     if remover.kept:
         report.warn(
-            f"{len(set(remover.kept)):,} of the documents to delete were kept, because they were edited "
-            f"or cannot be read, such as {remover.kept[0]}. A kept one leaves the export"
+            f"{len(set(remover.kept)):,} of the documents to delete were kept, because they were "
+            f"edited or cannot be read, such as {remover.kept[0]}. A kept one leaves the export"
         )
     return fault
 
