@@ -143,7 +143,7 @@ def test_an_article_keeps_its_document_while_any_input_gives_that_version(archiv
         assert archive.documents() == set(archive.feed()[0]) == {live, "feira"}
     archive.remove(other)
     archive.run(**NEWEST, **ANY_RATE)
-    assert archive.documents() == {"feira"}
+    assert archive.documents() == set(archive.catalog()) == {"feira"}
 
 
 def test_an_edited_document_stays_and_leaves_the_export(archive):

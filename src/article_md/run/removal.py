@@ -14,7 +14,7 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.history import is_partial
 from article_md.archive.places import follow_second_root, move_inputs
-from article_md.archive.rows import from_storable, storable
+from article_md.archive.rows import GONE, from_storable, storable
 from article_md.archive.schema import joined_column
 from article_md.model.errors import some_of
 from article_md.run.election import elect
@@ -130,7 +130,20 @@ def _prune(run: Run, plan: Plan, remover: Remover) -> str:
     if len(run.entries):
         is_listed = pc.is_in(gone.names, run.entries.names.take(plan.absent))
         remover.mark_gone(gone.names.filter(pc.invert(is_listed)))
+    if len(going):
+        _forget_crawls_of_pruned_pages(run.catalog)
     return fault
+
+
+def _forget_crawls_of_pruned_pages(catalog: Catalog) -> None:
+    """A gone input is remembered so that it stays superseded, which needs a rival."""
+    gone = catalog.entries.where(
+        ~HAS_DOCUMENT & (pc.field("status") == GONE), ["input_name", "page_id"]
+    )
+    for part in catalog.entries.parts(["page_id"], HAS_DOCUMENT) if len(gone) else ():
+        gone = gone.filter(pc.invert(pc.is_in(gone["page_id"], part[0])))
+    for entries in catalog.entries.each(gone["input_name"]):
+        catalog.apply(catalog.entries, [each | {"superseded_by": None} for each in entries])
 
 
 def _without_heirs(catalog: Catalog, gone: pa.Array) -> pa.Array:
