@@ -51,8 +51,10 @@ def modified_times(addresses: list[str]) -> list[datetime | None]:
 
 def _modified(reply: Reply) -> datetime:
     """S3's own time cannot be set, so one that was is in the metadata, where rclone has it too."""
+    # botocore keeps the letter case of the server's header.
+    metadata = {name.lower(): value for name, value in reply.get("Metadata", {}).items()}
     with suppress(KeyError, ValueError, OverflowError, OSError):
-        return datetime.fromtimestamp(float(reply["Metadata"]["mtime"]), UTC)
+        return datetime.fromtimestamp(float(metadata["mtime"]), UTC)
     # The reply for an empty object, which has no range, is an error without its time.
     uploaded: datetime = reply.get("LastModified") or datetime.now(UTC)
     return uploaded.astimezone(UTC)
