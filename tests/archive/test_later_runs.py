@@ -24,7 +24,7 @@ def night(archive, tmp_path):
 
 
 def save_short_link(archive, name="short"):
-    path = archive.story(name, "https://cur.to/x7Kq", "ponte")
+    path = archive.story(name, "https://cur.to/x7Kq", "ponte", page_title="Ponte Velha reabre")
     claim = f'"canonical_link": "{SITE}/ponte-velha-reabre", "title"'
     path.write_text(path.read_text().replace('"title"', claim))
 

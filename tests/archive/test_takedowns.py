@@ -81,7 +81,9 @@ def test_another_archive_is_cleared_too_and_named_but_keeps_its_documents(archiv
 
 def test_excluding_a_host_takes_a_gone_short_link_and_converts_no_other_copy(archive, night):
     for name, site in (("short", "https://jornal.example"), ("other", "https://outro.example")):
-        path = archive.story(name, f"https://cur.to/{name[:2]}7Kq", name)
+        path = archive.story(
+            name, f"https://cur.to/{name[:2]}7Kq", name, page_title="Ponte Velha reabre"
+        )
         claim = f'"canonical_link": "{site}/ponte-velha-reabre", "title"'
         path.write_text(path.read_text().replace('"title"', claim))
     night()
