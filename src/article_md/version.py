@@ -7,7 +7,7 @@ from pathlib import Path
 
 _LIBRARIES = (
     *("beautifulsoup4", "comrak", "markdownify", "pyromark", "pyyaml", "selectolax"),
-    *("ftfy", "langcodes", "langdetect-rs", "dateparser", "jinja2"),
+    *("ftfy", "langcodes", "langdetect-rs", "dateparser", "jinja2", "ada-url"),
 )
 _SHAPING = ("body", "document", "editing", "gfm", "metadata", "model", "stages.py")
 _SUFFIXES = {".py", ".json", ".toml", ".txt", ".csv"}

@@ -5,8 +5,11 @@ from contextlib import suppress
 from hashlib import sha256
 from urllib.parse import quote, unquote, urljoin
 
+from ada_url import URL, normalize_url
+
 from article_md.model.text import decode_entity
-from article_md.model.tracking import without_tracking
+from article_md.model.tracking import page_path, page_query
+from article_md.model.wrappers import unwrapped
 
 _ENTITY = re.compile(r"&(?:#\d{1,8}|#[xX][0-9a-fA-F]{1,8}|\w+);")
 _LINE_NOISE = re.compile(r"[\t\r\n]")
@@ -23,11 +26,12 @@ _FOLLOWABLE = re.compile(r"https?://[^/?#]|mailto:.|tel:.", re.IGNORECASE)
 # The usual address, which has a host and nothing to encode.
 _READY = re.compile(r"https?://[a-z0-9][a-z0-9.-]*+/[!#-;=?-\[\]-~]*+")
 _PARTS = re.compile(
-    r"https?://(?:[^/?#@]*@)?([^/?#]*?)(?::(?:80|443)?)?(/[^?#]*)?(\?[^#]*)?(#.*)?",
+    r"https?://(?:[^/?#@]*@)?([^/?#]*?)(?::(?:80|443)?)?([/?][^#]*)?(#.*)?",
     re.IGNORECASE | re.DOTALL,
 )
 # Escapes other than those of # % & + / = ?, which mean something else once decoded.
 _ESCAPES = re.compile(r"(?:%(?!2[356BF]|3[DF])[0-9A-F]{2})+")
+_ENDS_HOST = re.compile(r"[/\\?#@:]")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 
 
@@ -62,26 +66,49 @@ def host_of(address: str) -> str | None:
 
 def host_key(host: str) -> str:
     """One spelling for a host, whatever its letter case or script."""
-    host = host.lower().removesuffix(".")[-253:]  # no real name is longer
-    if not host.isascii():
-        with suppress(UnicodeError):
-            return host.encode("idna").decode()
-    return host
+    host = host.removesuffix(".")[-253:]  # no real name is longer
+    if not host.isascii() and not _ENDS_HOST.search(host):
+        with suppress(ValueError):
+            return URL(f"http://{host}").hostname.removesuffix(".")
+    return host.lower()
 
 
 def address_key(address: str) -> str:
     """One spelling for a page's address, without what may differ between two crawls of it."""
-    parts = _PARTS.fullmatch(without_tracking(address.strip()))
+    parsed = _parsed(address.strip())
+    if (target := unwrapped(parsed)) != parsed:
+        parsed = _parsed(target)
+    parts = _PARTS.fullmatch(parsed)
     if not parts:
         return address
-    host, path, query, fragment = parts.groups("")
-    is_route = fragment.startswith(("#/", "#!"))
-    route = fragment.rstrip("/") if is_route and fragment.strip("#!/") else ""
-    rest = path.rstrip("/") + query.rstrip("?&") + route
-    if "%" in rest:
-        rest = _ESCAPE.sub(lambda escape: escape[0].upper(), rest)
-        rest = _ESCAPES.sub(lambda run: unquote(run[0], errors="surrogateescape"), rest)
-    return host_key(host).removeprefix("www.") + rest
+    host, rest, fragment = parts.groups("")
+    path, _, query = _unescaped(rest).partition("?")
+    path = page_path(path).rstrip("/")
+    return host_key(host).removeprefix("www.") + path + page_query(query, path) + _route(fragment)
+
+
+def _route(fragment: str) -> str:
+    """The fragment, if it selects a page of a site that runs in the browser."""
+    if not fragment.startswith(("#/", "#!")):
+        return ""
+    path, _, query = _unescaped(fragment).partition("?")
+    route = path + page_query(query, path)
+    return route.rstrip("/") if route.strip("#!/") else ""
+
+
+def _parsed(address: str) -> str:
+    """The address as the WHATWG URL standard writes it, or as it is if the standard refuses it."""
+    try:
+        return normalize_url(address)
+    except ValueError:
+        return address
+
+
+def _unescaped(text: str) -> str:
+    if "%" not in text:
+        return text
+    text = _ESCAPE.sub(lambda escape: escape[0].upper(), text)
+    return _ESCAPES.sub(lambda run: unquote(run[0], errors="surrogateescape"), text)
 
 
 def address_id(address: str) -> str:
