@@ -204,7 +204,7 @@ def _document(article: Article, resolution: Resolution, loaded_options: LoadedOp
     own_id = article.address_id or address_id(metadata.original_url)
     article_id = article.article_id or own_id
     markdown = body.converted.markdown
-    verdict = verdict_of(warnings, article.rules.approved)
+    verdict = verdict_of(warnings, article.rules.approves(version))
     content = Content(metadata, markdown, article_id, article.crawled_at, article.fields, verdict)
     return Document(
         metadata=metadata,
@@ -215,7 +215,7 @@ def _document(article: Article, resolution: Resolution, loaded_options: LoadedOp
         crawled_at=article.crawled_at,
         fields=article.fields,
         version=version,
-        approved=article.rules.approved,
+        approved=article.rules.approves(version),
         layout=Layout(partial(lay_out, loaded_options.template, options.front_matter), content),
     )
 

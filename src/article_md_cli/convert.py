@@ -15,6 +15,7 @@ from article_md.model.document import Document
 from article_md.model.errors import ArticleError, RunError
 from article_md.model.metadata import Resolution
 from article_md.model.options import LoadedOptions
+from article_md.model.rules import NO_RULES
 from article_md.model.text import printable
 from article_md.run.parameters import RunParameters
 from article_md_cli.explain import explain_body, explain_fields
@@ -84,7 +85,7 @@ def _check_replacing(target: str, document: Document) -> None:
     address = storage.place(target)
     try:
         with suppress(OSError):  # it is absent, or the write names the fault
-            action_for(Occupant(storage.at(address).read(address)), document, {}, False)
+            action_for(Occupant(storage.at(address).read(address)), document, {}, NO_RULES, False)
     except ArticleError as refusal:
         raise RunError(f"{target} {refusal.cause}. To replace it, give it as -o.") from None
 

@@ -12,9 +12,10 @@ from zlib import crc32
 
 from article_md.archive.rows import Row
 from article_md.archive.signature import hashes_in, is_same_text
+from article_md.model.rules import Rules
 from article_md.model.text import title_key
 
-Fate = Literal["same", "doubtful", "another_article", "cut", "differs", "live"]
+Fate = Literal["dismissed", "same", "doubtful", "another_article", "cut", "differs", "live"]
 Order = tuple[datetime, datetime, int, int]
 
 _UNSOUND = {"short_body", "doubtful_body"}
@@ -36,6 +37,7 @@ class Crawl(NamedTuple):
     signature: str = ""
     input_names: frozenset[str] = frozenset()
     is_comparable: bool = True  # false if other options made it, so that it cannot come back
+    is_dismissed: bool = False
 
 
 @dataclass
@@ -68,6 +70,8 @@ def fate_of(later: Crawl, story: Story, is_related: bool, is_opening: IsOpening)
     `is_related` says that it has the story's headline, its text or its file name.
     """
     live = story.live
+    if later.is_dismissed:
+        return "dismissed"
     if later.version == live.version:
         return "same"
     if live.is_sound and not later.is_sound and not later.is_chosen:
@@ -91,12 +95,12 @@ def stories_among(crawls: Iterable[Crawl], is_opening: IsOpening) -> list[Story]
     stories: list[Story] = []
     kin = _Kin()
     latest: Story | None = None
-    for crawl in sorted(crawls, key=lambda crawl: (crawl.order, crawl.version)):
+    for crawl in sorted(crawls, key=lambda crawl: (crawl.is_dismissed, crawl.order, crawl.version)):
         related = kin.story_of(crawl)
         story = related or latest
         fate = fate_of(crawl, story, bool(related), is_opening) if story else "another_article"
         if fate == "another_article" or story is None:
-            if not crawl.is_comparable:
+            if crawl.is_dismissed or not crawl.is_comparable:
                 continue
             stories.append(story := Story(crawl))
         story.take(crawl, fate)
@@ -121,6 +125,12 @@ def crawl_of(row: Row) -> Crawl:
         signature=row.get("text_signature") or "",
         input_names=frozenset([row["input_name"]]),
     )
+
+
+def as_decided(crawl: Crawl, rules: Rules) -> Crawl:
+    if crawl.version in rules.dismissed:
+        return crawl._replace(is_dismissed=True)
+    return crawl._replace(is_chosen=True, is_sound=True) if rules.chooses(crawl.version) else crawl
 
 
 def facts_of(row: Row) -> Row:

@@ -99,7 +99,13 @@ def with_version(known: Row, version: Row, output_path: str) -> Row:
     entry |= {"source_root": known["input_root"], "source_sha256": version["source_sha256"]}
     entry |= dict.fromkeys(("converter_version", "output_bytes", "edited_sha256", "superseded_by"))
     if not known["output_sha256"]:
-        return entry | {"status": "converted", "withdrawn": True, "is_candidate": True}
+        entry |= {
+            "withdrawn": True,
+            "is_candidate": True,
+            "error_code": None,
+            "error_message": None,
+        }
+        return entry if known["status"] == GONE else entry | {"status": "converted"}
     if known["status"] == "converted":
         error = ArticleError("shrunk_recrawl", "A fuller version has taken its place")
         entry |= {"status": "rejected", "error_code": error.code, "error_message": str(error)}
@@ -181,7 +187,7 @@ def _outcome_of_removal(known: Row, reason: str, winner: str | None) -> Row:
         return {"status": GONE}
     # An input that has changed since it gave the document is not the crawl that lost.
     is_source = known["source_sha256"] in (None, known["input_sha256"])
-    if reason != "superseded" or not is_source:
+    if reason != "superseded" or not (is_source or winner == known["input_path"]):
         return {}
     # An input that is failing or gone stays so when its document gives way to a newer crawl.
     status = "superseded" if known["status"] == "converted" else known["status"]

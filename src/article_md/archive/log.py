@@ -39,6 +39,7 @@ class Head(msgspec.Struct):
     last_whole_run: dict[str, Any] = {}  # its manifest and counts
     is_unfinished: bool = False  # whether a stopped run has left entries since then
     elected: int | None = None  # the crawls of runs up to this sequence have met their rivals
+    decisions: dict[str, str] = {}  # the rules' word on versions that was in force then
     cleared: list[str] = []  # the takedowns of which the report folder no longer tells
 
     revision: int = 0  # counts the times that it was saved

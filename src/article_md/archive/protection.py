@@ -15,12 +15,13 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from article_md.archive.crawls import Story, crawl_of, fate_of, is_much_shorter
+from article_md.archive.crawls import Story, as_decided, crawl_of, fate_of, is_much_shorter
 from article_md.archive.rows import Row
 from article_md.archive.signature import is_same_text, signature_of
 from article_md.document.layout import is_document_of
 from article_md.model.document import Document
-from article_md.model.errors import ArticleError
+from article_md.model.errors import DISMISSED, ArticleError
+from article_md.model.rules import Rules
 from article_md.model.text import count_words
 
 State = Literal["absent", "current", "earlier", "edited", "unknown"]
@@ -85,21 +86,25 @@ def state_of(content: bytes, current: str | None, earlier: Collection[str] = ())
     return "edited" if current else "unknown"
 
 
-def action_for(occupant: Occupant, document: Document, row: Row, overwrite: bool) -> Action:
+def action_for(
+    occupant: Occupant, document: Document, row: Row, rules: Rules, overwrite: bool
+) -> Action:
     """What to do with a new document. `row` has the report's columns for it and its input.
 
     Raises:
         ArticleError: It may not take the occupant's place, and the entry fails.
     """
+    if document.version in rules.dismissed:
+        raise ArticleError(DISMISSED, f"does not take the dismissed version {document.version}")
     try:
-        return _careful_action(occupant, document, row)
+        return _careful_action(occupant, document, row, rules)
     except ArticleError:
         if overwrite:
             return "overwritten"
         raise
 
 
-def _careful_action(occupant: Occupant, document: Document, row: Row) -> Action:
+def _careful_action(occupant: Occupant, document: Document, row: Row, rules: Rules) -> Action:
     content, known, state = occupant.content, occupant.known, occupant.state
     if state == "absent":
         return "write"
@@ -119,7 +124,7 @@ def _careful_action(occupant: Occupant, document: Document, row: Row) -> Action:
         return "write" if state == "current" else "replaced"
     if _is_another_article(occupant, known, document):
         raise ArticleError("output_taken", "holds another article")
-    _check_later_crawl(known, row)
+    _check_later_crawl(known, row, rules)
     return "replaced"
 
 
@@ -134,9 +139,12 @@ def _action_on_unknown(content: bytes, document: Document) -> Action:
     return "taken_over"
 
 
-def _check_later_crawl(known: KnownDocument, row: Row) -> None:
+def _check_later_crawl(known: KnownDocument, row: Row, rules: Rules) -> None:
     """Raises ArticleError if the rule holds the crawl back. The run's end then adds any warning."""
     live, new = crawl_of(known._asdict()), crawl_of(row | {"last_modified_at": row["modified_at"]})
+    live, new = as_decided(live, rules), as_decided(new, rules)
+    if live.is_dismissed:
+        return
     if new.order < live.order:  # it has arrived late, so the live one is the later crawl
         if fate_of(live, Story(new), True, lambda *_: True) == "live":
             raise ArticleError(

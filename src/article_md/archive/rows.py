@@ -199,7 +199,7 @@ class CatalogRow(TypedDict, total=False):
     ]
     source_root: Annotated[str, "The input root of the input that gave the document"]
     source_sha256: Annotated[str, "That input's digest"]
-    superseded_by: Annotated[str, "The input that it gave way to"]
+    superseded_by: Annotated[str, "The input that it gave way to; itself, if it was dismissed"]
     withdrawn: Annotated[bool, "True for a document that is on disk, but is not exported"]
     source_rules: Annotated[str, "The site_rules with which the document was made"]
     added_sequence: Annotated[int, "The sequence of the run in which it gained a document"]

@@ -6,12 +6,13 @@ from typing import NamedTuple, cast
 
 from article_md import stages, storage
 from article_md.archive.protection import Occupant, action_for, digest_of
-from article_md.archive.rows import WrittenRow
+from article_md.archive.rows import Row, WrittenRow
 from article_md.engine import columns
 from article_md.engine.jobs import Job, JobSettings
 from article_md.model.codes import FROM_OTHER_CRAWLS
 from article_md.model.document import Document
-from article_md.model.errors import REJECTIONS, ArticleError, RunError
+from article_md.model.errors import DISMISSED, REJECTIONS, ArticleError, RunError
+from article_md.model.rules import rules_of
 
 STAGES = ("load", "validate", "resolve", "convert", "write")
 
@@ -99,11 +100,13 @@ def prepare_write(
     row = columns.of_document(document, data, job, settings)
     occupant = Occupant(content := _read_output(job.output_path), job.document, job.earlier_digests)
     whole = dict(so_far | row | columns.of_rules(so_far, settings))
+    rules = rules_of(settings.options.rules, whole)
     try:
-        action = action_for(occupant, document, whole, settings.overwrite)
+        action = action_for(occupant, document, whole, rules, settings.overwrite)
     except ArticleError as refusal:
-        is_held_back = refusal.code in REJECTIONS
-        facts = {"held_back": {**row, "markdown": document.markdown}} if is_held_back else {}
+        facts: Row = {}
+        if refusal.code in (*REJECTIONS, DISMISSED):
+            facts = {"held_back": {**row, "markdown": document.markdown}, "version": row["version"]}
         raise ArticleError(refusal.code, f"{job.output_path} {refusal.cause}", facts) from None
     if job.document and job.document.input_name != job.input_name:
         row["previous_owner"] = job.document.input_name

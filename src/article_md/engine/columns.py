@@ -10,9 +10,9 @@ from article_md.archive.signature import signature_of
 from article_md.engine.jobs import Job, JobSettings
 from article_md.model.addresses import host_of
 from article_md.model.document import Document
-from article_md.model.errors import REJECTIONS, ArticleError, ExcludedError
+from article_md.model.errors import DISMISSED, REJECTIONS, ArticleError, ExcludedError
 from article_md.model.metadata import Metadata
-from article_md.model.rules import Rules
+from article_md.model.rules import Rules, rules_of
 
 METADATA_COLUMNS = (
     *("title", "subtitle", "authors", "original_url", "site_name"),
@@ -40,8 +40,9 @@ def of_job(job: Job, settings: JobSettings) -> WrittenRow:
 def of_error(error: ArticleError) -> WrittenRow:
     if isinstance(error, ExcludedError):
         return cast(WrittenRow, error.facts) | {"status": "excluded"}
+    status = "rejected" if error.code in REJECTIONS else "failed"
     return cast(WrittenRow, error.facts) | {
-        "status": "rejected" if error.code in REJECTIONS else "failed",
+        "status": "superseded" if error.code == DISMISSED else status,
         "error_code": error.code,
         "error_message": storable(str(error)),
     }
@@ -49,11 +50,8 @@ def of_error(error: ArticleError) -> WrittenRow:
 
 def of_rules(row: WrittenRow, settings: JobSettings) -> WrittenRow:
     """The digest by which a rerun knows that this article's rules have changed."""
-    if rules := settings.options.rules:
-        ids = row.get("page_id"), row.get("address_id")
-        if digest := rules.for_article(row.get("host"), ids, row.get("canonical_host")).digest:
-            return {"site_rules": digest}
-    return {}
+    digest = rules_of(settings.options.rules, row).digest
+    return {"site_rules": digest} if digest else {}
 
 
 def basis_of(rules: Rules, settings: JobSettings) -> str:

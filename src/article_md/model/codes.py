@@ -14,6 +14,7 @@ ERRORS = {
     "too_deep": "The HTML or JSON is nested too deeply.",
     "output_collision": "Another file has the document's name.",
     "excluded": "The site rules exclude the article or its host.",
+    "dismissed": "The site rules set this crawl aside.",
     "shrunk_recrawl": "The input now gives much less text than its document has.",
     "doubtful_recrawl": "The input now gives a doubtful body, and its document is sound.",
     "older_recrawl": "The input is now an older crawl than its document's.",

@@ -10,6 +10,7 @@ MOST_NAMED = 10
 SPLIT_ADVICE = "use `article-md split` to make one file per article"
 
 # The article is at fault, so trying again cannot help.
+DISMISSED = "dismissed"  # no fault, so its entry is reported as superseded
 REJECTIONS = {
     "invalid_json": "Save the file again as complete UTF-8 JSON, or crawl the page again.",
     "not_an_object": f"Save one JSON object per file. For an array of articles, {SPLIT_ADVICE}.",
@@ -39,7 +40,10 @@ FAILURES = {
     "internal_error": "Report this as a bug, with the file.",
 }
 REMEDIES = (
-    REJECTIONS | FAILURES | {"excluded": "To bring it back, remove `exclude` from the rules."}
+    REJECTIONS
+    | FAILURES
+    | {"excluded": "To bring it back, remove `exclude` from the rules."}
+    | {DISMISSED: "To bring it back, remove its version from `dismissed` in the rules."}
 )
 
 

@@ -1,7 +1,7 @@
 """The rules of each host and article, and which of them apply to an article."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from hashlib import sha256
 from typing import Any
@@ -27,7 +27,15 @@ class Rules:
     subtitle: str | None = None
     authors: tuple[str, ...] | None = None
     publish_date: str | None = None
-    approved: bool = False
+    approved: bool | tuple[str, ...] = False  # true for whichever version is live
+    dismissed: tuple[str, ...] = ()
+
+    def approves(self, version: str | None) -> bool:
+        return self.approved is True or self.chooses(version)
+
+    def chooses(self, version: str | None) -> bool:
+        """Whether it approves this version by name, which alone has a say in what is live."""
+        return isinstance(self.approved, tuple) and version in self.approved
 
     @property
     def zone(self) -> ZoneInfo | None:
@@ -72,6 +80,15 @@ class SiteRules:
         tables = self._hosts | self._articles
         return {key for key, table in tables.items() if table.get("exclude")}
 
+    def decisions(self) -> dict[str, str]:
+        """By article id, a digest of the versions that its table approves or dismisses."""
+        named = {
+            key: (table.get("approved"), table.get("dismissed"))
+            for key, table in self._articles.items()
+            if isinstance(table.get("approved"), tuple) or table.get("dismissed")
+        }
+        return {key: sha256(repr(each).encode()).hexdigest()[:8] for key, each in named.items()}
+
     def add_article(self, article_id: str, name: str, table: Table) -> None:
         self.article_tables.setdefault(article_id, name)
         self._articles[article_id] = _merged(self._articles.get(article_id, {}), table)
@@ -106,11 +123,19 @@ class SiteRules:
 
 
 def _merged(earlier: Table, later: Table) -> Table:
-    """Later keys win, and `drop` lists add up."""
+    """Later keys win, but the lists `drop` and `dismissed` add up."""
     merged = earlier | later
-    if "drop" in earlier and "drop" in later:
-        merged["drop"] = tuple(sorted({*earlier["drop"], *later["drop"]}))
+    for key in {"drop", "dismissed"} & earlier.keys() & later.keys():
+        merged[key] = tuple(sorted({*earlier[key], *later[key]}))
     return merged
+
+
+def rules_of(rules: SiteRules | None, row: Mapping[str, Any]) -> Rules:
+    """The rules for the article that a row of the report or the catalog is of."""
+    if rules is None:
+        return NO_RULES
+    ids = row.get("page_id"), row.get("address_id")
+    return rules.for_article(row.get("host"), ids, row.get("canonical_host"))
 
 
 def host_keys(host: str | None) -> list[str]:

@@ -11,6 +11,7 @@ from article_md.metadata.cleaners import unique
 from article_md.metadata.dates import read_date
 from article_md.metadata.loose_dates import DATE_ORDERS
 from article_md.model.addresses import address_id, host_key, web_address
+from article_md.model.document import VERSION_LENGTH
 from article_md.model.errors import BadFileError
 from article_md.model.options import EXTRACTORS, OptionFile
 from article_md.model.rules import SiteRules, Table
@@ -19,6 +20,7 @@ from article_md.options.toml import parse_toml
 
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{1,8})*")
+_VERSION = re.compile(f"[0-9a-f]{{{VERSION_LENGTH}}}")
 _EXAMPLE = 'such as ["example.org"] or ["https://example.org/article"]'
 # The bracket that opens a table's header. Strings and comments are matched to be passed over.
 _HEADER = re.compile(
@@ -87,6 +89,22 @@ def _authors(value: Any) -> tuple[str, ...]:
         raise ValueError('a list of names, such as ["Ana Lima"]') from None
 
 
+def _versions(value: Any) -> tuple[str, ...]:
+    versions = {
+        str(each).strip().lower() for each in (value if isinstance(value, list) else [value])
+    }
+    if not all(map(_VERSION.fullmatch, versions)):
+        raise ValueError('a version as `article-md history` shows it, such as "3f9c2a71b04e"')
+    return tuple(sorted(versions))
+
+
+def _approval(value: Any) -> bool | tuple[str, ...]:
+    try:
+        return value if isinstance(value, bool) else _versions(value)
+    except ValueError as wanted:
+        raise ValueError(f"true, false or {wanted}") from None
+
+
 def _date(value: Any) -> str:
     """Kept as text, since a time with no zone takes the `timezone` of the article's host."""
     text = value.isoformat() if isinstance(value, date) else one_line(str(value))
@@ -110,7 +128,8 @@ _ARTICLE_KEYS = _HOST_KEYS | {
     "subtitle": _text_or_nothing,
     "authors": _authors,
     "publish_date": _date,
-    "approved": _flag,
+    "approved": _approval,
+    "dismissed": _versions,
 }
 
 

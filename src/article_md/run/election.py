@@ -9,10 +9,10 @@ from article_md.archive.crawls import Story, crawl_of, stories_among
 from article_md.archive.entry import with_warning
 from article_md.archive.rows import GONE, Row
 from article_md.model.document import verdict_of
+from article_md.model.errors import DISMISSED
 from article_md.run.pages import Page, contested
 from article_md.run.remover import Removal, Remover
 from article_md.run.rewriter import Rewriter
-from article_md.run.rules import rules_of
 from article_md.run.state import Run
 
 _MADE_WITH = ("converter_version", "options", "site_rules")
@@ -29,7 +29,8 @@ class _Result:
 
 def elect(run: Run, remover: Remover, page_ids: pa.ChunkedArray) -> None:
     rewriter, amended = Rewriter(run), list[pa.Array]()
-    pages = contested(run.catalog, page_ids, run.parameters.newest_per_url)
+    rules = run.parameters.options.rules
+    pages = contested(run.catalog, page_ids, run.parameters.newest_per_url, rules)
     for some in run.stop.until_requested(pages):
         result = _Result()
         for page in run.stop.until_requested(some):
@@ -40,32 +41,43 @@ def elect(run: Run, remover: Remover, page_ids: pa.ChunkedArray) -> None:
         if not run.stop.requested:  # or two documents might be live under one id
             rewriter.change(result.of_winners)
         amended += losers, pa.array([e["input_name"] for e, _ in result.of_winners], pa.string())
+    if not run.stop.requested:
+        run.catalog.head.decisions = rules.decisions() if rules else {}
     if amended:
         run.recorder.amend(pa.concat_arrays(amended))
 
 
 def _stories_with_documents(page: Page, rewriter: Rewriter) -> list[Story]:
     """The page's stories, once each live crawl has a document again if it had lost its own."""
-    while page.documents:
-        by_version = {entry["version"]: entry for entry in page.documents}
+    while True:
+        held, written = (_versions_of(each) for each in (page.holders(), page.documents))
         stories = stories_among(page.crawls(), page.is_opening)
-        stories = [s for s in stories if any(c.version in by_version for c in s.crawls)]
-        story = next((story for story in stories if story.live.version not in by_version), None)
+        stories = [story for story in stories if any(c.version in held for c in story.crawls)]
+        story = next((story for story in stories if story.live.version not in written), None)
         if story is None:
             return stories
-        version = story.live.version
-        versions = {crawl.version for crawl in story.crawls}
-        # Its own input takes it if that still gives it, and otherwise the story's document does.
-        own = (e for e in page.entries if e["version"] == version and e["status"] == "superseded")
-        holder = next(own, None) or min(
-            (e for e in page.documents if e["version"] in versions), key=_seniority
-        )
-        kept = page.kept(version)
+        holder, kept = _holder_of_revived(page, story), page.kept(story.live.version)
         if kept and (revived := rewriter.revive(holder, kept)):
             page.replace(holder, revived)
         else:
-            page.give_up(version)
-    return []
+            page.give_up(story.live.version)
+
+
+def _versions_of(entries: list[Row]) -> set[str]:
+    return {entry["version"] for entry in entries}
+
+
+def _holder_of_revived(page: Page, story: Story) -> Row:
+    """Its own input takes it if that still gives it, and otherwise the story's document does."""
+    own = [entry for entry in page.entries if entry["version"] == story.live.version]
+    versions = {crawl.version for crawl in story.crawls}
+    choices = (
+        [entry for entry in own if entry["status"] == "superseded"],
+        [entry for entry in page.documents if entry["version"] in versions],
+        own,
+        [entry for entry in page.holders() if entry["version"] in versions],
+    )
+    return min(next(filter(None, choices)), key=_seniority)
 
 
 def _decide(run: Run, page: Page, stories: list[Story], result: _Result) -> None:
@@ -83,12 +95,10 @@ def _decide(run: Run, page: Page, stories: list[Story], result: _Result) -> None
         warnings = with_warning(winner["warnings"], "shared_address", len(stories) > 1)
         warnings = with_warning(warnings, "later_crawl_differs", story.is_contradicted)
         columns: Row = {"article_id": article_id, "warnings": warnings}
-        columns["verdict"] = verdict_of(
-            warnings, rules_of(run.parameters.options.rules, winner).approved
-        )
+        columns["verdict"] = verdict_of(warnings, page.rules.approves(winner["version"]))
         columns["fullest_words"] = story.fullest if story.fullest > story.live.words else None
         columns |= dict.fromkeys(("withdrawn", "is_candidate", "superseded_by"))
-        if winner["status"] == "superseded":
+        if winner["status"] == "superseded" and winner["error_code"] != DISMISSED:
             columns["status"] = "converted"
         if documents[0]["is_candidate"] or documents[0]["added_sequence"] == run.catalog.sequence:
             columns["added_sequence"] = run.catalog.sequence  # the story is new
@@ -98,6 +108,9 @@ def _decide(run: Run, page: Page, stories: list[Story], result: _Result) -> None
             result.winners[loser["input_name"]] = winner["input_path"]
             if loser["article_id"] != article_id and loser["withdrawn"]:
                 result.of_losers.append((loser, {"article_id": article_id}))
+    for entry in page.documents:
+        if entry["version"] in page.rules.dismissed:  # it may have no other crawl to give way to
+            result.winners.setdefault(entry["input_name"], entry["input_path"])
 
 
 def _seniority(entry: Row) -> tuple[bool, bool, int, int]:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from article_md import storage
 from article_md.archive import versions
 from article_md.archive.catalog import Catalog
-from article_md.archive.crawls import Crawl, as_one, crawl_of
+from article_md.archive.crawls import Crawl, as_decided, as_one, crawl_of
 from article_md.archive.documents import read_document
 from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.protection import body_in, state_of
@@ -20,6 +20,7 @@ from article_md.archive.rows import DELETIONS, Row
 from article_md.archive.schema import SCHEMAS, has_warning, joined_column, repeated_in, rows_of
 from article_md.archive.signature import is_opening, signature_of
 from article_md.model.codes import FROM_OTHER_CRAWLS
+from article_md.model.rules import SiteRules, rules_of
 
 _PAGES_AT_ONCE = 5_000
 _IS_NOTE = pc.field("kept_in").is_valid() & pc.field("word_count").is_valid()
@@ -31,8 +32,11 @@ _TAKES_PART = (
 class Page:
     """The crawls that compete: entries with a document, superseded ones, and kept versions."""
 
-    def __init__(self, catalog: Catalog, entries: list[Row], notes: list[Row]) -> None:
+    def __init__(
+        self, catalog: Catalog, entries: list[Row], notes: list[Row], rules: SiteRules | None
+    ) -> None:
         self.entries = entries
+        self.rules = rules_of(rules, entries[0])
         self.documents = [entry for entry in entries if entry["output_sha256"]]
         self._catalog = catalog
         self._notes = {note["version"]: note for note in notes}
@@ -40,18 +44,33 @@ class Page:
 
     def crawls(self) -> list[Crawl]:
         """One for each version that could be live, because it has a document or is kept."""
-        bases = {entry["basis"] for entry in self.documents}
         by_version = defaultdict[str, list[Crawl]](list)
         for entry in self.documents:
             by_version[entry["version"]].append(crawl_of(entry))
         for version, note in self._notes.items():
             by_version[version].append(
-                crawl_of(note)._replace(is_comparable=note["basis"] in bases)
+                crawl_of(note)._replace(is_comparable=self._may_come_back(note))
             )
         for entry in self.entries:
             if entry["version"] in by_version and not entry["output_sha256"]:
                 by_version[entry["version"]].append(crawl_of(entry))
-        return list(map(as_one, by_version.values()))
+        return [as_decided(as_one(crawls), self.rules) for crawls in by_version.values()]
+
+    def holders(self) -> list[Row]:
+        """The entries that have a document, and those that lost theirs by being dismissed."""
+        return [
+            e for e in self.entries if e["output_sha256"] or e["superseded_by"] == e["input_path"]
+        ]
+
+    def _may_come_back(self, note: Row) -> bool:
+        """A version that other options made comes back only to do what an editor has decided."""
+        if any(entry["basis"] == note["basis"] for entry in self.documents):
+            return True
+        crawl = itemgetter("input_name", "last_crawled_at")
+        if crawl(note) in map(crawl, self.documents):  # it has since been made again
+            return False
+        has_gap = any(entry["version"] in self.rules.dismissed for entry in self.documents)
+        return has_gap or not self.documents or self.rules.chooses(note["version"])
 
     def kept(self, version: str) -> Row | None:
         """Its row of `versions`. If that is lost, the version no longer competes."""
@@ -102,12 +121,17 @@ def pages_that_lost(catalog: Catalog, since: int) -> pa.ChunkedArray:
     return catalog.past.where(is_lost, ["page_id"])[0]
 
 
-def contested(catalog: Catalog, page_ids: pa.ChunkedArray, by_url: bool) -> Iterator[list[Page]]:
-    """Those of the pages that have anything to decide, some at a time.
+def contested(
+    catalog: Catalog, page_ids: pa.ChunkedArray, by_url: bool, rules: SiteRules | None
+) -> Iterator[list[Page]]:
+    """Those of the pages that have anything to decide, and any newly decided, some at a time.
 
     Without `by_url`, each input competes only with its own earlier crawls.
     """
-    page_ids = _with_rivals(catalog, page_ids, by_url) if len(page_ids) else page_ids
+    rivalled = [_with_rivals(catalog, page_ids, by_url)] if len(page_ids) else []
+    decisions = rules.decisions() if rules else {}
+    decided = [page_id for page_id, _ in decisions.items() ^ catalog.head.decisions.items()]
+    page_ids = pa.chunked_array([*rivalled, pa.array(sorted(decided), pa.string())]).unique()
     scope = ["page_id"] if by_url else ["page_id", "input_name"]
     key, order = itemgetter(*scope), [(name, "ascending") for name in scope]
     for start in range(0, len(page_ids), _PAGES_AT_ONCE):
@@ -118,7 +142,8 @@ def contested(catalog: Catalog, page_ids: pa.ChunkedArray, by_url: bool) -> Iter
             catalog.past.where(is_wanted & _IS_NOTE, SCHEMAS["past"].names).sort_by(order)
         )
         notes = {name: list(own) for name, own in groupby(noted, key)}
-        yield [Page(catalog, list(own), notes.get(name, [])) for name, own in groupby(rows, key)]
+        pages = groupby(rows, key)
+        yield [Page(catalog, list(own), notes.get(name, []), rules) for name, own in pages]
 
 
 def _with_rivals(catalog: Catalog, page_ids: pa.ChunkedArray, by_url: bool) -> pa.Array:

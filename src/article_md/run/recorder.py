@@ -104,7 +104,8 @@ class Recorder:
 
     def _outcome(self, known: Row | None, row: Row) -> Outcome:
         run = self._report.row
-        if known and row["status"] in ("unchanged", "superseded") and "output_sha256" not in row:
+        is_unopened = "output_sha256" not in row and "error_code" not in row
+        if known and row["status"] in ("unchanged", "superseded") and is_unopened:
             row = known | row | {"stage": "load", "warnings": known["warnings"]}
         is_elsewhere = known and known["source_root"] not in (None, run["input_root"])
         if known and is_elsewhere and known["source_sha256"] == row.get("input_sha256", ""):

@@ -157,7 +157,8 @@ class Remover:
         self._finish(self._delete(deletions))
 
     def _versions_of(self, going: list[tuple[Row, Look]], winners: Mapping[str, str]) -> list[Row]:
-        paths = pa.array({winners.get(entry["input_name"]) for entry, _ in going}, pa.string())
+        own = {entry["input_path"] for entry, _ in going}  # a dismissed one may be its own winner
+        paths = pa.array({winners.get(e["input_name"]) for e, _ in going} - own, pa.string())
         columns = ["input_path", "output_name", "output_sha256", "warnings", "last_crawled_at"]
         found = self._catalog.entries.where(
             pc.field("input_path").isin(paths), [*columns, *versions.HEADER]

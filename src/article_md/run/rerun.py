@@ -17,6 +17,7 @@ from article_md.archive.protection import KnownDocument
 from article_md.archive.rows import GONE, Row, storable
 from article_md.archive.schema import mask, rows_of
 from article_md.engine.jobs import Job
+from article_md.model.errors import DISMISSED
 from article_md.run.entries import Entries
 from article_md.run.parameters import RunParameters
 from article_md.run.rules import RuleColumns
@@ -190,6 +191,7 @@ class Rerun:
         stands = (status == "converted") & has_same_output
         stands &= self._is_converted() | (is_edited & self._is_current())
         stands |= (status == "superseded") & self._is_superseded()
+        stands |= (status == "superseded") & (code == DISMISSED) & self._is_current()
         stands |= (status == "excluded") & pc.field("is_excluded") & self._is_current()
         if not self._parameters.only_failed:
             is_still_held_back = has_same_output & (not self._parameters.overwrite)

@@ -10,7 +10,7 @@ from article_md.archive.entry import HAS_DOCUMENT, IDENTITY
 from article_md.archive.rows import Row
 from article_md.model.document import verdict_of
 from article_md.model.errors import some_of
-from article_md.model.rules import NO_RULES, Rules, SiteRules, host_keys
+from article_md.model.rules import NO_RULES, SiteRules, host_keys, rules_of
 
 
 class RuleColumns:
@@ -60,22 +60,15 @@ def follow_copies(rules: SiteRules | None, catalog: Catalog) -> None:
         rules.extend_to(copy["page_id"], copy["address_id"])
 
 
-def rules_of(rules: SiteRules | None, entry: Row) -> Rules:
-    if rules is None:
-        return NO_RULES
-    ids = entry["page_id"], entry["address_id"]
-    return rules.for_article(entry["host"], ids, entry["canonical_host"])
-
-
 def changed_verdicts(rules: SiteRules | None, catalog: Catalog) -> Iterator[list[tuple[Row, Row]]]:
     """New verdicts for the documents of gone or failing inputs, which no worker sees."""
     has_warnings = pc.list_value_length(pc.field("warnings")) > 0
     is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted") & has_warnings
-    columns = ["input_name", "warnings", "verdict", *IDENTITY]
+    columns = ["input_name", "warnings", "verdict", "version", *IDENTITY]
     verdicts = {}
     for part in catalog.entries.parts(columns, is_unattended):
         for row in part.to_pylist():
-            verdict = verdict_of(row["warnings"], rules_of(rules, row).approved)
+            verdict = verdict_of(row["warnings"], rules_of(rules, row).approves(row["version"]))
             if verdict != row["verdict"]:
                 verdicts[row["input_name"]] = verdict
     for entries in catalog.entries.each(pa.array(verdicts, pa.string())):
