@@ -21,7 +21,7 @@ _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{1,8})*")
 _EXAMPLE = 'such as ["example.org"] or ["https://example.org/article"]'
 # The bracket that opens a table's header. Strings and comments are matched to be passed over.
-_HEADER = re.compile(
+HEADER = re.compile(
     r"(?P<bracket>^[ \t]*\[\[?)|#[^\n]*"
     r'|"""(?:[^\\]|\\.)*?"{3,5}|"(?:[^"\\\n]++|\\.)*+"'
     r"|'''.*?'{3,5}|'[^'\n]*'",
@@ -162,7 +162,7 @@ def _written_tables(file: OptionFile) -> Iterator[_Written]:
     def placed(match: re.Match[str]) -> str:
         return f'{match[0]}"{_AT}{match.start()}".' if match["bracket"] else match[0]
 
-    for key, value in parse_toml(file, _HEADER.sub(placed, file.text)).items():
+    for key, value in parse_toml(file, HEADER.sub(placed, file.text)).items():
         if key.startswith(_AT):
             yield from _nested(_Written(file, int(key.removeprefix(_AT)), (), value))
         else:  # it stands above the first header

@@ -3,11 +3,14 @@
 import errno
 import fcntl
 import os
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
 _TOKEN_BYTES = 32
+_PATIENCE_SECONDS = 60
 _BUSY = {errno.EAGAIN, errno.EACCES}  # SMB says EACCES
 _UNSUPPORTED = {errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL}
 
@@ -108,6 +111,24 @@ class FileLock:
             return os.path.samestat(os.fstat(descriptor), os.stat(self._path))
         except FileNotFoundError:
             return False
+
+
+@contextmanager
+def holding(path: str) -> Iterator[None]:
+    """Wait for a lock on an existing file, which is left as it is. The holder may replace it."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        # NFS locks need write access.
+        descriptor = os.open(path, os.O_RDWR if os.access(path, os.W_OK) else os.O_RDONLY)
+        try:
+            is_free = _try_to_lock(descriptor, fcntl.LOCK_EX) is not _Attempt.BUSY
+            if is_free and os.path.samestat(os.fstat(descriptor), os.stat(path)):
+                yield
+                return
+        finally:
+            os.close(descriptor)
+        time.sleep(0.01)
+    raise OSError(errno.EBUSY, "Another process keeps it locked")
 
 
 def _mount_of(descriptor: int) -> tuple[str, int]:

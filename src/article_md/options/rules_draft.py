@@ -1,0 +1,215 @@
+"""A rules file while it is being changed. What no change touches keeps its text."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from article_md.model.text import one_line
+from article_md.options.rules_entries import (
+    Line,
+    assignment,
+    ended,
+    header,
+    lines_of,
+    spelt,
+    users_comments,
+    written_list,
+)
+from article_md.options.rules_layout import (
+    Entry,
+    Path,
+    Section,
+    comments_in,
+    sections_of,
+    subject_of,
+)
+
+LIST_KEYS = ("drop", "dismissed", "approved")
+# Across the tables of one host or article the reader adds these up. Of others, the last counts.
+_ADDING_UP = ("drop",)
+
+
+class Draft:
+    def __init__(self, text: str, newline: str, stamp: str) -> None:
+        self._sections = sections_of(text)
+        self._newline = newline
+        self._stamp = f"# {one_line(stamp)}" if stamp else ""
+        self._touched: dict[Section, None] = {}
+
+    def __str__(self) -> str:
+        return "".join(map(str, self._sections))
+
+    def set(self, table: str, key: str, value: object) -> None:
+        if key in LIST_KEYS and isinstance(value, list | tuple):
+            lines = [Line(spelt(item), self._stamp) for item in dict.fromkeys(value)]
+            self._put(table, key, lambda start: self._list(start, key, lines))
+        else:
+            written = spelt(value)
+            self._put(table, key, lambda start: ended(start + written, self._stamp, self._newline))
+
+    def unset(self, table: str, key: str) -> None:
+        for section, entry in self._holders(self._tables(table), key):
+            self._replace(section, entry, self._remains(entry))
+
+    def add(self, table: str, key: str, item: object) -> None:
+        holders = self._holders(self._tables(table), key)
+        counting = holders if key in _ADDING_UP else holders[-1:]
+        if any(_is_item(line, item) for _, entry in counting for line in lines_of(entry)):
+            return
+        if not holders or not isinstance(holders[-1][1].value, str | list):
+            self.set(table, key, [item])
+            return
+        section, entry = holders[-1]
+        lines = [*lines_of(entry), Line(spelt(item), self._stamp)]
+        self._replace(section, entry, self._list(entry.text[: entry.value_at], key, lines))
+
+    def remove(self, table: str, key: str, item: object) -> None:
+        holders = self._holders(self._tables(table), key)
+        for section, entry in holders:
+            lines = lines_of(entry)
+            if not any(_is_item(line, item) for line in lines):
+                continue
+            kept = []
+            for line in lines:
+                if not _is_item(line, item):
+                    kept.append(line)
+                elif line.comment and users_comments([line.comment], self._newline):
+                    kept.append(Line("", line.comment))
+            if key not in _ADDING_UP and section is holders[-1][0]:
+                self._drop_overridden(self._tables(table), self._tables(table), key)
+            self._replace(section, entry, self._list(entry.text[: entry.value_at], key, kept))
+
+    def unfold(self, is_wanted: Callable[[str], bool]) -> bool:
+        """Give a header to the wanted tables that are written as dotted keys or inline.
+
+        Returns whether any others are left.
+        """
+        has_others = False
+        for section in [section for section in self._sections if section.may_nest]:
+            place = self._sections.index(section) + 1
+            for entry in [entry for entry in section.entries() if entry.path and not entry.key]:
+                rules = list(section.tables_in(entry))
+                paths = [path for path, _, _ in rules] or [section.path + entry.path]
+                if not any(is_wanted(subject_of(".".join(path))) for path in paths):
+                    has_others = True
+                    continue
+                self._replace(section, entry, self._remains(entry) if not rules else "")
+                tables = [self._new_table(path) for path, _, _ in rules]
+                for table, (_, key, value) in zip(tables, rules, strict=True):
+                    table.body = assignment(key) + spelt(value) + self._newline
+                if tables:
+                    tables[0].lead += "".join(c + self._newline for c in entry.comments)
+                self._sections[place:place] = tables
+                place += len(tables)
+        return has_others
+
+    def merge_repeats(self) -> None:
+        """TOML refuses a header that stands twice."""
+        by_path = defaultdict(list)
+        for section in self._sections:
+            by_path[section.path].append(section)
+        repeated = [repeats for repeats in by_path.values() if len(repeats) > 1]
+        by_subject = defaultdict(list)
+        for section in self._sections if repeated else ():
+            by_subject[section.subject].append(section)
+        gone: dict[Section, None] = {}
+        for repeats in repeated:
+            spellings = [s for s in by_subject[repeats[0].subject] if s not in gone]
+            gone |= dict.fromkeys(self._merge(repeats, spellings))
+        self._sections = [section for section in self._sections if section not in gone]
+
+    def drop_emptied(self) -> None:
+        """A table goes once a change has left it with neither a key nor a comment."""
+        for section in self._touched:
+            is_bare = not section.body.strip() and not comments_in(section.lead + section.header)
+            if section.path and is_bare and section in self._sections:
+                place = self._sections.index(section)
+                del self._sections[place]
+                if place < len(self._sections) and not any(map(str, self._sections[:place])):
+                    self._sections[place].lead = self._sections[place].lead.lstrip("\r\n")
+
+    def _merge(self, repeats: list[Section], spellings: list[Section]) -> list[Section]:
+        """Returns the sections that are no longer needed."""
+        for key in {entry.key for section in repeats for entry in section.entries() if entry.key}:
+            if key in _ADDING_UP:
+                self._join_lists(repeats, key)
+            else:
+                self._drop_overridden(repeats, spellings, key)
+        # Moved above another spelling of the name, a key could lose to that table's.
+        target = repeats[0] if repeats == spellings else repeats[-1]
+        target.body = "".join(
+            section.body
+            if section is target
+            else "".join(c + self._newline for c in comments_in(section.lead + section.header))
+            + section.body
+            for section in repeats
+        )
+        return [section for section in repeats if section is not target]
+
+    def _join_lists(self, repeats: list[Section], key: str) -> None:
+        *earlier, (section, last) = holders = self._holders(repeats, key)
+        if not earlier:
+            return
+        lines: list[Line] = []
+        for line in (line for _, entry in holders for line in lines_of(entry)):
+            if not line.item or not any(_is_item(kept, line.value) for kept in lines):
+                lines.append(line)
+            elif line.comment and users_comments([line.comment], self._newline):
+                lines.append(Line("", line.comment))
+        for holder, entry in earlier:
+            self._replace(holder, entry, "")
+        # An empty list says something too: a subdomain's lifts its parent's.
+        empty = "" if any(line.item for line in lines) else f"{key} = []{self._newline}"
+        self._replace(section, last, self._list(last.text[: last.value_at], key, lines) + empty)
+
+    def _drop_overridden(self, among: list[Section], spellings: list[Section], key: str) -> None:
+        for section, entry in self._holders(spellings, key)[:-1]:
+            if section in among:
+                self._replace(section, entry, self._remains(entry))
+
+    def _put(self, table: str, key: str, write: Callable[[str], str]) -> None:
+        tables = self._tables(table)
+        if holders := self._holders(tables, key):
+            self._drop_overridden(tables, tables, key)
+            section, entry = holders[-1]
+            written = write(entry.text[: entry.value_at])
+            self._replace(section, entry, self._remains(entry) + written)
+            return
+        if not tables:
+            tables = [self._new_table((table,))]
+            if not any(map(str, self._sections)):
+                tables[0].lead = ""
+            self._sections += tables
+        section = tables[-1]
+        entries = section.entries()
+        end = max((place + 1 for place, entry in enumerate(entries) if entry.path), default=0)
+        entries.insert(end, Entry(write(assignment(key))))
+        section.body = "".join(entry.text for entry in entries)
+        self._touched[section] = None
+
+    def _new_table(self, path: Path) -> Section:
+        return Section(self._newline, header(path, self._newline), path, "")
+
+    def _tables(self, table: str) -> list[Section]:
+        subject = subject_of(table)
+        return [section for section in self._sections if section.subject == subject]
+
+    def _holders(self, tables: list[Section], key: str) -> list[tuple[Section, Entry]]:
+        return [(table, entry) for table in tables for entry in table.entries() if entry.key == key]
+
+    def _replace(self, section: Section, old: Entry, text: str) -> None:
+        section.body = "".join(text if entry == old else entry.text for entry in section.entries())
+        self._touched[section] = None
+
+    def _remains(self, entry: Entry) -> str:
+        return users_comments(entry.comments, self._newline)
+
+    def _list(self, start: str, key: str, lines: list[Line]) -> str:
+        return written_list(start, lines, self._newline, is_plain_alone=key == "approved")
+
+
+def _is_item(line: Line, item: object) -> bool:
+    """Texts are compared as the reader compares them."""
+    value = line.value
+    if isinstance(value, str) and isinstance(item, str):
+        return one_line(value) == one_line(item)
+    return bool(line.item) and value == item
