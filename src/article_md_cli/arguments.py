@@ -128,6 +128,11 @@ def _parser() -> ArgumentParser:
     suggest = command("suggest-rules", "Suggest site rules for what each site repeats.")
     _add_report_dir(suggest)
     suggest.add_argument("--to", metavar="FILE", help="a new file (default: print them)")
+
+    review = command("review", "Read, approve and correct the documents in a browser.")
+    _add_report_dir(review)
+    review.add_argument("--port", metavar="N", type=int, default=0, help="default: any free one")
+    review.add_argument("--no-browser", action="store_true", help="only print the address")
     return parser
 
 

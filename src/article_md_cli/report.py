@@ -7,7 +7,7 @@ from itertools import chain
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.history import failing_in, files_in
+from article_md.archive.history import IS_IN_TREND, failing_in, files_in
 from article_md.archive.omitted import omitted_failures
 from article_md.archive.reading import ReadArchive
 from article_md.archive.rows import RunRow
@@ -53,7 +53,7 @@ def _show(archive: ReadArchive, arguments: Namespace, warnings: list[str]) -> in
         saved.append(f"CSV:      {_save(arguments.csv, rows)}")
         if stored_only_changes(run) and not (arguments.failures and len(omitted)):
             saved.append("          This run stored only the rows whose outcome had changed.")
-    recent = list(map(history.with_counts, history.runs(~pc.field("dry_run"), _TREND_RUNS)))
+    recent = list(map(history.with_counts, history.runs(IS_IN_TREND, _TREND_RUNS)))
     lines = [*_run_lines(summary), *saved, *_trend(recent, run)]
     print("\n".join(map(printable, lines)))
     return int(any(f"{run['run_id']}-" in warning for warning in warnings))

@@ -20,6 +20,10 @@ _MOST_UNINDEXED = 20
 _RUNS_SUGGESTED = 3
 _MOST_ROWS = 10_000  # at a time, though a stopped run writes far larger parts
 
+_IS_REVIEW = pc.field("is_review").is_valid()
+# An editor's day makes hundreds of small runs, which would bury the nights.
+IS_IN_TREND = ~pc.field("dry_run") & ~_IS_REVIEW
+
 
 class History:
     """The runs as they were when it was made. A damaged file is left out, and named to `warn`."""
@@ -62,7 +66,7 @@ class History:
                 "Give the folder that `article-md run` had as --report-dir, or run again."
             )
         if not wanted:
-            return self.runs(last=1)[0]
+            return (self.runs(~_IS_REVIEW, 1) or self.runs(last=1))[0]
         names = (pc.field(name) == wanted for name in ("run_id", "flow_run_name", "flow_run_id"))
         found = [run for is_named in names for run in self.runs(is_named)]
         found = found or self.runs(pc.match_substring(pc.field("run_id"), wanted))

@@ -155,6 +155,7 @@ class RunRow(TypedDict, total=False):
     failing: Annotated[int, "Inputs in the archive that were rejected or failed when it ended"]
     alert: Annotated[bool, "True when something went wrong that is new, and it was no dry run"]
     copied_from: Annotated[str, "Format 3 only: the original's archive_id, for a copied folder"]
+    is_review: Annotated[bool, "True if `review` made it, to apply a decision; else null"]
 
 
 class RemovalRow(TypedDict, total=False):

@@ -56,9 +56,9 @@ class LocalWorkers:
 
     smallest_chunk = 100
 
-    def __init__(self, count: int | None, stop: Stop) -> None:
+    def __init__(self, count: int | None, stop: Stop, pool: ProcessPool | None = None) -> None:
         self.converter = self
-        self.pool = ProcessPool()
+        self.pool = pool or ProcessPool()
         self._count = count or _usable_cores()
         self._stop = stop
         self._going: list[ChunkOutcome] = []

@@ -133,6 +133,11 @@ _ARTICLE_KEYS = _HOST_KEYS | {
 }
 
 
+def read_value(key: str, value: object) -> Any:
+    """The value as a rule holds it. Raises ValueError if it does not fit the key."""
+    return _ARTICLE_KEYS[key](value)
+
+
 class _Written(NamedTuple):
     """A table as it stands in the file. `start` is the offset of its header."""
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 from article_md.archive.summary import RunSummary
+from article_md.engine.process import ProcessPool
 from article_md.run.collect import collect
 from article_md.run.ending import end_run
 from article_md.run.parameters import RunParameters
@@ -12,10 +13,11 @@ from article_md.run.start import NotStartedError, open_run, open_workers
 from article_md.run.watcher import Watcher
 
 
-def run_without_prefect(parameters: RunParameters, watcher: Watcher) -> RunSummary:
+def run_without_prefect(parameters: RunParameters, watcher: Watcher, processes: ProcessPool | None = None) -> RunSummary:
+    """`processes` are workers that outlast the run, for a caller that makes many small ones."""
     try:
         with open_run(parameters, watcher) as run:
-            with open_workers(run) as workers, workers.executor() as pool, run.stop.on_error():
+            with open_workers(run, processes) as workers, workers.executor() as pool, run.stop.on_error():
                 plan = plan_run(run, workers)
                 submissions = map(partial(pool.submit, workers.converter.convert), plan.chunks)
                 collect(run.stop.shielding(partial(list, submissions)), run, plan, workers)

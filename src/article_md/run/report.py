@@ -28,7 +28,7 @@ from article_md.archive.summary import RunSummary
 from article_md.run.entries import Entries
 from article_md.run.parameters import RunParameters
 from article_md.run.parts import Parts
-from article_md.run.watcher import Watcher
+from article_md.run.watcher import WAITING, Watcher
 from article_md.version import converter_version, library_versions
 
 _CANCELLED_PER_PART = 25_000
@@ -63,7 +63,7 @@ class RunReport:
     def show_waiting(self) -> None:
         if not self._has_waited:
             self.watcher.note(f"Waiting for another run to finish with {self.summary.output_dir}.")
-            self.watcher.step("Waiting for the archive's lock")
+            self.watcher.step(WAITING)
             self._has_waited = True
 
     def show_progress(self, unreported: int = 0) -> None:

@@ -18,6 +18,7 @@ from article_md.archive.places import follow_output
 from article_md.archive.rows import from_storable, storable
 from article_md.archive.settling import settle
 from article_md.archive.summary import RunSummary
+from article_md.engine.process import ProcessPool
 from article_md.engine.stop import Stop, StoppedError, signals_raising
 from article_md.engine.workers import LocalWorkers, Workers
 from article_md.model.errors import RunError
@@ -76,7 +77,7 @@ def open_run(parameters: RunParameters, watcher: Watcher) -> Iterator[Run]:
 
 
 @contextmanager
-def open_workers(run: Run) -> Iterator[Workers]:
+def open_workers(run: Run, lent: ProcessPool | None = None) -> Iterator[Workers]:
     """This machine's processes, or a Dask cluster."""
     if address := run.parameters.dask_address:
         from article_md.engine.cluster import open_cluster
@@ -88,13 +89,14 @@ def open_workers(run: Run) -> Iterator[Workers]:
         with open_cluster(address, needs, run.stop) as cluster:
             yield cluster
         return
-    workers = LocalWorkers(run.parameters.workers, run.stop)
+    workers = LocalWorkers(run.parameters.workers, run.stop, lent)
     try:
         # New inputs are sure to need them, and they can start while the run is being planned.
         workers.pool.warm_up(min(workers.lanes(), len(run.selected) - len(run.catalog.entries)))
         yield workers
     finally:
-        workers.pool.close()
+        if not lent:
+            workers.pool.close()
 
 
 def _start(parameters: RunParameters, report: RunReport, stop: Stop, locks: ExitStack) -> Run:

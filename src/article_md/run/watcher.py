@@ -6,6 +6,8 @@ from article_md.archive.rows import RunRow, WrittenRow
 from article_md.archive.summary import RunSummary
 from article_md.engine.stop import Stop
 
+WAITING = "Waiting for the archive's lock"
+
 
 class Watcher:
     """This one shows nothing."""

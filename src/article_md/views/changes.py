@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from article_md.model.text import printable
@@ -25,6 +25,8 @@ _LONGEST_WORD = 300
 # difflib's time grows with the product of the lengths, so longer stretches are cut up first.
 _MOST_PAIRS = 250_000
 _ANCHOR_LENGTH = 4
+
+Marked = list[tuple[str, bool]]  # a paragraph's stretches of words, and whether each has changed
 
 
 class _Change(NamedTuple):
@@ -52,6 +54,16 @@ class _Text:
     def words_of(self, paragraphs: range) -> range:
         return range(self.starts[paragraphs.start], self.starts[paragraphs.stop])
 
+    def marked(self, paragraphs: range, changed: set[int]) -> list[Marked]:
+        spans = (self.words_of(range(number, number + 1)) for number in paragraphs)
+        return [
+            [
+                ("".join(self._spaces[at] + self.words[at] for at in stretch), is_changed)
+                for is_changed, stretch in groupby(span, changed.__contains__)
+            ]
+            for span in spans
+        ]
+
     def space_before(self, at: int) -> str:
         return self._spaces[at] if at < len(self._spaces) else ""
 
@@ -67,11 +79,9 @@ class _Text:
 def changed_words(old: str, new: str) -> list[str]:
     """A line for each place that changed, safe for a terminal. Whitespace is no change."""
     before, after = _Text(old), _Text(new)
-    whole = _Change(range(len(before.paragraphs)), range(len(after.paragraphs)))
     changes: list[_Change] = []
-    for paragraphs in _differences(before.paragraphs, after.paragraphs, whole):
-        words = _Change(before.words_of(paragraphs.old), after.words_of(paragraphs.new))
-        changes += _differences(before.words, after.words, words)
+    for paragraphs in _changed_paragraphs(before, after):
+        changes += _changes_within(before, after, paragraphs)
     places = _places(_without_coincidences(changes))
     lines = []
     for at, place in enumerate(places):
@@ -80,6 +90,32 @@ def changed_words(old: str, new: str) -> list[str]:
         last = places[at + 1][0].new.start if at + 1 < len(places) else len(after.words)
         lines.append(printable(_line(before, after, place, range(first, last))))
     return lines
+
+
+def side_by_side(old: str, new: str) -> list[tuple[list[Marked], list[Marked]]]:
+    """Rows of paragraphs that correspond: one that both have, or those that differ."""
+    before, after = _Text(old), _Text(new)
+    rows, at = [], 0
+    for paragraphs in (*_changed_paragraphs(before, after), None):
+        stop = paragraphs.new.start if paragraphs else len(after.paragraphs)
+        rows += [([[(same, False)]], [[(same, False)]]) for same in after.paragraphs[at:stop]]
+        if paragraphs:
+            changes = _without_coincidences(list(_changes_within(before, after, paragraphs)))
+            went = before.marked(paragraphs.old, {n for change in changes for n in change.old})
+            came = after.marked(paragraphs.new, {n for change in changes for n in change.new})
+            rows.append((went, came))
+            at = paragraphs.new.stop
+    return rows
+
+
+def _changed_paragraphs(before: _Text, after: _Text) -> Iterator[_Change]:
+    whole = _Change(range(len(before.paragraphs)), range(len(after.paragraphs)))
+    return _differences(before.paragraphs, after.paragraphs, whole)
+
+
+def _changes_within(before: _Text, after: _Text, paragraphs: _Change) -> Iterator[_Change]:
+    words = _Change(before.words_of(paragraphs.old), after.words_of(paragraphs.new))
+    return _differences(before.words, after.words, words)
 
 
 def _differences(old: list[str], new: list[str], within: _Change) -> Iterator[_Change]:

@@ -50,9 +50,10 @@ class Documents:
 
     def input_of(self, row: Row) -> str:
         """Where an input is, also if it has moved with the reports since the last run."""
-        path = from_storable(row["input_path"])
-        is_below = path.startswith(f"{self._root}/")
-        return self._root_now + path.removeprefix(self._root) if is_below else path
+        return self._below_root(from_storable(row["input_path"]))
+
+    def root_of(self, row: Row) -> str:
+        return self._below_root(from_storable(row["input_root"]))
 
     def text_of(self, row: Row, even_if_missing: bool = False) -> Text:
         """The body whose digest the catalog has, or that of an edited document as it stands.
@@ -102,6 +103,10 @@ class Documents:
         with suppress(ArticleError):
             if again := converted(stages.load(self.input_of(row)), self.options_of(row)):
                 yield again.body.converted.markdown.encode()
+
+    def _below_root(self, path: str) -> str:
+        is_below = f"{path}/".startswith(f"{self._root}/")
+        return self._root_now + path.removeprefix(self._root) if is_below else path
 
     def _carried(self, path: str) -> str:
         last, now = self._head.report_dir, self._archive.catalog.store.folder

@@ -20,7 +20,7 @@ from article_md.views.export.documents import BODY_COLUMNS, Documents, UnusableE
 from article_md.views.suggest.articles import Article, read_article
 
 _COLUMNS = ["host", "article_id", *BODY_COLUMNS]
-_IS_WANTED = IS_LIVE & pc.field("host").is_valid()
+_HAS_HOST = pc.field("host").is_valid()
 _DOCUMENTS_AT_ONCE = 48
 
 
@@ -32,14 +32,14 @@ class Site(NamedTuple):
 
 
 class Index:
-    def __init__(self, archive: ReadArchive, database: sqlite3.Connection) -> None:
+    def __init__(self, archive: ReadArchive, database: sqlite3.Connection, wanted: pc.Expression) -> None:
         self.size = 0
         self.unreadable: set[int] = set()
         self._database = database
         self._documents = Documents(archive)
         self._is_remote = storage.is_remote(archive.catalog.head.output_dir)
         database.execute("CREATE TABLE documents (site, host, article, row)")
-        for part in archive.catalog.entries.parts(_COLUMNS, _IS_WANTED):
+        for part in archive.catalog.entries.parts(_COLUMNS, IS_LIVE & wanted):
             records = map(_record, part.to_pylist())
             database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?)", records)
             self.size += len(part)
@@ -85,9 +85,9 @@ def _record(row: dict[str, str]) -> tuple[str, str, str, bytes]:
 
 
 @contextmanager
-def open_index(archive: ReadArchive) -> Iterator[Index]:
+def open_index(archive: ReadArchive, wanted: pc.Expression = _HAS_HOST) -> Iterator[Index]:
     try:
         with closing(sqlite3.connect("")) as database:
-            yield Index(archive, database)
+            yield Index(archive, database, wanted)
     except sqlite3.OperationalError as error:
         raise RunError(f"Cannot sort the catalog ({error}). Point TMPDIR to more space.") from None

@@ -28,7 +28,7 @@ class Trial:
     """Suggestions that are counted and checked as documents come, each article's in a row."""
 
     def __init__(self, recurring: list[Passage]) -> None:
-        self._by_key = {p.key: Suggestion(p.unit, _entries(p.unit)) for p in recurring}
+        self._by_key = {p.key: Suggestion(p.unit, entries_for(p.unit)) for p in recurring}
         self._by_opening = [
             (title_key(found.entry), found) for found in self._by_key.values() if found.entries
         ]
@@ -79,7 +79,7 @@ def _is_lead(first: Passage, title: str) -> bool:
     return len(topic & topic_words(first.unit.text)) >= max(3, len(topic) / 2)
 
 
-def _entries(unit: Unit) -> list[str]:
+def entries_for(unit: Unit) -> list[str]:
     """A long text's opening words, which are easier to read, and the whole of it."""
     entries = [unit.text]
     if unit.kind != "picture" and len(unit.text) > 2 * _OPENING_LENGTH:

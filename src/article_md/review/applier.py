@@ -1,0 +1,146 @@
+"""Making documents again after a decision, with small runs in a thread of their own."""
+
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+
+import pyarrow.compute as pc
+
+from article_md import storage
+from article_md.archive.entry import IDENTITY
+from article_md.archive.rows import GONE, Row
+from article_md.engine.process import ProcessPool
+from article_md.engine.stop import Stop
+from article_md.model.errors import RunError
+from article_md.review.desk import Desk, Reading
+from article_md.run.plain import run_without_prefect
+from article_md.run.rules import RuleColumns
+from article_md.run.watcher import WAITING, Watcher
+
+Inputs = dict[str, list[str]]  # paths, by their input root
+
+_INPUTS_AT_ONCE = 200  # so that the next decision does not wait long
+_NO_INPUTS = ["#"]  # a run with none still settles what needs no conversion
+
+
+class Applier(Watcher):
+    """A decision's own article comes first. Then follows whatever else the rules have outdated."""
+
+    origin = {"is_review": True}  # noqa: RUF012
+
+    def __init__(self, desk: Desk) -> None:
+        self.fault = ""  # why the last run failed
+        self.is_locked_out = False
+        self._desk = desk
+        self._pool = ProcessPool()
+        self._stop = Stop()  # of the run in hand
+        self._changed = threading.Condition()
+        self._decided = deque[Callable[[], None]]()
+        self._rest = deque[Callable[[], None]]()
+        self._is_closing = False
+        self._thread = threading.Thread(target=self._work)
+
+    def __enter__(self) -> "Applier":
+        self._pool.warm_up(1)
+        self.catch_up()
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._changed:
+            self._is_closing = True
+            self._stop.cancel("The review was closed.")
+            self._changed.notify_all()
+        self._thread.join()
+        self._pool.close()
+
+    @property
+    def has_unapplied_decisions(self) -> bool:
+        return bool(self._decided)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._decided or self._rest)
+
+    def apply(self, inputs: Inputs, patience: float) -> None:
+        """Returns when it is done, when another run has the archive, or after so many seconds."""
+        with self._changed:
+            self._decided.append(partial(self._run, inputs))
+            self.catch_up()
+            self._changed.wait_for(lambda: not self._decided or self.is_locked_out, patience)
+
+    def catch_up(self) -> None:
+        with self._changed:
+            self._rest = deque([self._plan_the_rest])
+            self._changed.notify_all()
+
+    def began(self, stop: Stop) -> None:
+        with self._changed:
+            self._stop = stop
+            if self._is_closing:
+                stop.cancel("The review was closed.")
+
+    def step(self, activity: str, entries: object = ()) -> None:
+        with self._changed:
+            self.is_locked_out = activity == WAITING
+            self._changed.notify_all()
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self.is_busy or self._is_closing)
+                if self._is_closing:
+                    return
+                jobs = self._decided or self._rest
+            try:
+                jobs[0]()
+            except Exception as error:
+                self.fault = str(error) if isinstance(error, RunError) else repr(error)
+            with self._changed:
+                jobs.popleft()
+                self._changed.notify_all()
+
+    def _plan_the_rest(self) -> None:
+        rest, reading = self._rest, self._desk.read()
+        for root, paths in inputs_of(_outdated(reading), reading).items():
+            for start in range(0, len(paths), _INPUTS_AT_ONCE):
+                rest.append(partial(self._run, {root: paths[start : start + _INPUTS_AT_ONCE]}))
+        head, rules = reading.catalog.head, reading.rules
+        if rules.decisions() != head.decisions or not rules.takedowns().issubset(head.cleared):
+            rest.append(partial(self._run, {}))
+
+    def _run(self, inputs: Inputs) -> None:
+        self.fault = ""
+        for root, paths in (inputs or {"": _NO_INPUTS}).items():
+            parameters = replace(self._desk.parameters, input_root=root, paths=paths)
+            row = run_without_prefect(parameters, self, self._pool).run
+            if row["state"] == "Failed":
+                self.fault = row["message"]
+
+
+def inputs_of(entries: Iterable[Row], reading: Reading) -> Inputs:
+    """The inputs that are still there. One that lost its name to another is left to a whole run."""
+    roots = {
+        reading.documents.input_of(entry): reading.documents.root_of(entry)
+        for entry in entries
+        if entry["status"] != GONE and entry["error_code"] != "output_collision"
+    }
+    inputs = defaultdict[str, list[str]](list)
+    for (path, root), seen in zip(roots.items(), storage.fingerprints(list(roots)), strict=True):
+        if seen != storage.ABSENT and path.splitlines() == [path]:
+            inputs[root].append(path)
+    return inputs
+
+
+def _outdated(reading: Reading) -> list[Row]:
+    """The entries whose rules have changed, and those that have taken a kept version."""
+    wanted = ["input_path", "input_root", "status", "error_code"]
+    is_outdated = pc.coalesce(pc.field("site_rules"), "") != pc.field("rules_now")
+    is_outdated &= (pc.field("status") != "superseded") | pc.field("error_code").is_valid()
+    is_outdated |= pc.field("converter_version").is_null()
+    rules, columns = RuleColumns(reading.rules), [*wanted, *IDENTITY]
+    parts = reading.catalog.entries.parts([*columns, "site_rules", "converter_version"])
+    found = (rules.added_to(part).filter(is_outdated).select(wanted) for part in parts)
+    return [entry for part in found for entry in part.to_pylist()]

@@ -1,0 +1,151 @@
+"""One article under review: its live document, its other versions, and its rules."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+import pyarrow.compute as pc
+
+from article_md import stages
+from article_md.archive import versions
+from article_md.archive.crawls import crawl_of
+from article_md.archive.protection import body_in
+from article_md.archive.rows import Row
+from article_md.archive.schema import SCHEMAS, rows_of
+from article_md.metadata.dates import read_date
+from article_md.metadata.priority import RULES
+from article_md.model.document import Document
+from article_md.model.errors import ArticleError
+from article_md.model.options import LoadedOptions
+from article_md.model.rules import rules_of
+from article_md.review.desk import Reading
+from article_md.views.export.documents import Text, UnusableError, converted
+
+_MAX_INPUT_BYTES = 2 * 2**20  # this process has no time limit, as a run's workers do
+_MOST_VERSIONS = 20
+
+
+class NotFoundError(Exception):
+    """The archive has no such article."""
+
+
+class Article:
+    """`entry` is its live document's. If it has none, `is_live` is false, and it is any of its own.
+
+    `entries` are those of every input at its address, which its rules reach too.
+    """
+
+    def __init__(self, reading: Reading, name: str, article_id: str = "") -> None:
+        self.reading, table = reading, reading.catalog.entries
+        named = table.get([name]).get(name)
+        is_own = pc.field("page_id") == named["page_id"] if named and named["page_id"] else None
+        if is_own is None:
+            is_own = (pc.field("article_id") == article_id) | (pc.field("address_id") == article_id)
+        self.entries = list(table.get(table.keys(is_own).to_pylist()).values())
+        if not self.entries:
+            raise NotFoundError
+        article_id = named["article_id"] if named else article_id
+        self.entry = max(
+            self.entries,
+            key=lambda e: (_is_live(e), e["article_id"] == article_id, e["input_name"] == name),
+        )
+        self.is_live = _is_live(self.entry)
+        self.rules = rules_of(reading.rules, self.entry)
+
+    @property
+    def others(self) -> list[Row]:
+        """The other live documents at its address."""
+        return [entry for entry in self.entries if _is_live(entry) and entry is not self.entry]
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of its tables of rules. A new decision goes in the first, which may be new."""
+        ids = [self.entry["page_id"], *(entry["address_id"] for entry in self.entries)]
+        written = filter(None, map(self.reading.rules.article_tables.get, ids))
+        own = (e["original_url"] for e in self.entries if e["address_id"] == e["page_id"])
+        address = next(filter(None, own), self.entry["original_url"])
+        return list(dict.fromkeys(written)) or [address]
+
+    @cached_property
+    def text(self) -> Text | None:
+        """The live document as it stands. None if it is missing."""
+        with suppress(UnusableError):
+            return self.reading.documents.text_of(self.entry) if self.is_live else None
+        return None
+
+    @property
+    def obstacle(self) -> str:
+        """Why the document cannot be made again, as a correction needs. Empty if it can."""
+        if self.text and self.text.edited_sha256:
+            return "Somebody has edited its file, and no run replaces an edit."
+        if self._source is None:
+            return "The crawl that gave it is gone, or has been overwritten."
+        return ""
+
+    @cached_property
+    def kept(self) -> list[Row]:
+        """Its versions that are not live, the latest first, each with its `body`."""
+        catalog, entry = self.reading.catalog, self.entry
+        is_own = (pc.field("page_id") == entry["page_id"]) & pc.field("word_count").is_valid()
+        is_own &= pc.field("kept_in").is_valid()
+        notes = rows_of(catalog.past.where(is_own, SCHEMAS["past"].names))
+        if "newest_per_url" in catalog.head.options:
+            of_others = {other["article_id"] for other in self.others}
+            notes = [note for note in notes if note["article_id"] not in of_others]
+        else:
+            notes = [note for note in notes if note["input_name"] == entry["input_name"]]
+        live = {each["version"] for each in self.entries if _is_live(each)}
+        notes = [note for note in notes if note["version"] not in live]
+        notes.sort(key=lambda note: crawl_of(note).order, reverse=True)
+        rows = filter(None, (versions.load(catalog, note) for note in notes[:_MOST_VERSIONS]))
+        return [row | self._about(row) for row in rows]
+
+    def converted(self, extractor: str | None = None) -> Document | None:
+        """Its input converted now, which tells what was dropped, or what another extractor has."""
+        options = self.reading.options
+        if extractor:
+            chosen = replace(options.options, extractor=extractor)
+            options = LoadedOptions(chosen, options.template, options.rules)
+        return converted(self._loaded, options) if self._loaded else None
+
+    def dates(self) -> dict[str, str]:
+        """Each date that the input gives, with its first source."""
+        found: dict[str, str] = {}
+        with suppress(ArticleError):
+            if self._loaded:
+                article = stages.validate(self._loaded, self.reading.options)
+                for source in RULES["publish_date"].sources_for(article.selected):
+                    text = article.text(source)
+                    if date := read_date(text, self.rules.date_order, self.rules.zone):
+                        found.setdefault(date, source.partition(".")[0])
+        return found
+
+    def _about(self, version: Row) -> Row:
+        content, start = version["markdown"].encode(), version["body_start"]
+        return {
+            "body": body_in(content, start, version["body_bytes"]),
+            "is_later": _when(version) > _when(self.entry),
+            "is_dismissed": version["version"] in self.rules.dismissed,
+        }
+
+    @cached_property
+    def _source(self) -> Row | None:
+        """An entry whose input gives the live version."""
+        same = (entry for entry in self.entries if entry["version"] == self.entry["version"])
+        usable = (e for e in same if e["status"] in ("converted", "superseded"))
+        return next((entry for entry in usable if not entry["error_code"]), None)
+
+    @cached_property
+    def _loaded(self) -> stages.Loaded | None:
+        if (source := self._source) and (source["input_bytes"] or 0) <= _MAX_INPUT_BYTES:
+            with suppress(ArticleError):
+                return stages.load(self.reading.documents.input_of(source))
+        return None
+
+
+def _is_live(entry: Row) -> bool:
+    return bool(entry["output_sha256"]) and not entry["withdrawn"]
+
+
+def _when(crawl: Row) -> tuple[object, ...]:
+    return crawl_of(crawl).order[:2]
