@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tomlkit
 
@@ -24,8 +24,8 @@ class Line(NamedTuple):
         return value_of(self.item) if self.item else None
 
 
-def spelt(value: object) -> str:
-    written: str = tomlkit.item(value).as_string()  # type: ignore[call-overload]
+def spelt(value: Any) -> str:
+    written: str = tomlkit.item(value).as_string()
     # tomlkit writes ESC as TOML 1.1 does, which tomllib refuses.
     return re.sub(r"\\.", lambda pair: r"\u001b" if pair[0] == r"\e" else pair[0], written)
 
