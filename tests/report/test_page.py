@@ -193,7 +193,7 @@ def test_outside_text_stays_text_and_paths_stay_exact(tmp_path, visit):
     file = write_page(tmp_path)
 
     page = visit(file)
-    assert page.locator("img").count() == 0 and page.locator("script").count() == 4
+    assert page.locator("img").count() == 0 and page.locator("script").count() == 3
     assert MARKUP in page.locator("#list .article b").all_text_contents()
     assert set(copied(page).split("\n")) == set(map(str, paths))
     assert "1 cannot be pasted" in page.inner_text("#done")

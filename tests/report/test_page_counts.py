@@ -37,7 +37,7 @@ class CheckedRuns:
 
         page = self.visit(write_page(self.folder))
         assert numbers(page, "#now b") == [failing, teasers, len(self.documents)]
-        assert page.locator("#entries li").count() == teasers
+        assert page.locator(".entries li").count() == teasers
         added, deleted = len(self.documents.keys() - before), len(before - self.documents.keys())
         assert numbers(page, "#news b")[2] == numbers(page, "[data-label=Added]")[0] == added
         assert numbers(page, "[data-label=Deleted]")[0] == deleted

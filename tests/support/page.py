@@ -44,9 +44,9 @@ def listed(page):
     return [path.rpartition("/")[2].removesuffix(".json") for path in paths]
 
 
-def copied(page, button="#copy", status="#done"):
-    page.click(button)
-    expect(page.locator(status)).to_contain_text("Copied")
+def copied(page):
+    page.click("#copy")
+    expect(page.locator("#done")).to_contain_text("Copied")
     return page.evaluate("navigator.clipboard.readText()")
 
 

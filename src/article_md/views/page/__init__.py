@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from article_md.archive.history import failing_in, files_in, state_of
 from article_md.archive.reading import ReadArchive
-from article_md.archive.rows import STATUSES, Row, parameters_of
+from article_md.archive.rows import STATUSES, Row
 from article_md.archive.summary import RunSummary, stored_only_changes
 from article_md.model.codes import DOUBTS, FIELD_NAMES, MEANINGS
 from article_md.model.errors import REMEDIES
@@ -23,17 +23,16 @@ from article_md.views.page.charts import MARKS, size_of
 from article_md.views.page.database import Database, Scope
 from article_md.views.page.fields import OPTIONAL_FIELDS
 from article_md.views.page.listing import listed_rows
-from article_md.views.page.packing import as_many_as_fit, packed
-from article_md.views.page.review import review_queue
+from article_md.views.page.packing import packed
+from article_md.views.page.review import documents_to_review
 from article_md.views.page.trend import trend_of
 from article_md.views.spreadsheet import FORMULA_STARTS
 
 MAX_BYTES = 4_900_000
-_REVIEW_BYTES = 2_200_000
 _RECENT_RUNS = 1_000
 _ROWS_WITHOUT_SCRIPT = 50
 # They are joined into one module, in this order.
-_SCRIPTS = ("data", "decisions", "text", "review", "table", "export", "filters", "sites")
+_SCRIPTS = ("data", "table", "export", "filters", "sites")
 # Outside text cannot spell this, because its `<` is always escaped.
 _FILES_PLACE = "<!--files-->"
 
@@ -46,7 +45,7 @@ def render_page(archive: ReadArchive, summary: RunSummary) -> bytes:
     with closing(Database(archive, run)) as database:
         counts = figures.count(database)
         rows = listed_rows(database, counts, scope)
-        queue = as_many_as_fit(review_queue(database), _REVIEW_BYTES)
+        to_review = documents_to_review(database)
     script = "".join(_asset(f"{name}.js") for name in _SCRIPTS)
     template = _environment().get_template("page.html")
     page = template.render(
@@ -59,9 +58,7 @@ def render_page(archive: ReadArchive, summary: RunSummary) -> bytes:
         now=counts.totals["now"],
         trend=trend_of(history, recent_runs, datetime.now(UTC)),
         first_rows=_first_rows(rows, scope),
-        queued=len(queue),
-        queue=packed(queue, _REVIEW_BYTES, "place"),
-        rules_file=parameters_of(latest).get("site_rules"),
+        to_review=to_review,
         facts={
             "scope": scope,
             "totals": counts.totals,
@@ -74,7 +71,7 @@ def render_page(archive: ReadArchive, summary: RunSummary) -> bytes:
         script=script,
         script_digest=b64encode(sha256(script.encode()).digest()).decode(),
     )
-    return page.replace(_FILES_PLACE, packed(rows, MAX_BYTES - len(page.encode()), "path")).encode()
+    return page.replace(_FILES_PLACE, packed(rows, MAX_BYTES - len(page.encode()))).encode()
 
 
 def _first_rows(rows: list[Row], scope: Scope) -> list[Row]:

@@ -82,7 +82,7 @@ def _listed(row: Row, scope: Scope) -> Row:
     url = row["original_url"] or ""
     donor = "" if row["body_extractor"] == row["extractor"] else row["body_extractor"]
     codes = [*filter(None, [row["error"]]), *row["warnings"].split()]
-    return {name: row[name] for name in ("position", "status", "site", "extractor")} | {
+    return {name: row[name] for name in ("status", "site", "extractor")} | {
         "scope": scope,
         "kinds": row["kinds"],
         "news": row["news"],

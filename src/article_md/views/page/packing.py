@@ -3,19 +3,18 @@
 import gzip
 import json
 from base64 import b64encode
-from collections.abc import Iterable
 
 from article_md.archive.rows import Row
 
 
-def packed(rows: list[Row], room: int, neighbours: str) -> str:
+def packed(rows: list[Row], room: int) -> str:
     """JSON by column if that fits in `room` bytes. Else it is gzipped, and loses its last rows.
 
-    Rows are ordered by the column `neighbours`, so that like ones compress together.
+    Rows are ordered by path, so that like ones compress together.
     """
 
     def as_json(kept: list[Row]) -> str:
-        kept = sorted(kept, key=lambda row: row[neighbours])
+        kept = sorted(kept, key=lambda row: row["path"])
         return _json({name: [row[name] for row in kept] for name in (kept[0] if kept else ())})
 
     text = as_json(rows)
@@ -26,17 +25,6 @@ def packed(rows: list[Row], room: int, neighbours: str) -> str:
         rows = rows[: int(len(rows) * 0.95 * room / len(text))]
         text = _gzipped(as_json(rows))
     return text
-
-
-def as_many_as_fit(rows: Iterable[Row], room: int) -> list[Row]:
-    """For rows that are costly to make. Together they compress better than one by one."""
-    kept = []
-    for row in rows:
-        room -= len(_gzipped(_json(row)))
-        if room < 0:
-            break
-        kept.append(row)
-    return kept
 
 
 def _json(value: object) -> str:

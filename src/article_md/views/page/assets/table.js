@@ -42,14 +42,12 @@ function causeCell(row) {
   );
   const note = row.code.includes(asked) && !codes.includes(asked);
   const badge = (code) => element("code", { className: "code" }, `${code} `);
-  const entry = row.scope === "now" && entries.find(({ position }) => position === row.position);
   return [
     row.cause
       ? element("p", {}, ...codes.map(badge), row.cause)
       : element("p", { className: "soft" }, row.status),
     note && element("p", { className: "plain" }, badge(asked), facts.meanings[asked]),
     element("small", {}, ...withWholeFlags(row.remedy)),
-    entry && element("button", { onclick: () => openEntry(entry) }, "Review"),
   ];
 }
 
