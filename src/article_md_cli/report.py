@@ -4,8 +4,6 @@ import os
 from argparse import Namespace
 from itertools import chain
 
-import pyarrow.compute as pc
-
 from article_md import storage
 from article_md.archive.history import IS_IN_TREND, failing_in, files_in
 from article_md.archive.omitted import omitted_failures

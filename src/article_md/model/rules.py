@@ -11,6 +11,8 @@ from article_md.model.addresses import host_key
 
 Table = dict[str, Any]
 
+ADDING_UP = {"drop", "dismissed"}  # the lists that a later table adds to
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -123,9 +125,9 @@ class SiteRules:
 
 
 def _merged(earlier: Table, later: Table) -> Table:
-    """Later keys win, but the lists `drop` and `dismissed` add up."""
+    """Later keys win, but for those that add up."""
     merged = earlier | later
-    for key in {"drop", "dismissed"} & earlier.keys() & later.keys():
+    for key in ADDING_UP & earlier.keys() & later.keys():
         merged[key] = tuple(sorted({*earlier[key], *later[key]}))
     return merged
 

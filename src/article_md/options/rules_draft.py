@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from article_md.model.rules import ADDING_UP
 from article_md.model.text import one_line
 from article_md.options.rules_entries import (
     Line,
@@ -25,7 +26,6 @@ from article_md.options.rules_layout import (
 
 LIST_KEYS = ("drop", "dismissed", "approved")
 # Across the tables of one host or article the reader adds these up. Of others, the last counts.
-_ADDING_UP = ("drop",)
 
 
 class Draft:
@@ -52,7 +52,7 @@ class Draft:
 
     def add(self, table: str, key: str, item: object) -> None:
         holders = self._holders(self._tables(table), key)
-        counting = holders if key in _ADDING_UP else holders[-1:]
+        counting = holders if key in ADDING_UP else holders[-1:]
         if any(_is_item(line, item) for _, entry in counting for line in lines_of(entry)):
             return
         if not holders or not isinstance(holders[-1][1].value, str | list):
@@ -74,7 +74,7 @@ class Draft:
                     kept.append(line)
                 elif line.comment and users_comments([line.comment], self._newline):
                     kept.append(Line("", line.comment))
-            if key not in _ADDING_UP and section is holders[-1][0]:
+            if key not in ADDING_UP and section is holders[-1][0]:
                 self._drop_overridden(self._tables(table), self._tables(table), key)
             self._replace(section, entry, self._list(entry.text[: entry.value_at], key, kept))
 
@@ -130,7 +130,7 @@ class Draft:
     def _merge(self, repeats: list[Section], spellings: list[Section]) -> list[Section]:
         """Returns the sections that are no longer needed."""
         for key in {entry.key for section in repeats for entry in section.entries() if entry.key}:
-            if key in _ADDING_UP:
+            if key in ADDING_UP:
                 self._join_lists(repeats, key)
             else:
                 self._drop_overridden(repeats, spellings, key)

@@ -74,11 +74,15 @@ class Review:
         return handle
 
     def _page(self, name: str, query: Query, errors: dict[str, str] | None = None) -> Response:
-        values = self._common(query) | {"errors": errors or {}} | _PAGES[name](self._desk, query)
+        values = (
+            self._common(query)
+            | {"errors": errors or {}, "page": name}
+            | _PAGES[name](self._desk, query)
+        )
         return render(name, values, 422 if errors else 200)
 
     def _fault(self, query: Query, message: str, status: int) -> Response:
-        return render("fault", self._common(query) | {"message": message}, status)
+        return render("fault", self._common(query) | {"message": message, "done": None}, status)
 
     def _common(self, query: Query) -> Values:
         return {
@@ -119,7 +123,8 @@ class Review:
             self._done[number] = Done(ruling.summary, reversal)
         self._applier.apply(inputs, _SECONDS_OF_PATIENCE)
         place = {name: form.get(name) for name in ("name", "id", "find")}
-        address = self._linker(form)(f"/{form.get('page', 'document')}", done=number, **place)
+        page = form["page"] if form.get("page") in _PAGES else "document"
+        address = self._linker(form)(f"/{page}", done=number, **place)
         return RedirectResponse(address, 303)
 
     def _concerned(self, form: Query) -> tuple[Article | None, Inputs]:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 import pyarrow.compute as pc
 
@@ -16,7 +17,7 @@ from article_md.metadata.dates import read_date
 from article_md.metadata.priority import RULES
 from article_md.model.document import Document
 from article_md.model.errors import ArticleError
-from article_md.model.options import LoadedOptions
+from article_md.model.options import Extractor, LoadedOptions
 from article_md.model.rules import rules_of
 from article_md.review.desk import Reading
 from article_md.views.export.documents import Text, UnusableError, converted
@@ -104,7 +105,7 @@ class Article:
         """Its input converted now, which tells what was dropped, or what another extractor has."""
         options = self.reading.options
         if extractor:
-            chosen = replace(options.options, extractor=extractor)
+            chosen = replace(options.options, extractor=cast(Extractor, extractor))
             options = LoadedOptions(chosen, options.template, options.rules)
         return converted(self._loaded, options) if self._loaded else None
 

@@ -101,7 +101,7 @@ def remove_by_opening(article: Article, form: Form) -> Ruling:
     if empties(opening, body):
         raise BadValueError(opening="That would leave this article with no text.")
     if form["reach"] == "site":
-        return accept_suggestion({"site": article.entry["host"], "opening": opening})
+        return accept_suggestion({"host": article.entry["host"], "opening": opening})
     return Ruling("Removed from this article.", [Change(article.tables[0], "drop", "add", opening)])
 
 
@@ -114,8 +114,8 @@ def make_again(article: Article, form: Form) -> Ruling:
 
 
 def accept_suggestion(form: Form) -> Ruling:
-    site = form["site"]
-    return Ruling(f"Removed across {site}.", [Change(site, "drop", "add", form["opening"])])
+    host = form["host"]
+    return Ruling(f"Removed across {host}.", [Change(host, "drop", "add", form["opening"])])
 
 
 ABOUT_AN_ARTICLE: dict[str, Callable[[Article, Form], Ruling]] = {

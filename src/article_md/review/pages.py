@@ -5,7 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from article_md.archive.entry import IS_LIVE
 from article_md.archive.rows import Row
 from article_md.model.addresses import address_id, web_address
 from article_md.options.rules_editing import Decision
@@ -112,8 +114,16 @@ def decisions(desk: Desk, query: Query) -> Values:
     ]
     found.sort(key=lambda decision: decision.stamp, reverse=True)
     end = start + PAGE_SIZE
-    values = {"decisions": found[start:end], "total": len(found)}
-    return values | {"rest": end if end < len(found) else None, "id_of": article_id_of}
+    ids = pa.array(map(article_id_of, shown := found[start:end]), pa.string())
+    is_named = IS_LIVE & pc.field("address_id").isin(ids)
+    titles = desk.read().catalog.entries.where(is_named, ["address_id", "title"]).to_pydict()
+    return {
+        "decisions": shown,
+        "total": len(found),
+        "rest": end if end < len(found) else None,
+        "id_of": article_id_of,
+        "titles": dict(zip(*titles.values(), strict=True)),
+    }
 
 
 def article_id_of(decision: Decision) -> str:

@@ -17,7 +17,6 @@ _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS - {"img", "area", "map"} | {"samp"},
     attributes={"a": {"href"}, "ol": {"start"}, "td": {"align"}, "th": {"align"}},
     url_schemes={"http", "https", "mailto"},
-    url_relative="deny",
     set_tag_attribute_values={"a": {"target": "_blank"}},
 )
 
@@ -47,7 +46,9 @@ def passages_of(body: str, changes: Sequence[BlockChange] = ()) -> Iterator[Pass
 
 def plain_text(title: str | None, body: str) -> str:
     """A line for each block, to compare with another version's."""
-    return "\n".join([title or "", *(block.label for block in split_blocks(body[:_MAX_CHARACTERS]))])
+    return "\n".join(
+        [title or "", *(block.label for block in split_blocks(body[:_MAX_CHARACTERS]))]
+    )
 
 
 def _dropped(change: BlockChange) -> Passage:

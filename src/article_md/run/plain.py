@@ -13,11 +13,17 @@ from article_md.run.start import NotStartedError, open_run, open_workers
 from article_md.run.watcher import Watcher
 
 
-def run_without_prefect(parameters: RunParameters, watcher: Watcher, processes: ProcessPool | None = None) -> RunSummary:
+def run_without_prefect(
+    parameters: RunParameters, watcher: Watcher, processes: ProcessPool | None = None
+) -> RunSummary:
     """`processes` are workers that outlast the run, for a caller that makes many small ones."""
     try:
         with open_run(parameters, watcher) as run:
-            with open_workers(run, processes) as workers, workers.executor() as pool, run.stop.on_error():
+            with (
+                open_workers(run, processes) as workers,
+                workers.executor() as pool,
+                run.stop.on_error(),
+            ):
                 plan = plan_run(run, workers)
                 submissions = map(partial(pool.submit, workers.converter.convert), plan.chunks)
                 collect(run.stop.shielding(partial(list, submissions)), run, plan, workers)

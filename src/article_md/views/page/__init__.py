@@ -9,10 +9,9 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
-import pyarrow.compute as pc
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from article_md.archive.history import failing_in, files_in, state_of
+from article_md.archive.history import IS_IN_TREND, failing_in, files_in, state_of
 from article_md.archive.reading import ReadArchive
 from article_md.archive.rows import STATUSES, Row
 from article_md.archive.summary import RunSummary, stored_only_changes
@@ -39,7 +38,7 @@ _FILES_PLACE = "<!--files-->"
 
 def render_page(archive: ReadArchive, summary: RunSummary) -> bytes:
     run, history = summary.run, archive.history
-    recent_runs = history.runs(~pc.field("dry_run"), _RECENT_RUNS)
+    recent_runs = history.runs(IS_IN_TREND, _RECENT_RUNS)
     latest = recent_runs[-1] if recent_runs else run
     scope: Scope = "now" if latest["run_id"] == run["run_id"] and not run["dry_run"] else "run"
     with closing(Database(archive, run)) as database:

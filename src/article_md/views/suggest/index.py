@@ -32,7 +32,9 @@ class Site(NamedTuple):
 
 
 class Index:
-    def __init__(self, archive: ReadArchive, database: sqlite3.Connection, wanted: pc.Expression) -> None:
+    def __init__(
+        self, archive: ReadArchive, database: sqlite3.Connection, wanted: pc.Expression
+    ) -> None:
         self.size = 0
         self.unreadable: set[int] = set()
         self._database = database
