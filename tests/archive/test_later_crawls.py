@@ -221,3 +221,15 @@ def test_an_undated_file_is_dated_anew_when_it_is_rewritten_but_not_when_touched
         archive.run()
         days.append(archive.catalog()["a"]["crawled_at"].day)
     assert days == [1, 1, 3, 3] and "Três." in archive.text("a")
+
+
+def test_a_feed_loses_a_document_that_moves_to_another_page_and_is_superseded_there(archive):
+    archive.story("ponte")
+    archive.story("copy", story="ponte")
+    archive.run(**NEWEST)
+    records, cursor = archive.feed()
+    archive.story("copy", "ponte")
+    archive.run(**NEWEST)
+    [gone] = archive.feed(cursor)[0].values()
+    assert (gone["id"], gone["reason"]) == (records["copy"]["id"], "superseded")
+    assert [row["reason"] for row in archive.table("removals")] == ["superseded"]

@@ -32,6 +32,7 @@ METADATA = (
 IDENTITY = ["host", "canonical_host", "article_id", "page_id", "address_id"]
 HAS_DOCUMENT = pc.field("output_sha256").is_valid()
 IS_LIVE = HAS_DOCUMENT & ~pc.coalesce(pc.field("withdrawn"), False)
+WAS_NEVER_LIVE = pc.coalesce(pc.field("is_candidate"), False) & pc.field("added_sequence").is_null()
 IS_FAILING = pc.field("status").isin(FAILING)
 # A gone input is remembered while its document stays, or so that it stays superseded.
 IS_FORGOTTEN = (pc.field("status") == GONE) & ~HAS_DOCUMENT & pc.field("superseded_by").is_null()
@@ -143,6 +144,11 @@ def taken_down(entry: Row) -> Row:
     if entry["status"] in (*FAILING, GONE):
         return kept
     return kept | {"status": "excluded"}
+
+
+def was_never_live(entry: Row) -> bool:
+    """Whether it is a candidate whose document no feed has been sent."""
+    return bool(entry["is_candidate"]) and entry["added_sequence"] is None
 
 
 def is_news(known: Row | None, entry: Row) -> bool:

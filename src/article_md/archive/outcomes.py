@@ -55,7 +55,7 @@ class Candidates:
         for before, after in newcomers:
             if after["page_id"] in taken:
                 after |= {"withdrawn": True, "is_candidate": True}
-                after["added_sequence"] = before and before["added_sequence"]
+                after["added_sequence"] = _added_sequence(before)
             taken.add(after["page_id"])
         self._live_pages.append(pages)
 
@@ -118,6 +118,13 @@ def _was_live(before: Row | None, after: Row) -> bool:
     if before is None or not _has_document(before) or before["withdrawn"]:
         return False
     return bool(before["page_id"] == after["page_id"])
+
+
+def _added_sequence(before: Row | None) -> int | None:
+    """For a candidate. None unless it has been live, as at another page, so that feeds have it."""
+    if before is None or not _has_document(before) or entry.was_never_live(before):
+        return None
+    return before["added_sequence"] or 0
 
 
 def _has_document(known: Row) -> bool:

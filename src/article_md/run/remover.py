@@ -142,9 +142,10 @@ class Remover:
         deletions, edits, after = [], [], []
         for entry, look in going:
             winner = removal.winners.get(entry["input_name"]) or entry["superseded_by"]
-            own: Row = {"is_pending": reason != "missing", "was_candidate": entry["is_candidate"]}
+            was_never_live = entries.was_never_live(entry)
+            own: Row = {"is_pending": reason != "missing", "was_candidate": was_never_live or None}
             # A crawl that loses in the run that brought it is only reported as superseded.
-            is_new = entry["is_candidate"] or entry["added_sequence"] == catalog.sequence
+            is_new = was_never_live or entry["added_sequence"] == catalog.sequence
             own["is_quiet"] = is_new and reason == "superseded"
             own |= {"superseded_by": winner} if reason == "superseded" else {}
             deletions.append(past_document(entry, reason, self._row) | own)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive import pending
-from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE, METADATA, with_warning
+from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE, METADATA, WAS_NEVER_LIVE, with_warning
 from article_md.archive.reading import ReadArchive
 from article_md.archive.rows import DELETIONS, Row, storable
 from article_md.archive.schema import SCHEMAS, rows_of
@@ -132,11 +132,12 @@ class Export:
         # One that has not changed since it was first made has never been exported.
         is_as_made = IS_LIVE & (sequence == pc.coalesce(pc.field("first_seen_sequence"), 0))
         has_left = HAS_DOCUMENT & ~self._is_shown & (sequence > self._since) & ~is_as_made
-        has_left &= ~pc.coalesce(pc.field("is_candidate"), False)
+        has_left &= ~WAS_NEVER_LIVE
         left = self._catalog.entries.where(
-            has_left, [*_OF_A_LOSS[:2], "withdrawn", "superseded_by"]
+            has_left, [*_OF_A_LOSS[:2], "withdrawn", "superseded_by", "is_candidate"]
         )
-        reasons = pc.if_else(left["superseded_by"].is_valid(), "superseded", "input_gone")
+        gave_way = pc.or_(left["superseded_by"].is_valid(), left["is_candidate"].fill_null(False))
+        reasons = pc.if_else(gave_way, "superseded", "input_gone")
         reasons = pc.if_else(left["withdrawn"].fill_null(False), reasons, "review")
         left = left.select(_OF_A_LOSS[:2]).append_column(past.field("reason"), reasons)
         return pa.concat_tables([past.select(_OF_A_LOSS), left])
