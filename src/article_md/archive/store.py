@@ -71,6 +71,10 @@ class ReportStore:
     def load(self, name: str) -> "StoredFile":
         return StoredFile(f"{self.folder}/{name}", self.read(name))
 
+    def is_on_disk(self, name: str) -> bool:
+        """Whether `read` gives the stored file, and not a change that stays in memory."""
+        return True
+
     def listing(self, subfolder: str) -> dict[str, int]:
         """The fingerprint of each file below a subfolder, by name."""
         found = storage.fingerprints_below(f"{self.folder}/{subfolder}")
@@ -116,6 +120,9 @@ class ScratchStore(ReportStore):
 
     def read(self, name: str) -> bytes:
         return self._saved.get(name) or super().read(name)
+
+    def is_on_disk(self, name: str) -> bool:
+        return name not in self._saved
 
     def listing(self, subfolder: str) -> dict[str, int]:
         saved = (name for name in self._saved if name.startswith(f"{subfolder}/"))

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from article_md import storage
 from article_md.archive.rows import Row
 from article_md.archive.schema import SCHEMAS, rows_of
+from article_md.archive.shard_memory import load_shard
 from article_md.archive.store import (
     DamagedFileError,
     MissingFileError,
@@ -93,6 +94,10 @@ class Table:
 
     def where(self, condition: pc.Expression, columns: list[str]) -> pa.Table:
         return pa.concat_tables([self._empty.select(columns), *self.parts(columns, condition)])
+
+    def whole_rows(self, condition: pc.Expression) -> pa.Table:
+        """Every column of the few rows that meet a condition. Other shards are not decoded."""
+        return pa.concat_tables([self._empty, *self.tables(self.keys(condition))])
 
     def keys(self, condition: pc.Expression) -> pa.Array:
         return self.where(condition, [self.key])[0].combine_chunks()
@@ -200,7 +205,7 @@ class Table:
         return self._load(number).read(self.name, columns)
 
     def _load(self, number: int) -> StoredFile:
-        file = self._cached.get(number) or self._store.load(self._name(number)).checked()
+        file = self._cached.get(number) or load_shard(self._store, self._name(number)).checked()
         room = _MOST_DOWNLOADED_BYTES if storage.is_remote(file.address) else _MOST_CACHED_BYTES
         if sum(len(each.data) for each in self._cached.values()) < room:
             self._cached[number] = file  # a run reads each shard several times

@@ -8,11 +8,13 @@ from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 
-from article_md import storage
+from article_md import stages, storage
 from article_md.engine.attempt import Attempt
 from article_md.engine.batch import Batches
 from article_md.engine.jobs import Job, JobSettings
 from article_md.engine.worker_status import WorkerStatus
+from article_md.model.errors import ArticleError
+from article_md.model.options import LoadedOptions
 
 
 class Worker:
@@ -37,6 +39,9 @@ class Worker:
         if self._attempt.is_over:
             self._batches.commit([self._attempt])
 
+    def rehearse(self, path: str, options: LoadedOptions) -> None:
+        rehearse(path, options)
+
     def probe(self, address: str, writing: bool) -> None:
         """Sends the reason why the storage around this address is down, if it is."""
         self._status.mark(0, 0, "probe", time.monotonic())
@@ -49,6 +54,13 @@ class Worker:
     def _send(self, message: object) -> None:
         with self._sending:
             self._connection.send(message)
+
+
+def rehearse(path: str, options: LoadedOptions) -> None:
+    """Convert a file for nothing, so that the next finds its libraries loaded."""
+    with suppress(ArticleError):
+        article = stages.validate(stages.load(path), options)
+        stages.convert(article, stages.resolve(article, options), options)
 
 
 def serve() -> None:

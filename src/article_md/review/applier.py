@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -11,10 +12,13 @@ import pyarrow.compute as pc
 from article_md import storage
 from article_md.archive.entry import IDENTITY
 from article_md.archive.rows import GONE, Row
+from article_md.archive.shard_memory import remembering_shards
 from article_md.engine.process import ProcessPool
 from article_md.engine.stop import Stop
+from article_md.engine.worker import Worker, rehearse
 from article_md.model.errors import RunError
 from article_md.review.desk import Desk, Reading
+from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect
 from article_md.run.rules import RuleColumns
 from article_md.run.watcher import WAITING, Watcher
@@ -40,11 +44,14 @@ class Applier(Watcher):
         self._decided = deque[Callable[[], None]]()
         self._rest = deque[Callable[[], None]]()
         self._is_closing = False
+        self._held = ExitStack()
         self._thread = threading.Thread(target=self._work)
 
     def __enter__(self) -> "Applier":
         self._pool.warm_up(1)
+        self._held.enter_context(remembering_shards())
         self.catch_up()
+        self._rest.append(self._warm_up)
         self._thread.start()
         return self
 
@@ -55,6 +62,7 @@ class Applier(Watcher):
             self._changed.notify_all()
         self._thread.join()
         self._pool.close()
+        self._held.close()
 
     @property
     def has_unapplied_decisions(self) -> bool:
@@ -101,6 +109,18 @@ class Applier(Watcher):
             with self._changed:
                 jobs.popleft()
                 self._changed.notify_all()
+
+    def _warm_up(self) -> None:
+        """Load what a conversion needs, here and in the worker, before an editor waits for it."""
+        reading = self._desk.read()
+        is_small = (pc.field("status") == "converted") & (pc.field("input_bytes") < 2**20)
+        for entry in (
+            reading.catalog.entries.where(is_small, ["input_path"]).slice(0, 1).to_pylist()
+        ):
+            arguments = reading.documents.input_of(entry), reading.options
+            with suppress(RunError), self._pool.borrow() as process:
+                list(process.run(Stop(), RunParameters.file_timeout, Worker.rehearse, *arguments))
+                rehearse(*arguments)
 
     def _plan_the_rest(self) -> None:
         rest, reading = self._rest, self._desk.read()

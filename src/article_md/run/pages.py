@@ -17,7 +17,7 @@ from article_md.archive.documents import read_document
 from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.protection import body_in, state_of
 from article_md.archive.rows import DELETIONS, Row
-from article_md.archive.schema import SCHEMAS, has_warning, joined_column, repeated_in, rows_of
+from article_md.archive.schema import has_warning, joined_column, repeated_in, rows_of
 from article_md.archive.signature import is_opening, signature_of
 from article_md.model.codes import FROM_OTHER_CRAWLS
 from article_md.model.rules import SiteRules, rules_of
@@ -136,11 +136,9 @@ def contested(
     key, order = itemgetter(*scope), [(name, "ascending") for name in scope]
     for start in range(0, len(page_ids), _PAGES_AT_ONCE):
         is_wanted = pc.field("page_id").isin(page_ids.slice(start, _PAGES_AT_ONCE))
-        entries = catalog.entries.where(is_wanted & _TAKES_PART, SCHEMAS["catalog"].names)
+        entries = catalog.entries.whole_rows(is_wanted & _TAKES_PART)
         rows = _on_disk(catalog, rows_of(entries.sort_by(order)), by_url)
-        noted = rows_of(
-            catalog.past.where(is_wanted & _IS_NOTE, SCHEMAS["past"].names).sort_by(order)
-        )
+        noted = rows_of(catalog.past.whole_rows(is_wanted & _IS_NOTE).sort_by(order))
         notes = {name: list(own) for name, own in groupby(noted, key)}
         pages = groupby(rows, key)
         yield [Page(catalog, list(own), notes.get(name, []), rules) for name, own in pages]

@@ -54,7 +54,7 @@ def _remove(run: Run, plan: Plan) -> str:
         fault = _prune(run, plan, remover)
     _warn_of_second_root(run)
     if is_whole and len(run.selected) and not fault:
-        remover.follow(_unattended_changes(run.catalog))
+        remover.follow(_unattended_changes(run.catalog, report.row["input_root"]))
         elect(run, remover, pages_that_lost(run.catalog, run.catalog.sequence - 1))
         report.warn(unused_tables(rules, run.catalog) if rules else None)
     if rules and rules.takedowns():
@@ -184,9 +184,10 @@ def _edited_since(catalog: Catalog, sequence: int | None) -> pa.Array:
     return catalog.entries.keys(is_edited)
 
 
-def _unattended_changes(catalog: Catalog) -> pa.ChunkedArray:
+def _unattended_changes(catalog: Catalog, root: str) -> pa.ChunkedArray:
     """The failing or gone inputs whose documents have changed, which no worker has seen."""
-    is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted")
+    is_elsewhere = pc.field("input_root") != root  # it may be gone, and no listing can tell
+    is_unattended = HAS_DOCUMENT & ((pc.field("status") != "converted") | is_elsewhere)
     columns = ["input_name", "output_path", "output_fingerprint"]
     changed = []
     for known in filter(len, catalog.entries.parts(columns, is_unattended)):

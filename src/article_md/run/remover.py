@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -97,7 +98,7 @@ class Remover:
         Returns the names of the files that stay.
         """
         catalog, rules = self._catalog, self._run.parameters.options.rules
-        pending = rows_of(catalog.past.where(pc.field("is_pending"), SCHEMAS["past"].names))
+        pending = rows_of(catalog.past.whole_rows(pc.field("is_pending")))
         unfinished = {row["output_name"] for row in pending}
         names = sorted({*strays, *unfinished - self._with_documents(unfinished)})
         deletions, earlier = self._last_deletions(names), catalog.earlier_digests(names)
@@ -195,16 +196,25 @@ class Remover:
         if not output_names:
             return {}
         is_named = pc.field("output_name").isin(output_names) & pc.field("reason").isin(DELETIONS)
-        rows = self._catalog.past.where(is_named, SCHEMAS["past"].names).sort_by("sequence")
+        rows = self._catalog.past.whole_rows(is_named).sort_by("sequence")
         last = {row["output_name"]: row for row in rows_of(rows)}
         return {name: row for name, row in last.items() if row["reason"] != "missing"}
 
     def _is_taken_down(self, content: bytes) -> bool:
         rules = self._run.parameters.options.rules
         source = source_in(content.decode(errors="replace").replace("\r\n", "\n"))
-        return bool(
-            rules and source and rules.for_article(host_of(source), [address_id(source)]).exclude
-        )
+        if not rules or not source:
+            return False
+        own = address_id(source)
+        return rules.for_article(host_of(source), [self._pages.get(own, own), own]).exclude
+
+    @cached_property
+    def _pages(self) -> dict[str, str]:
+        """By the address of each excluded copy, such as an AMP page, its article's page."""
+        is_copy = pc.field("address_id") != pc.field("page_id")
+        is_copy &= pc.field("status") == "excluded"
+        ids = self._catalog.entries.where(is_copy, ["address_id", "page_id"]).to_pydict()
+        return dict(zip(*ids.values(), strict=True))
 
     def _looks_at(self, batch: list[Row]) -> list[tuple[Row, Look]]:
         with_documents = [entry for entry in batch if entry["output_sha256"]]

@@ -11,7 +11,6 @@ from article_md.archive.entry import HAS_DOCUMENT
 from article_md.archive.protection import state_of
 from article_md.archive.reading import ReadArchive
 from article_md.archive.rows import Row, storable
-from article_md.archive.schema import SCHEMAS
 from article_md.archive.store import DamagedFileError
 from article_md.archive.versions import version_from
 from article_md.model.addresses import address_id, web_address
@@ -71,9 +70,7 @@ def _kept(archive: ReadArchive, condition: pc.Expression) -> Iterator[Row]:
 
 def _standing(archive: ReadArchive, condition: pc.Expression) -> Iterator[Row]:
     catalog = archive.catalog
-    for entry in catalog.entries.where(
-        condition & HAS_DOCUMENT, SCHEMAS["catalog"].names
-    ).to_pylist():
+    for entry in catalog.entries.whole_rows(condition & HAS_DOCUMENT).to_pylist():
         content = read_document(address := catalog.address_of(entry["output_name"])) or b""
         if (state := state_of(content, entry["output_sha256"])) == "absent":
             archive.warn(f"{address} is missing, so it is left out")
