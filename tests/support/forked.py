@@ -7,13 +7,15 @@ import sys
 import threading
 import time
 
-from article_md.archive import catalog
+from article_md.archive import log, table
 from article_md.engine import batch
 from article_md.run import parts
 from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect
 from article_md.run.watcher import Watcher
 from support.fork_server import ForkServer, forked_workers
+
+_CHANGING_REQUESTS = (b"PUT ", b"POST ", b"DELETE ")
 
 
 class Launcher:
@@ -23,13 +25,14 @@ class Launcher:
         self._server = server or ForkServer()
         self.abandon_run, self.close = self._server.abandon, self._server.close
 
-    def start(self, parameters, freeze_at=None, prefect_env=None):
+    def start(self, parameters, freeze_at=None, prefect_env=None, env=None):
         """With `prefect_env`, the run goes through the flow, and its workers start as usual.
 
         It freezes before the write of a number, before each write that follows one to a path with
-        some text, or after a float's seconds of CPU. A write is a rename or a deletion.
+        some text, or after a float's seconds of CPU. A write is a rename, a deletion, a worker's
+        pending part, or a request that changes a bucket.
         """
-        return ForkedRun(self._server.start(_run, parameters, freeze_at, prefect_env))
+        return ForkedRun(self._server.start(_run, parameters, freeze_at, prefect_env, env))
 
 
 class ForkedRun:
@@ -43,6 +46,11 @@ class ForkedRun:
     def row(self):
         """Its row of `runs`, once it has finished."""
         return self._fork.news.get("finished")
+
+    def finish(self):
+        """Returns its row."""
+        self.wait()
+        return self.row
 
     def wait(self, until="frozen"):
         """Returns False if the run has ended instead."""
@@ -91,10 +99,7 @@ def _freeze_before(write):
     left[0] = 0 if isinstance(write, str) else write
 
     def before(event, arguments):
-        is_journal_part = (
-            event == "open" and arguments[1] == "w" and "/.journal/" in str(arguments[0])
-        )
-        if event in ("os.rename", "os.remove") or is_journal_part:
+        if _is_write(event, arguments):
             left[0] -= 1
             if left[0] == 0:
                 os.killpg(0, signal.SIGSTOP)
@@ -104,9 +109,19 @@ def _freeze_before(write):
     sys.addaudithook(before)
 
 
-def _run(connection, parameters, freeze_at, prefect_env):
+def _is_write(event, arguments):
+    if event == "open":
+        return arguments[1] == "w" and str(arguments[0]).endswith(".pending")
+    if event == "http.client.send":
+        return isinstance(arguments[1], bytes) and arguments[1].startswith(_CHANGING_REQUESTS)
+    return event in ("os.rename", "os.remove")
+
+
+def _run(connection, parameters, freeze_at, prefect_env, env):
     # A few files then fill several shards, batches and parts, as a large archive's do.
-    catalog.SHARD_ROWS, batch._BATCH_FILES, parts._PART_ROWS = 8, 3, 4
+    table.SHARD_ROWS, batch._BATCH_FILES, parts._PART_ROWS = 8, 3, 4
+    log.SPARE_SEGMENTS = 2  # and the log is compacted every few runs
+    os.environ.update(env or {})
     arguments = RunParameters(**parameters), _Messenger(connection, freeze_at)
     if prefect_env:
         os.environ.update(prefect_env, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL")

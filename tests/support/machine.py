@@ -20,13 +20,15 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from support.nights import NAMES, PAGES, Nights
+from support.checked_runs import NAMES
+from support.nights import FOR_PEOPLE, PAGES, Nights
 
 _OPTIONS = {"newest_per_url": True, "template": "english"}
 _KINDS = ("whole", "whole", "whole", "whole", "amp", "paywalled", "paywalled", "error", "broken")
 _MOVES = ("inputs", "output", "all", "all to another disk")
 _IN_MID_RUN = ("export", "export", "run_other_archive", "run_that_must_wait")
-MOST_WRITES = 20  # about as many as a run makes
+_RECORDS = ("log", "log", "catalog", "past", "folders")
+MOST_WRITES = 35  # about as many as a busy run makes
 
 seeds = st.integers(0, 2**32)
 
@@ -62,6 +64,9 @@ class Machine(RuleBasedStateMachine):
             name, page or choice(PAGES), choice(_KINDS), choice((0, 1)), choice((0, 1))
         )
 
+    def backup(self):
+        return self.random.choice(self.nights.backups[-4:])
+
     def event(self):
         nights, choice = self.nights, self.random.choice
         name, page = choice(NAMES), choice(PAGES)
@@ -75,11 +80,20 @@ class Machine(RuleBasedStateMachine):
             (2, lambda: nights.edit(document)),
             (2, lambda: nights.write_file(document, choice((None, None, b"")))),
             (0.7, lambda: nights.put_own_file(name)),
-            (2, lambda: nights.set_rule(page, choice((None, "Corrected")))),
+            (2, lambda: nights.set_rule(page, retitle=choice((False, True)))),
             (0.6, lambda: nights.set_rule(page, exclude=True)),
             (1, nights.export),
             (0.2, nights.empty_output),
-            (0.6, lambda: nights.lose_catalog(choice((None, self.random.random())))),
+            (0.8, lambda: nights.copy_input(choice(sorted(nights.crawls)), name)),
+            (0.8, lambda: nights.rename_input(choice(sorted(nights.crawls)), name)),
+            (0.8, lambda: nights.use_crlf(*choice(([document], NAMES)))),
+            (0.8, lambda: nights.restore_output(self.backup(), choice((False, True)))),
+            (0.4, lambda: nights.restore_reports(self.backup())),
+            (0.4, nights.switch_to_copy),
+            (0.4, nights.delete_marker),
+            (0.4, lambda: nights.delete_reports(*self.random.sample(FOR_PEOPLE, choice((1, 3))))),
+            (0.3, nights.lose_catalog),
+            (1.5, lambda: nights.damage(choice(_RECORDS), self.random.random())),
         ]
         weights, events = zip(*by_weight, strict=True)
         self.random.choices(events, weights)[0]()
@@ -90,6 +104,7 @@ class Machine(RuleBasedStateMachine):
 
     def begin_step(self, seed):
         self.random.seed(self.random.getrandbits(32) + seed)
+        self.nights.back_up()
         self.day()
 
     @initialize()
@@ -131,10 +146,10 @@ class Machine(RuleBasedStateMachine):
     def run_set_up_otherwise(self, seed):
         """The folders have moved, or an option is added, dropped or forgotten."""
         self.begin_step(seed)
-        nights, option = self.nights, self.random.choice(sorted({*_OPTIONS, *self.nights.lasting}))
-        if nights.lasting and self.random.random() < 0.4:
+        nights, option = self.nights, self.random.choice(sorted({*_OPTIONS, *self.nights.demanded}))
+        if nights.demanded and self.random.random() < 0.4:
             nights.move(self.random.choice(_MOVES))
-        elif option not in nights.lasting:
+        elif option not in nights.demanded:
             nights.options[option] = _OPTIONS[option]
         elif option in _OPTIONS and self.random.random() < 0.3:
             nights.drop_option(option)

@@ -1,72 +1,10 @@
 """What a run must do to an archive, as plain functions of plain values. It opens no file."""
 
-import json
 from collections import defaultdict
-from functools import cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from article_md import Options, convert_article
-from support.articles import prose
-
-
-def address_of(page):
-    return f"https://diario.example/cidade/{page}"
-
-
-class Crawl(NamedTuple):
-    """One visit to a page. Its kind is whole, amp, paywalled, error or broken."""
-
-    page: str
-    kind: str = "whole"
-    revision: int = 0
-    time: int = 0
-
-    @property
-    def story(self):
-        """Crawls with the same story have the same text, but for a revision or a paywall."""
-        return "not found" if self.kind == "error" else self.page
-
-    @property
-    def is_short(self):
-        return self.kind in ("paywalled", "error")
-
-    @property
-    def title(self):
-        return "Page not found" if self.kind == "error" else f"News of the {self.page}"
-
-    @property
-    def body(self):
-        if self.kind == "error":
-            return prose("not found", 15)
-        return f"{prose(self.page, 40 if self.is_short else 150)} Revision {self.revision}."
-
-    def data(self, title=None):
-        address = address_of(self.page)
-        block = {"title": title or self.title, "text": self.body, "canonical_link": address}
-        block |= {"authors": ["Rita Sá"], "publish_date": "2026-05-28T09:30:00+01:00"}
-        return {
-            "selected_extractor": "newspaper4k",
-            "crawled_url": f"{address}/amp" if self.kind == "amp" else address,
-            "crawled_at": 1_780_000_000 + self.time,
-            "newspaper4k": block,
-        }
-
-    def file(self):
-        return b'{"selected_extr' if self.kind == "broken" else json.dumps(self.data()).encode()
-
-
-class Document(NamedTuple):
-    crawl: Crawl
-    title: str
-    content: bytes
-
-
-@cache
-def document_of(crawl, title, template):
-    """The conversion of one article is not what the model checks, so it is the product's."""
-    markdown = convert_article(crawl.data(title), Options(template=template)).markdown
-    return Document(crawl, title, markdown.encode())
+from support.crawls import Crawl, Document, document_of, is_amp, text_in, with_lf
 
 
 class Entry(NamedTuple):
@@ -74,7 +12,10 @@ class Entry(NamedTuple):
 
     file: bytes | None = None
     document: Document | None = None  # the one that the archive last wrote
+    written: frozenset[bytes] = frozenset()  # all that it ever wrote here
     is_withdrawn: bool = False
+    was_removed: bool = False  # its last document was pruned, superseded or taken down
+    doomed: bytes | None = None  # a file whose deletion a stopped run has logged
     last_input: Crawl | None = None
     outcome: str | None = None  # a status, or a failure's code
     # After a stop, the entry as it was. The next run cannot know which document an edit began from.
@@ -85,11 +26,20 @@ class Entry(NamedTuple):
         return bool(self.document and not self.is_withdrawn)
 
     @property
-    def is_edited(self):
-        return bool(self.document and self.file and self.file != self.document.content)
+    def is_own(self):
+        return with_lf(self.file) in self.written
 
-    def without_document(self):
-        return self._replace(file=None, document=None, is_withdrawn=False)
+    @property
+    def differs(self):
+        """By an edit, or because an earlier document has come back."""
+        return bool(self.document and self.file and with_lf(self.file) != self.document.content)
+
+    @property
+    def is_edited(self):
+        return self.differs and not self.is_own
+
+    def removed(self):
+        return self._replace(file=None, document=None, is_withdrawn=False, was_removed=True)
 
 
 class Run(NamedTuple):
@@ -99,12 +49,20 @@ class Run(NamedTuple):
     titles: dict[str, str]
     excluded: set[str]
     only: list[str] | None = None
+    # What was seen afterwards decides the two things that the model leaves open.
+    live: frozenset[str] = frozenset()  # these win a tie, which in truth file times decide
+    left: frozenset[str] = frozenset()  # a stray AMP document stays if no record tells whose it is
     template: str = "standard"
     newest_per_url: bool = False
     prune: bool = False
     max_prune_rate: float = 0.1
     force: bool = False
     overwrite: bool = False
+
+    @property
+    def sweeps(self):
+        """Whether it looks at the whole output folder, as a run with no inputs does too."""
+        return self.only is None or not self.inputs
 
     @property
     def names(self):
@@ -121,25 +79,25 @@ def stages_of(run, archive):
 
     archive = each(lambda name, entry: convert(run, name, entry) if name in run.names else entry)
     yield archive
-    archive = each(lambda name, entry: take_down(run, entry))
+    archive = each(lambda name, entry: delete_again(take_down(run, name, entry), run.sweeps))
     yield archive
     if run.prune and is_whole:
-        gone = [entry for name, entry in archive.items() if name not in run.inputs]
-        if sum(entry.is_live and entry.file is not None for entry in gone) > most_pruned:
+        gone = names_to_prune(run, archive)
+        if sum(archive[n].is_live and archive[n].file is not None for n in gone) > most_pruned:
             yield None
             return
-        archive = each(lambda name, entry: entry if name in run.inputs else remove(entry))
+        archive = each(lambda name, entry: remove(entry) if name in gone else entry)
         yield archive
     if run.newest_per_url and run.names:
-        losers = crawls_that_lose(archive)
-        archive = each(lambda name, entry: supersede(run, name, entry, name in losers))
+        losers = crawls_that_lose(run, archive)
+        archive = each(lambda name, entry: supersede(entry, name in losers))
         yield archive
     if is_whole and run.names:
         yield each(lambda name, entry: entry if entry.file else forget_missing(entry))
 
 
 def convert(run, name, entry):
-    crawl, old = run.inputs[name], entry.document
+    crawl = run.inputs[name]
     was_superseded = entry.outcome == "superseded" and entry.last_input == crawl
     entry = entry._replace(last_input=crawl)
     if crawl.kind == "broken":
@@ -149,56 +107,96 @@ def convert(run, name, entry):
     if was_superseded and run.newest_per_url and not run.force:
         return entry
     new = document_of(crawl, run.titles.get(crawl.page, crawl.title), run.template)
-    written = Entry(new.content, new, last_input=crawl, outcome="converted")
-    if run.overwrite or not entry.file or entry.file == new.content:
-        return written
-    if old is None:
-        return entry._replace(outcome="output_taken")
+    done = Entry(entry.file, new, entry.written | {new.content}, last_input=crawl)
+    done = done._replace(outcome="converted")
+    if with_lf(entry.file) == new.content:
+        return done
+    if entry.is_edited and not has_changed(entry.document, new):
+        return done
+    if entry.file and not run.overwrite and (code := obstacle(entry, crawl)):
+        return entry._replace(outcome=code)
+    return done._replace(file=new.content)
+
+
+def has_changed(old, new):
+    """Whether another input or rule gives another document."""
+    return old.content != new.content and (old.crawl, old.title) != (new.crawl, new.title)
+
+
+def obstacle(entry, crawl):
+    """Why this crawl may not replace the file."""
     if entry.is_edited:
-        if crawl == old.crawl or new.content == old.content:
-            return written._replace(file=entry.file)
-        return entry._replace(outcome="output_edited")
-    if crawl.page != old.crawl.page and crawl.story != old.crawl.story:
-        return entry._replace(outcome="output_taken")
-    if crawl.is_short and not old.crawl.is_short:
-        return entry._replace(outcome="shrunk_recrawl")
-    return written
+        return "output_edited"
+    if entry.document:
+        old = entry.document.crawl
+        if crawl.page != old.page and crawl.story != old.story:
+            return "output_taken"
+        return "shrunk_recrawl" if crawl.is_short and not old.is_short else None
+    if entry.is_own:
+        return None
+    unknown = text_in(entry.file)
+    if unknown.page != crawl.page or (is_amp(entry.file) and crawl.kind != "amp"):
+        return "output_taken"
+    return "shrunk_recrawl" if crawl.is_short and len(unknown.body.split()) > 150 else None
 
 
-def take_down(run, entry):
+def take_down(run, name, entry):
     if entry.document and entry.document.crawl.page in run.excluded:
-        entry = entry.without_document()
+        entry = entry.removed()
+    elif run.sweeps and text_in(entry.file).page in run.excluded:
+        entry = entry if is_amp(entry.file) and name in run.left else entry._replace(file=None)
     if entry.outcome in ("converted", "superseded") and entry.last_input.page in run.excluded:
         return entry._replace(outcome="excluded")
     return entry
 
 
-def remove(entry, may_lose_an_edit=False):
-    if entry.is_edited and not may_lose_an_edit:
+def delete_again(entry, sweeps):
+    """A file that a stopped run was about to delete, or that a backup has brought back."""
+    is_doomed = entry.doomed and with_lf(entry.file) == with_lf(entry.doomed)
+    if is_doomed or (sweeps and entry.was_removed and entry.is_own):
+        entry = entry._replace(file=None)
+    return entry._replace(doomed=None)
+
+
+def names_to_prune(run, archive):
+    """A gone input's document stays while it stands for a superseded one of the same text."""
+    needed = {
+        entry.last_input.text
+        for name, entry in archive.items()
+        if name in run.inputs and entry.outcome == "superseded"
+    }
+    return {
+        name
+        for name, entry in archive.items()
+        if name not in run.inputs and not (entry.is_live and entry.document.crawl.text in needed)
+    }
+
+
+def remove(entry):
+    if entry.is_edited:
         return entry._replace(is_withdrawn=True)
-    return entry.without_document() if entry.document else entry
+    return entry.removed() if entry.document else entry
 
 
-def crawls_that_lose(archive):
+def crawls_that_lose(run, archive):
     """Of one page and one story, the latest whole crawl stays, or else the latest short one."""
     rivals = defaultdict(list)
     for name, entry in archive.items():
         if entry.is_live and entry.file:
             crawl = entry.document.crawl
-            rivals[crawl.page, crawl.story].append((not crawl.is_short, crawl.time, name))
-    return {name for crawls in rivals.values() for *_, name in sorted(crawls)[:-1]}
+            rank = not crawl.is_short, crawl.time, name in run.live
+            rivals[crawl.page, crawl.story].append((rank, name))
+    return {name for crawls in rivals.values() for _, name in sorted(crawls)[:-1]}
 
 
-def supersede(run, name, entry, has_lost):
+def supersede(entry, has_lost):
     if has_lost and entry.outcome == "converted":
         entry = entry._replace(outcome="superseded")
-    if has_lost or entry.outcome == "superseded":
-        return remove(entry, run.overwrite and name in run.names)
-    return entry
+    return remove(entry) if has_lost or entry.outcome == "superseded" else entry
 
 
 def forget_missing(entry):
-    return entry.without_document()._replace(file=entry.file)
+    return entry._replace(document=None, is_withdrawn=False)
 
 
 def after_run(run, archive):
@@ -208,25 +206,24 @@ def after_run(run, archive):
     return {n: entry._replace(before_the_stop=None) for n, entry in last.items()}, not stages[-1]
 
 
-def after_stop(run, archive, files):
-    """Every archive that a stopped run may have left, given the files that it did leave."""
+def after_stop(run, archive, fits):
+    """Every archive that a stopped run may have left. `fits(name, entry)` says what it did."""
     stages = [archive, *filter(None, stages_of(run, archive))]
     for before, after in pairwise(stages):
         choices = [
-            [e for e in _halfway(archive[n], before[n], after[n]) if e.file == files.get(n)]
-            for n in archive
+            [e for e in _halfway(archive[n], before[n], after[n]) if fits(n, e)] for n in archive
         ]
         yield from (dict(zip(archive, entries, strict=True)) for entries in product(*choices))
 
 
 def _halfway(first, before, after):
-    """A change is made or not. A deletion may be made and not recorded."""
-    is_written = after.file and after.file != first.file
+    """A change is made or not. A deletion may be logged and not yet made."""
+    is_written = after.document and after.document != first.document
     stop = first._replace(before_the_stop=None) if is_written else first.before_the_stop
     entries = [after._replace(before_the_stop=stop if after.document else None)]
     entries.append(entries[0] if before == after else before)
-    if after.file is None:
-        entries.append(before._replace(file=None))
+    if before.file is not None and after.file is None:
+        entries.append(after._replace(file=before.file, doomed=before.file))
     # No later run depends on how an input failed, and forgetting it leaves far fewer archives.
     return {
         e if e.outcome in ("converted", "superseded") else e._replace(last_input=None, outcome=None)
