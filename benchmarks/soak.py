@@ -19,13 +19,14 @@ import psutil
 from article_md.archive.store import StoredFile
 from common import scratch
 from support import machine
+from support.checked_runs import REPORTS
 from support.cli import is_gone
 from support.forked import ForkedRun, Launcher
 from support.nights import Nights
 from support.servers import prefect_server, wait_for
 
 FLOW_KILLS = 8  # the other runs are --no-prefect, which starts sooner
-PLAIN_SECONDS, FLOW_SECONDS = 0.16, 1.0  # of CPU, which a run about takes
+PLAIN_SECONDS, FLOW_SECONDS = 0.25, 1.0  # of CPU, which a run about takes
 STEPS, KILLED_NIGHTS = 4, 12  # for each archive, and for each step
 MOST_WORKER_KILLS = 2  # in one run, so that --retries always saves the file
 MOST_POSSIBLE = 100  # archives that the model keeps in mind, before a whole run must decide
@@ -82,7 +83,7 @@ class SoakedNights(Nights):
     def run(self, only: list[str] | None = None, **flags: object) -> dict:
         """It loses workers as they write, and must end as if it had not."""
         left = MOST_WORKER_KILLS
-        run = self.start(only, flags, self.soak.random.choice(["/.journal/", ".md"]))
+        run = self.start(only, flags, self.soak.random.choice([".pending", ".md"]))
         while run.wait():
             if left and self.soak.random.random() < 0.7 and (workers := workers_of(run)):
                 self.story.append("  a worker is killed")
@@ -99,24 +100,27 @@ class SoakedNights(Nights):
         return super().start(*arguments)
 
     def report_files(self) -> set[tuple[Path, int]]:
-        return {(path, path.stat().st_ino) for path in self.reports.rglob("*.parquet")}
+        return {(path, path.stat().st_ino) for path in (self.home / REPORTS).rglob("*.parquet")}
 
     def check_report(self, run: ForkedRun, flags: dict) -> None:
-        """Opening a file checks its checksum."""
-        lines = Counter[int]()
+        """Opening a file checks its checksum. A takedown writes earlier runs' files again."""
+        lines = Counter[tuple[str, int]]()
         for path, _ in self.report_files() - self.files_before:
             file = StoredFile(str(path), path.read_bytes())
             if path.parts[-3] == "files":
-                lines.update(file.read("files", ["manifest_line"])[0].to_pylist())
+                columns = file.read("files", ["run_id", "manifest_line"]).to_pydict()
+                lines.update(zip(*columns.values(), strict=True))
         self.check(max(lines.values(), default=1) == 1, "an entry has two rows", lines)
         if run.row and flags.get("report_rows", "all") == "all":
-            self.check(len(lines) == run.row["files"], "an entry has no row", (lines, run.row))
+            own = sum(run_id == run.row["run_id"] for run_id, _ in lines)
+            self.check(own == run.row["files"], "an entry has no row", (lines, run.row))
 
     def after_whole_run(self, row: dict) -> None:
+        names = [*self.place.read(self.output), *self.place.read(REPORTS)]
+        left = [name for name in names if name.endswith((".tmp", ".pending"))]
+        self.check(not left, "temporary files are left", left)
         super().after_whole_run(row)
         self.soak.counts["whole runs checked"] += 1
-        left = [*self.home.rglob("*.tmp"), *self.home.rglob(".journal/*/*")]
-        self.check(not left, "temporary files are left", left)
         print(self.soak, flush=True)
         if self.soak.kills.total() >= self.soak.wanted and not self.soak.flows_left:
             raise Enough
