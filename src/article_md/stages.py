@@ -36,6 +36,7 @@ from article_md.model.errors import (
 )
 from article_md.model.metadata import Metadata, Resolution
 from article_md.model.options import DEFAULTS, LoadedOptions, Options
+from article_md.model.packing import GZIP_ERRORS, unpack
 from article_md.model.rules import SiteRules
 from article_md.options import load_options
 
@@ -71,7 +72,8 @@ def load(path: str, name: str = "", seen: tuple[str | None, datetime] | None = N
     raw, modified_at = _read_input(path)
     digest, modified_at = sha256(raw).hexdigest(), min(modified_at, datetime.now(UTC))
     if seen:  # a file that is rewritten in place is a later crawl, whatever time it was given
-        modified_at = seen[1] if seen[0] == digest else max(modified_at, seen[1] + _MOMENT)
+        is_as_seen = seen[0] == digest or _was_packed_from(seen[0], raw)
+        modified_at = seen[1] if is_as_seen else max(modified_at, seen[1] + _MOMENT)
     crawled_at = date_in_path(name) or date_in_path(path) or modified_at
     facts = {"input_sha256": digest, "input_bytes": len(raw), "modified_at": modified_at}
     try:
@@ -107,8 +109,8 @@ def _identified(article: Article, crawled_at: datetime | None) -> Article:
         if own and not is_in_the_future(own):
             crawled_at = own
         else:
-            fault = "future_crawl_time" if own else "unparsed_date"
-            article = replace(article, warnings=(*article.warnings, fault))
+            warning = "future_crawl_time" if own else "unparsed_date"
+            article = replace(article, warnings=(*article.warnings, warning))
     address = address_of(article)
     if not address:
         return replace(article, crawled_at=crawled_at)
@@ -294,6 +296,12 @@ def _kind_of(error: OSError) -> type[ArticleError]:
     if storage.has_bad_credentials(error):
         return CredentialsError
     return TransientError if storage.is_transient(error) else ArticleError
+
+
+def _was_packed_from(digest: str | None, raw: bytes) -> bool:
+    with suppress(*GZIP_ERRORS):
+        return sha256(unpack(raw, MAX_BYTES)).hexdigest() == digest
+    return False
 
 
 def _read_input(path: str) -> tuple[bytes, datetime]:

@@ -227,14 +227,17 @@ def test_a_renamed_input_that_keeps_its_document_s_name_keeps_the_document(archi
 def test_a_renamed_input_has_one_document(archive):
     (archive.inputs / "00.json").rename(archive.inputs / "new.json")
     archive.run(prune=True, newest_per_url=True)
-    assert archive.documents() & {"00", "new"} == {"new"}
+    assert archive.documents() & {"00", "new"} == {"00"}  # the one that readers have
+    archive.remove("new")
+    archive.run(prune=True, newest_per_url=True)
+    assert not archive.documents() & {"00", "new"}
 
 
 @pytest.mark.parametrize("steps", range(0, 12, 2))
 def test_after_a_kill_the_next_run_finishes_and_every_removal_is_recorded_once(archive, steps):
     wanted = archive.documents() - {"00", "01", "02"}
     archive.remove("00", "01")
-    archive.add("new", "02")
+    archive.add("new", "02", "Segunda versão")
     with suppress(Killed), killed_after(steps):
         archive.run(prune=True, newest_per_url=True)
     assert wanted <= archive.documents() and archive.documents() & {"02", "new"}
@@ -264,9 +267,9 @@ def test_names_that_are_not_utf_8(tmp_path):
     archive.add(f"{odd}/new", f"{SITE}/1")
     archive.add("new", f"{SITE}/1")
     summary = archive.run(newest_per_url=True, **ANY_RATE)
-    assert counts(summary) == {"unchanged": 2, "converted": 2}
+    assert counts(summary) == {"unchanged": 2, "converted": 1, "superseded": 1}
     assert archive.documents() == {"new", f"{odd}/{odd}01", f"{odd}/{odd}02"}
-    assert summary.removed == {"input_gone": 1, "superseded": 1}
+    assert summary.removed == {"input_gone": 1}
 
 
 @pytest.mark.parametrize("between", [None, {}, {"limit": 1}])

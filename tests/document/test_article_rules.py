@@ -84,7 +84,8 @@ def test_the_digest_follows_what_the_rules_say(rules):
 def test_an_excluded_article_leaves_only_its_ids(rules, text, data):
     with pytest.raises(ExcludedError) as raised:
         convert_article(data, rules(text))
-    ids = {"article_id": address_id(URL), "address_id": address_id(f"{URL}/amp")}
+    ids = dict.fromkeys(("article_id", "page_id"), address_id(URL))
+    ids["address_id"] = address_id(f"{URL}/amp")
     assert (raised.value.code, raised.value.facts) == ("excluded", {"host": "example.org"} | ids)
 
 

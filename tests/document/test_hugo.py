@@ -96,7 +96,7 @@ def public(tmp_path_factory):
     for name, text in files.items():
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).write_text(text, "utf-8")
-    command = ["hugo", "--cacheDir", site / "cache"]
+    command = ["hugo", "--buildDrafts", "--cacheDir", site / "cache"]
     done = subprocess.run(command, cwd=site, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stdout + done.stderr
     return site / "public"

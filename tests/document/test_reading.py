@@ -35,7 +35,7 @@ LISTS = ["authors", "categories", "tags", "keywords"]
 
 def written(layout, metadata=BRIDGE):
     if layout == "body":
-        return hugo_page(metadata, BODY) + "\n"
+        return hugo_page(metadata, BODY, "ready") + "\n"
     template, _, front = layout.partition("+")
     above = f"{front_matter(metadata)}\n\n" if front else ""
     return f"{above}{labelled(metadata, BODY, LABELS[template])}\n"

@@ -108,7 +108,8 @@ def test_an_article_that_is_gzipped_later_stays_the_same_input(flags):
 
     Path("in/0001.json.gz").unlink()
     run(**flags | {"prune": True})
-    assert list(outputs("markdown")) == ["0000.md"]
+    # With --newest-per-url, the other is an older crawl of that article, and stays superseded.
+    assert list(outputs("markdown")) == ([] if "newest_per_url" in flags else ["0000.md"])
 
 
 def test_a_list_with_the_old_name_prunes_nothing():

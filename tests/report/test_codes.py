@@ -30,8 +30,12 @@ def test_every_error_is_explained():
 
 def test_the_warnings_that_are_explained_are_those_of_the_source():
     package = ROOT / "src/article_md"
-    sources = set(package.rglob("*.py")) - set(package.glob("views/**/*.py"))
+    sources = set(package.rglob("*.py")) - {
+        *package.glob("views/**/*.py"),
+        *package.glob("review/*.py"),
+    }
     given = {code for path in sources for code in warnings_in(path.read_text("utf-8"))}
+    given -= ERRORS.keys()
     given -= {name for schema in SCHEMAS.values() for name in schema.names}
     given |= {f"{editing}_{field}" for editing in ("tidy", "curate") for field in RULES}
     assert given == DOUBTS.keys() | NOTES.keys()

@@ -79,7 +79,8 @@ def test_a_backup_from_before_the_upgrade_brings_nothing_back(archive):
         shutil.copy(SAMPLE / f"backup/{name}.md", archive.output)
     assert night(archive).removed == {"input_gone": 1, "superseded": 1, "excluded": 1}
     assert_carried_over(archive)
-    assert ["18h" in version["markdown"] for version in archive.versions()] == [True]
+    kept = {version["output_name"]: version["markdown"] for version in archive.versions()}
+    assert kept.keys() == {"museu.md", "farol.md"} and "18h" in kept["museu.md"]
 
 
 @pytest.mark.parametrize("steps", places(range(1, 90, 5)))

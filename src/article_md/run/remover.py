@@ -117,7 +117,8 @@ class Remover:
                     key = document_key(name, digest_of(look.content))
                     was = catalog.past.get([key])[key]
                     if was["reason"] not in ON_REQUEST and not self._is_taken_down(look.content):
-                        kept.append(version_of_file(look.content, "superseded", {}, was))
+                        version = version_of_file(look.content, "superseded", {}, was)
+                        kept.append(version | {"output_name": name})
                 going.append(
                     deletion | {"output_sha256": digest_of(look.content)}
                     if look.content
