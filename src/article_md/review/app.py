@@ -42,6 +42,13 @@ class Done(NamedTuple):
     reversal: list[Change]
 
 
+class Fields(dict[str, str]):
+    """A request's query and form. Only a page of another release would lack a field."""
+
+    def __missing__(self, name: str) -> str:
+        raise RunError(f"The form has no {name}. Go back, and load the page again.")
+
+
 class Review:
     def __init__(self, desk: Desk, applier: Applier, token: str) -> None:
         self._desk, self._applier, self._token = desk, applier, token
@@ -63,7 +70,7 @@ class Review:
     ) -> Callable[[Request], Awaitable[Response]]:
         async def handle(request: Request) -> Response:
             form = parse_qsl((await request.body()).decode(errors="replace"), True)
-            query = dict(request.query_params) | dict(form)
+            query = Fields([*request.query_params.items(), *form])
             try:
                 return await run_in_threadpool(answer, query)
             except NotFoundError:
@@ -115,7 +122,7 @@ class Review:
             try:
                 ruling = self._ruling(article, form)
             except BadValueError as error:
-                return self._page(form.get("form_page", "document"), form, error.messages)
+                return self._page(_page_in(form, "form_page"), form, error.messages)
             before = self._desk.decisions()
             save_changes(self._desk.rules_path, ruling.changes)
             number = str(len(self._done) + 1)
@@ -123,8 +130,7 @@ class Review:
             self._done[number] = Done(ruling.summary, reversal)
         self._applier.apply(inputs, _SECONDS_OF_PATIENCE)
         place = {name: form.get(name) for name in ("name", "id", "find")}
-        page = form["page"] if form.get("page") in _PAGES else "document"
-        address = self._linker(form)(f"/{page}", done=number, **place)
+        address = self._linker(form)(f"/{_page_in(form, 'page')}", done=number, **place)
         return RedirectResponse(address, 303)
 
     def _concerned(self, form: Query) -> tuple[Article | None, Inputs]:
@@ -148,3 +154,7 @@ class Review:
             found = (each for each in self._desk.decisions() if repr(each[:3]) == form["decision"])
             return Ruling("Undone.", list(map(undoing, found)))
         raise RunError("That is not a decision. Go back, and load the page again.")
+
+
+def _page_in(form: Query, field: str) -> str:
+    return form[field] if form.get(field) in _PAGES else "document"

@@ -19,7 +19,7 @@ HEADER = {
     "title": "Give a title.",
     "subtitle": "Give a subtitle, or leave it empty.",
     "authors": "Give names with ; between them, or leave it empty.",
-    "publish_date": "Give a date such as 2026-08-20 or 2026-08-20T07:30:00-03:00, or none.",
+    "publish_date": "Give a date such as 2026-08-20 or 2026-08-20T07:30-03:00, or leave it empty.",
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 import pyarrow as pa
@@ -31,6 +32,7 @@ from article_md.views.suggest.sites import SiteSuggestions, suggest
 Query = Mapping[str, str]
 Values = dict[str, Any]
 
+_DOCUMENTS_AT_ONCE = 1000
 _LISTED = ["title", "host", "warnings", "doubts", "verdict", "word_count", "published_date"]
 
 
@@ -96,12 +98,15 @@ def takedown(desk: Desk, query: Query) -> Values:
 
 
 def suggestions(desk: Desk, query: Query) -> Values:
-    reading, site = desk.read(), query.get("site", "")
-    counts = dict(Listing(reading, Filter(all="1")).sites())
-    found = _suggested(desk, site, counts[site]) if site in counts else []
+    """Those of the chosen site, or else of as many small ones as can be read in a moment."""
+    site, counts = query.get("site", ""), dict(Listing(desk.read(), Filter(all="1")).sites())
+    sites = [host for host in reversed(counts) if counts[host] >= MIN_STORIES]
+    totals = accumulate(counts[host] for host in sites)
+    read = [site] if site else sites[: sum(total <= _DOCUMENTS_AT_ONCE for total in totals)]
+    found = _suggested(desk, tuple(read), sum(counts.get(host, 0) for host in read))
     taken = {(each.table, each.value) for each in desk.decisions() if each.key == "drop"}
-    sites = {host: count for host, count in counts.items() if count >= MIN_STORIES}
-    return {"sites": sites, "found": found, "taken": taken, "fewest": MIN_STORIES}
+    unread = {} if site else {host: counts[host] for host in reversed(sites[len(read) :])}
+    return {"unread": unread, "found": found, "taken": taken, "fewest": MIN_STORIES}
 
 
 def decisions(desk: Desk, query: Query) -> Values:
@@ -146,11 +151,15 @@ def _version_to_compare(article: Article, wanted: str | None) -> Row | None:
 
 
 @lru_cache(maxsize=32)
-def _suggested(desk: Desk, site: str, documents: int) -> list[SiteSuggestions]:
-    """Kept until the site's number of documents changes, since all of them are read."""
+def _suggested(desk: Desk, sites: tuple[str, ...], documents: int) -> list[SiteSuggestions]:
+    """Kept until the sites' number of documents changes, since all of them are read."""
     reading = desk.read()
-    with open_index(reading.archive, is_on_site(reading, site.removeprefix("www."))) as index:
-        return list(suggest(index, lambda _: None))
+    if len(sites) == 1:
+        wanted = is_on_site(reading, sites[0].removeprefix("www."))
+    else:
+        wanted = pc.field("host").isin(pa.array(sites, pa.string()))
+    with open_index(reading.archive, wanted) as index:
+        return [site for site in suggest(index, lambda _: None) if site.suggestions]
 
 
 def _rows(reading: Reading, names: list[str]) -> list[Row]:

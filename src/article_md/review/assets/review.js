@@ -6,6 +6,12 @@ function moveAmongRows(step) {
   rows[Math.max(rows.indexOf(document.activeElement) + step, 0)]?.focus();
 }
 
+function moveAmongParagraphs() {
+  const crosses = all(".removing summary");
+  const at = crosses.indexOf(document.activeElement);
+  (at < 0 ? crosses.find((each) => each.getBoundingClientRect().top > 0) : crosses[at + 1])?.focus();
+}
+
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     all("details[open]").forEach((menu) => (menu.open = false));
@@ -19,6 +25,8 @@ addEventListener("keydown", (event) => {
     control.matches("input") ? control.select() : control.click();
   } else if (event.key === "j" || event.key === "k") {
     moveAmongRows(event.key === "j" ? 1 : -1);
+  } else if (event.key === "x") {
+    moveAmongParagraphs();
   }
 });
 
