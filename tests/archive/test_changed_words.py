@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from article_md.views.changes import changed_words
+from article_md.views.changes import changed_words, side_by_side
 from support.seeded import seeded
 
 STORY = (
@@ -88,3 +88,25 @@ def test_the_marked_words_account_for_the_whole_difference(old, new):
     came = " ".join(re.findall(r"\{\+(.*?)\+\}", shown)).split()
     assert sorted(old.split() + came) == sorted(new.split() + went)
     assert shown or old.split() == new.split()
+
+
+def test_side_by_side_marks_the_words_that_differ_in_paragraphs_that_correspond():
+    same = [[("Title", False)]]
+    assert side_by_side("Title\nIt opens at six", "Title\nIt opens at ten") == [
+        (same, same),
+        ([[(" It opens at", False), (" six", True)]], [[(" It opens at", False), (" ten", True)]]),
+    ]
+
+
+def test_side_by_side_has_nothing_beside_a_paragraph_that_came_or_went():
+    assert side_by_side("One", "One\nTwo")[1] == ([], [[(" Two", True)]])
+    assert side_by_side("One", "") == [([[(" One", True)]], [])]
+    assert side_by_side("", "") == []
+
+
+@given(*[st.lists(st.sampled_from(["a", "a b", "b c d", "橋が開く"]))] * 2)
+def test_each_side_has_its_whole_text_in_order(old, new):
+    rows = side_by_side("\n".join(old), "\n".join(new))
+    for side, text in enumerate((old, new)):
+        shown = ("".join(words for words, _ in each) for row in rows for each in row[side])
+        assert list(map(str.strip, shown)) == text

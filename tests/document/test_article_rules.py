@@ -109,3 +109,17 @@ def test_a_bad_value_is_named_by_the_line_of_its_own_table(rules, line):
     good = 'publish_date = 2026-04-03\nauthors = []\ntitle = "a"\napproved = true'
     with pytest.raises(ValueError, match=f"line 8: {key} must be"):
         rules(f'["{URL}"]\n{good}\n["{URL}"]\n\n{line}')
+
+
+@pytest.mark.parametrize("key", ["approved", "dismissed"])
+@pytest.mark.parametrize("value", ['"true"', '""', '"3f9c2a"', '["3f9c2a71b04e", "x"]', "[true]"])
+def test_what_is_no_version_is_refused(rules, key, value):
+    with pytest.raises(ValueError, match=f"line 2: {key} must be .*a version as"):
+        rules(f'["{URL}"]\n{key} = {value}')
+
+
+def test_only_one_articles_versions_can_be_dismissed(rules):
+    with pytest.raises(ValueError, match="dismissed must be a version"):
+        rules(f'["{URL}"]\ndismissed = true')
+    with pytest.raises(ValueError, match="dismissed is for one article"):
+        rules('["example.org"]\ndismissed = "3f9c2a71b04e"')

@@ -61,6 +61,20 @@ def test_one_approved_version_is_plain_text_and_keeps_its_stamp():
     assert changed(one, (STORY, "approved", "remove", "v1")) == ""
 
 
+def test_dismissed_versions_add_up_and_are_undone_one_by_one():
+    first, second = ((STORY, "dismissed", "add", digit * 12) for digit in "12")
+    both = changed("", first, second, first)
+    assert tomllib.loads(both) == {STORY: {"dismissed": ["1" * 12, "2" * 12]}}
+    earlier, later = map(undoing, decisions_in(both))
+    assert changed(both, later) == changed("", first)
+    assert changed(both, earlier, later) == ""
+
+
+def test_a_version_that_two_tables_dismiss_comes_back_with_one_undo():
+    text = "".join(f'["{name}"]\ndismissed = "{"a" * 12}"\n' for name in (STORY, f"{STORY}/"))
+    assert changed(text, undoing(decisions_in(text)[0])) == ""
+
+
 def test_removing_an_approval_does_not_bring_back_an_older_one():
     text = f'["{STORY}/"]\napproved = true\n["{STORY}"]\napproved = "v1"\n'
     assert changed(text, (STORY, "approved", "remove", "v1")) == ""

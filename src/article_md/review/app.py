@@ -151,7 +151,8 @@ class Review:
         if action == "undo_last" and (done := self._done.get(form["number"])):
             return Ruling("Undone.", done.reversal)
         if action == "undo":
-            found = (each for each in self._desk.decisions() if repr(each[:3]) == form["decision"])
+            wanted = form["decision"]
+            found = (each for each in self._desk.decisions() if repr(each[:3]) == wanted)
             return Ruling("Undone.", list(map(undoing, found)))
         raise RunError("That is not a decision. Go back, and load the page again.")
 
