@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from contextlib import ExitStack
 
 import httpx
@@ -24,7 +25,11 @@ SETS_UP_OR_MEASURES = ("scripts/", "bash .ci/run", ". .venv/", "pip install", ".
 # The fixtures do these, on free ports.
 STARTS_A_SERVER = ("prefect server start", "export PREFECT_API_URL", "dask ")
 # These go on until they are stopped, and say this once they are up.
-KEEPS_RUNNING = {"article-md serve": "being served", "prefect worker start": "started!"}
+KEEPS_RUNNING = {
+    "article-md serve": "being served",
+    "prefect worker start": "started!",
+    "article-md review": "Ctrl-C stops",
+}
 DASK_ADDRESS = "tcp://127.0.0.1:8786"
 SAVED_PAGE = """<html><head><link rel="canonical" href="https://gazeta.example/feira">
 <title>A feira volta</title></head><body><article><p>{}</p></article></body></html>"""
@@ -33,7 +38,7 @@ SAVED_PAGE = """<html><head><link rel="canonical" href="https://gazeta.example/f
 @pytest.fixture(scope="module")
 def servers(plain_server, settings):
     Bucket(settings, "news").upload(outputs(EXAMPLES / "articles"), "crawl/2026-08")
-    return plain_server | settings
+    return plain_server | settings | {"BROWSER": "true"}
 
 
 @pytest.fixture
@@ -101,6 +106,8 @@ def test_a_page_can_be_followed(page, checkout, servers):
         run_here(checkout, manifest="examples/articles")
     for line in lines:
         run_line(line, checkout, servers)
+    for built in checkout.glob("*.toml"):  # any other tool must be able to read it
+        tomllib.loads(built.read_text("utf-8"))
     if program := "\n".join(code for language, code in steps if language == "python"):
         (checkout / "program.py").write_text(program)
         run([sys.executable, "program.py"], checkout, servers)
