@@ -120,9 +120,11 @@ def test_a_project_that_has_moved_is_reviewed_where_it_now_is(tmp_path):
     small_project(tmp_path / "old")
     project = Project((tmp_path / "old").rename(tmp_path / "new"))
     with project.review() as app:
-        app.retitle("a", "Moved")
-        app.settle()
-    assert "# Moved" in project.text("a") and not (tmp_path / "old").exists()
+        for name in "ab":
+            app.retitle(name, "Moved")
+            app.settle()
+    assert all("# Moved" in project.text(name) for name in "ab")
+    assert not (tmp_path / "old").exists()
 
 
 def test_approving_an_edited_document_fails_no_night(project):
