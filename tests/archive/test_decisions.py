@@ -131,3 +131,15 @@ def test_a_crawl_is_dismissed_without_newest_per_url(archive, tmp_path):
     rules.write_text("")
     archive.run(site_rules=str(rules))
     assert archive.documents() == {"a", "b"}
+
+
+def test_an_edited_draft_can_be_approved_and_keeps_its_edit(archive, tmp_path):
+    rules = tmp_path / "rules.toml"
+    archive.add("a", is_short=True)
+    for approval in ("false", "true", "false"):
+        rules.write_text(f'["{SITE}/a"]\napproved = {approval}')
+        summary = archive.run(site_rules=str(rules), template="body")
+        (archive.output / "a.md").write_text(archive.text("a").replace("Primeira", "Nossa"))
+        record = archive.feed()[0]["a"]
+        assert not summary.errors and "Nossa" in record["markdown"]
+        assert (record["verdict"] == "ready") == (approval == "true")

@@ -11,6 +11,7 @@
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
 from typing import Literal, NamedTuple
@@ -117,6 +118,9 @@ def _careful_action(occupant: Occupant, document: Document, row: Row, rules: Rul
     is_as_before = new_digest == known.output_sha256
     if state == "edited":
         if is_as_before or (has_same_input and row.get("site_rules") == known.source_rules):
+            return "leave_edit"
+        other_verdict = replace(document, approved=not document.approved)
+        if digest_of(other_verdict.markdown.encode()) == known.output_sha256:
             return "leave_edit"
         cause = f"was edited by hand, and its {'rules have' if has_same_input else 'input has'}"
         raise ArticleError("output_edited", f"{cause} changed since")

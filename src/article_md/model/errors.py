@@ -24,8 +24,8 @@ REJECTIONS = {
     "too_large": f"Check that the file holds a single article. For a batch, {SPLIT_ADVICE}.",
     "too_deep": "Crawl the page again, or choose another extractor with --extractor.",
     "output_collision": "Rename one of the two files.",
-    "shrunk_recrawl": "The longer text stays. If the short one is right, use --overwrite.",
-    "doubtful_recrawl": "The sound text stays. If the new one is right, use --overwrite.",
+    "shrunk_recrawl": "The longer text stays. To take the short one, use `review` or --overwrite.",
+    "doubtful_recrawl": "The sound text stays. To take the new one, use `review` or --overwrite.",
     "older_recrawl": "The later text stays. If the older one is right, use --overwrite.",
 }
 FAILURES = {

@@ -12,9 +12,9 @@ import pyarrow as pa
 from article_md import storage
 from article_md.archive.history import is_partial
 from article_md.archive.lasting import flags_beyond, lasting_options
-from article_md.archive.marker import MARKER
+from article_md.archive.marker import MARKER, carried_along
 from article_md.archive.opening import Archive, open_archive
-from article_md.archive.places import follow_output
+from article_md.archive.places import follow_output, move_inputs
 from article_md.archive.rows import from_storable, storable
 from article_md.archive.settling import settle
 from article_md.archive.summary import RunSummary
@@ -166,6 +166,11 @@ def _join(parameters: RunParameters, archive: Archive, report: RunReport) -> Non
             f"This folder is a copy of {last_place}. The one that ran last is the archive, and is "
             f"exported. To keep both, delete {MARKER} from one."
         )
+    if row.get("is_review") and head.report_dir != row["report_dir"]:
+        # It sees too few inputs to tell by their bytes that they moved with the reports.
+        root = carried_along(head.input_root, head.report_dir, from_storable(row["report_dir"]))
+        if root and storage.at(root).is_folder(root):
+            move_inputs(catalog, head.input_root, storable(root))
     before = head.output_dir, head.report_dir, head.cleared, head.is_imported
     head.output_dir, head.report_dir = row["output_dir"], row["report_dir"]
     head.input_root, head.is_imported = head.input_root or row["input_root"], False
