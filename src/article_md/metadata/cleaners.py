@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
 
 from article_md.model.addresses import decode_entities, web_address
@@ -75,7 +75,18 @@ def clean_date(value: Value, zone: tzinfo | None = None) -> str:
     except (ValueError, OverflowError):
         reason = f"{text!r:.60} is neither ISO 8601 nor RFC 2822"
         raise InvalidError(reason, "unparsed_date") from None
-    return moment.isoformat(timespec="seconds") if moment.tzinfo else moment.date().isoformat()
+    return spelled(moment)
+
+
+def spelled(moment: datetime) -> str:
+    """ISO 8601: a time with its offset, or else the day.
+
+    RFC 3339 has no seconds in an offset, which a zone had before standard time.
+    """
+    if (offset := moment.utcoffset()) is None:
+        return moment.date().isoformat()
+    minutes = timedelta(minutes=int(offset / timedelta(minutes=1)))
+    return moment.replace(tzinfo=timezone(minutes)).isoformat(timespec="seconds")
 
 
 def _parse_date(text: str, zone: tzinfo | None) -> datetime:

@@ -7,6 +7,8 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
 
+from article_md.metadata.cleaners import spelled
+
 DATE_ORDERS = ("DMY", "MDY", "YMD")
 
 _LANGUAGES = ("pt", "es", "en", "de", "fr", "it", "nl")
@@ -68,7 +70,7 @@ def read_loose_date(text: str, order: str | None, zone: tzinfo | None) -> str | 
         moment = datetime.combine(day, _time(clock, zone)) if clock else None
     except ValueError:
         return None
-    return moment.isoformat() if moment and moment.tzinfo else day.isoformat()
+    return spelled(moment) if moment else day.isoformat()
 
 
 def _exported_time(exported: re.Match[str]) -> str | None:
@@ -78,7 +80,7 @@ def _exported_time(exported: re.Match[str]) -> str | None:
         moment = datetime.fromisoformat(exported["iso"])
     except ValueError:
         return None
-    return moment.isoformat(timespec="seconds") if moment.tzinfo else moment.date().isoformat()
+    return spelled(moment)
 
 
 def _plain(text: str) -> str:
