@@ -12,6 +12,7 @@ _NUMBER_SO_FAR = re.compile(r"[\d*][.-]\Z")
 _RUN = re.compile(rb"\*\**")  # a plain first character makes the search much quicker
 _SPACE = re.compile(rb"\s")
 _RATINGS = re.compile(rb"\d\*[/,-]\d\*")
+_STARS = re.compile(r"(?<![\w.,])[1-7]\Z")  # a rating may run into its noun: `3*hotel`
 _LONG = 4  # more than any emphasis needs to open
 
 
@@ -54,7 +55,7 @@ def _may_mask(data: bytes, run: Run) -> bool:
         return True
     if before[-1:].isdigit() and after[:1].isdigit():
         return True
-    if length == 1 and before[-1:].isdigit() and not after[:1].isalpha():
+    if length == 1 and before[-1:].isdigit() and (not after[:1].isalpha() or _STARS.search(before)):
         return True
     word = _WORD_START.search(before)
     if not word:
