@@ -2,11 +2,13 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from itertools import filterfalse
 
 from article_md.metadata.cleaners import InvalidError, clean_date
 from article_md.metadata.loose_dates import read_loose_date
+from article_md.model.article import Article
+from article_md.model.wrappers import unwrapped
 
 # Not inside a longer number or a hexadecimal digest, though a time may follow.
 _DATE_IN_PATH = re.compile(
@@ -14,6 +16,7 @@ _DATE_IN_PATH = re.compile(
 )
 # `split` names a file after the page's address, where a date is not that of the crawl.
 _NAMED_BY_SPLIT = re.compile(r"(?<![^/])([\da-f]{2})/[a-z\d-]+-\1[\da-f]{14}\.json(?:\.gz)?$")
+_CAPTURED = re.compile(r"/((?:199|20\d)\d{5})\d{0,6}(?:[a-z]{2}_)?/(?=https?:|[\w-]+\.)")
 
 
 def read_date(text: str, order: str | None = None, zone: tzinfo | None = None) -> str | None:
@@ -26,11 +29,24 @@ def read_date(text: str, order: str | None = None, zone: tzinfo | None = None) -
 
 def read_crawl_time(text: str) -> datetime | None:
     """The moment in UTC. A time with no zone is taken as UTC, and a day as its start."""
-    if date := read_date(text, zone=UTC):
-        moment = datetime.fromisoformat(date)
+    if written := read_date(text, zone=UTC):
+        moment = datetime.fromisoformat(written)
         with suppress(OverflowError):
             return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     return None
+
+
+def latest_possible_day(article: Article) -> date | None:
+    """The day after the crawl or a web archive's capture, to allow for time zones.
+
+    Only the input's own words count, since a file's time would make the document vary.
+    """
+    times = [article.text("crawled_at").strip()]
+    address = article.text("crawled_url")
+    if unwrapped(address) != address and (capture := _CAPTURED.search(address)):
+        times.append(capture[1])
+    days = [moment.date() for moment in map(read_crawl_time, filter(None, times)) if moment]
+    return min(*days, date.max - timedelta(days=1)) + timedelta(days=1) if days else None
 
 
 def is_in_the_future(moment: datetime) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from article_md.metadata.pages import Page, words
 from article_md.model.addresses import address_key, decode_entities, host_of, web_address
 from article_md.model.article import Article
+from article_md.model.tracking import without_incidentals
 from article_md.model.wrappers import is_forwarding_host, unwrapped
 
 # newspaper4k reads rel=canonical. trafilatura may give og:url, which is often a short link.
@@ -53,6 +54,26 @@ def identifying_address(article: Article, address: str) -> str:
             elif _is_believed(claim, own, crawled, _headlines(article)):
                 return claim
     return own
+
+
+def publishers_address(article: Article, address: str) -> str:
+    """The address to show a reader: out of its wrapper, and without session ids and markers.
+
+    The canonical address replaces a redirector's or a cache's, or one that only adds a query.
+    """
+    own, canonical = unwrapped(address), identifying_address(article, address)
+    if canonical != own:
+        page, claimed = Page.at(own[:_LONGEST]), Page.at(canonical)
+        is_same_path = own.partition("?")[0].rstrip("/") == canonical.partition("?")[0].rstrip("/")
+        if is_same_path or _is_forwarder(own) or not page.is_on_site_of(claimed):
+            own = canonical
+    return web_address(without_incidentals(own)) or address
+
+
+def is_served_by_another(article: Article, address: str) -> bool:
+    """Whether the crawler read the page at this wrapper, to which its links are then relative."""
+    crawled = article.text("crawled_url") or address
+    return host_of(crawled) == host_of(address) and unwrapped(address) != address
 
 
 def _addresses(text: str) -> Iterator[str]:

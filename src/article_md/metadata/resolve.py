@@ -34,7 +34,8 @@ def resolve_fields(resolver: "Resolver") -> Resolution:
     if "original_url" not in fields:
         raise ArticleError("missing_url", "No source gives an http(s) address with a host")
     metadata = Metadata(**fields, sources=resolver.winners)
-    return Resolution(metadata, resolver.untidied_title, resolver.losers, tuple(resolver.warnings))
+    title, warnings = resolver.untidied_title, tuple(resolver.warnings)
+    return Resolution(metadata, title, resolver.losers, warnings, resolver.base)
 
 
 def address_of(article: Article) -> str | None:
@@ -52,6 +53,7 @@ class Resolver:
         self.losers: list[tuple[str, str, str]] = []
         self.warnings: list[str] = []
         self.untidied_title = ""
+        self.base: str | None = None
 
     def resolve(self, name: str) -> None:
         for source, value in self.valid_values(name):

@@ -29,3 +29,4 @@ class Resolution:
     untidied_title: str
     losers: list[tuple[str, str, str]]
     warnings: tuple[str, ...]
+    base: str | None = None  # of the page's links, if an archive or cache served it

@@ -54,6 +54,15 @@ def without_tracking(address: str) -> str:
     return f"{page}{'?' if kept else ''}{'&'.join(kept)}{hash_mark}{fragment}"
 
 
+def without_incidentals(address: str) -> str:
+    """The same page's address without tracking, feed markers, session ids and a print view."""
+    rest, _, fragment = address.partition("#")
+    path, _, query = rest.partition("?")
+    path = page_path(path)
+    anchor = f"#{fragment}" if fragment and not _is_incidental(fragment) else ""
+    return path + page_query(query, path) + anchor
+
+
 def page_path(path: str) -> str:
     """The path without a session id."""
     return _SESSION_IN_PATH.sub("", path) if ";" in path or "(" in path else path

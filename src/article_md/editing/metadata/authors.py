@@ -11,15 +11,17 @@ from article_md.editing.metadata.byline_words import (
     NAME_PARTICLES,
     NOBODY,
     PAGE_FURNITURE,
+    PAPERS,
     ROLE_QUALIFIERS,
     ROLES,
     SUFFIX,
 )
 from article_md.editing.metadata.bylines import LONGEST_BYLINE, tidy_authors
-from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
+from article_md.editing.metadata.candidates import Candidate, Choice, Evidence, weigh
+from article_md.editing.metadata.credits import credits_in_body
 from article_md.editing.metadata.headings import BODIES, PLAIN_TEXTS
 from article_md.editing.metadata.site import Site
-from article_md.model.article import Article
+from article_md.metadata.loose_dates import months
 
 # trafilatura reads the byline but respells it. newspaper4k keeps the spelling, but gathers every
 # name on the page. readability has the page's author tag.
@@ -28,11 +30,9 @@ _BRACKETS = re.compile(r" ?\([^()]*\)")
 _BETWEEN_PARTS = re.compile(rf", ?+(?!{SUFFIX})| [-–—/|•·] |(?<=[a-z]{{3}})\. ")
 _CONJUNCTION = re.compile(r" (?:[Aa]nd|AND|e|y|[Uu]nd|et|og|och|&) ")
 _SURNAME_FIRST = re.compile(r"[^\s,]+, [^\s,]+")
+_DANGLING = re.compile(r" (?:and|e|y|und|et|avec|mit|with|com|con|de|&)$")
 _STRAY_MARKS = " '\"•·|–—-,:/"
-_LINE_END = re.compile(r"\n|</?(?:p|div|li|h\d)\b[^>]*>")
-_BYLINE_REACH = 120  # characters
 _MOST_NAME_WORDS = 6  # besides particles
-_MOST_COAUTHORS = 10
 _MOST_UNCONFIRMED = 4
 
 # Names by their letters, in the order of the source.
@@ -41,25 +41,49 @@ Names = dict[str, str]
 
 def choose_authors(candidates: list[Candidate], evidence: Evidence) -> Choice:
     """The people of the byline or, with none, its desk or agency."""
-    site = evidence.site
+    site, credits = evidence.site, credits_in_body(evidence)
     # What several sources give as one name stays whole, though a word of it is in some list.
-    counts = Counter(key for one in candidates for key in set(map(letters, one.value)))
+    counts = Counter(key for one in (*candidates, *credits) for key in set(map(letters, one.value)))
     agreed = {key for key, count in counts.items() if count > 1}
-    names = {candidate.source: _names(candidate.value, site, agreed) for candidate in candidates}
+    names = {one.source: _names(one.value, site, agreed) for one in (*candidates, *credits)}
+    sure = [name for one in credits for name in names[one.source].values()]
+    names = {source: _without_run_ons(source, names, sure, agreed) for source in names}
     people = {
-        source: [key for key in found if _is_person(found[key], site)]
+        source: [key for key in found if _is_person(found[key], site, key in agreed)]
         for source, found in names.items()
     }
-    wanted = _credited_people(people, names, evidence.article) or _credited_body(names, site)
+    signed = next((set(people[one.source]) for one in credits if people[one.source]), set())
+    wanted = _credited_people(people, names, evidence)
+    if not wanted or wanted < signed:
+        wanted = signed or _credited_body(names, site)
     if wanted:
         wanted |= _own_credits(candidates, site) & names.get(_BYLINE, {}).keys()
     offers = [
         replace(candidate, value=[name for key, name in found.items() if key in wanted])
-        for candidate in candidates
+        for candidate in (*candidates, *credits)
         if wanted and wanted <= (found := names[candidate.source]).keys()
     ]
     why = "not the names of the byline, or not as well spelled"
-    return Choice(max(offers, key=_spelling, default=None), why)
+    merits = (
+        lambda one: one.source in (_BYLINE, _GATHERED, _TAG),
+        lambda one: one.source != _BYLINE,
+    )
+    capitals = [lambda one: any(" " in name and name.isupper() for name in one.value)]
+    return Choice(weigh(offers, capitals, merits=merits), why)
+
+
+def _without_run_ons(
+    source: str, names: dict[str, Names], sure: list[str], agreed: set[str]
+) -> Names:
+    """A name may run into a place or a date. The body's credit shows where it ends."""
+    kept = []
+    for key, name in names[source].items():
+        start, _, last = name.rpartition(" ")
+        # trafilatura strips a date's figures, and leaves its month.
+        is_month = source == _BYLINE and key not in agreed and letters(last) in months()
+        whole = start if is_month and len(start.split()) != 1 else name
+        kept.append(next((one for one in sure if f" {one} " in f" {whole} "), whole))
+    return {letters(name): name for name in kept if name}
 
 
 def _own_credits(candidates: list[Candidate], site: Site) -> set[str]:
@@ -74,13 +98,8 @@ def _own_credits(candidates: list[Candidate], site: Site) -> set[str]:
     }
 
 
-def _spelling(candidate: Candidate) -> tuple[bool, bool]:
-    is_mixed_case = not any(" " in name and name.isupper() for name in candidate.value)
-    return is_mixed_case, candidate.source != _BYLINE
-
-
 def _credited_people(
-    people: dict[str, list[str]], names: dict[str, Names], article: Article
+    people: dict[str, list[str]], names: dict[str, Names], evidence: Evidence
 ) -> set[str]:
     byline, gathered, tag = (people.get(source, []) for source in (_BYLINE, _GATHERED, _TAG))
     if not byline:
@@ -89,28 +108,13 @@ def _credited_people(
     # An author tag that trails the page's other names holds the publisher.
     if len(byline) > 1 and tag == byline[:1] == gathered[-1:] and byline[1] == gathered[0]:
         return set(byline[1:])
-    if not set(byline) < set(gathered):
-        return set(byline)
-    # trafilatura may miss a co-author. Beside an author tag, or among many, it is somebody else.
-    spelled = names[_GATHERED]
-    more = [key for key in gathered[:_MOST_COAUTHORS] if key not in byline]
-    is_one_more = len(more) == 1 and not tag
-    return set(byline) | {
-        key for key in more if _is_coauthor(spelled[key], spelled[byline[0]], article, is_one_more)
-    }
-
-
-def _is_coauthor(name: str, author: str, article: Article, if_unnamed: bool) -> bool:
-    """The text tells: a co-author shares the byline, and a reader's name heads a comment."""
-    is_reader = False
-    for text in map(article.text, (*PLAIN_TEXTS, *BODIES)):
-        if (at := text.find(name)) >= 0:
-            before = _LINE_END.split(text[max(at - _BYLINE_REACH, 0) : at])[-1]
-            line = before + _LINE_END.split(text[at : at + _BYLINE_REACH])[0]
-            if author in line:
-                return True
-            is_reader |= at > len(text) / 2 and len(line) < _BYLINE_REACH / 2
-    return if_unnamed and not is_reader
+    # trafilatura may miss a co-author. Beside an author tag, or in the text, it is somebody else.
+    more = set(gathered) - set(byline)
+    if len(more) == 1 and set(byline) < set(gathered) and not tag:
+        name = names[_GATHERED][more.pop()]
+        if not any(name in evidence.article.text(source) for source in (*PLAIN_TEXTS, *BODIES)):
+            return set(gathered)
+    return set(byline)
 
 
 def _credited_body(names: dict[str, Names], site: Site) -> set[str]:
@@ -118,19 +122,19 @@ def _credited_body(names: dict[str, Names], site: Site) -> set[str]:
     sources = [_GATHERED, _BYLINE, _TAG]
     if len(names.get(_GATHERED, {})) > _MOST_UNCONFIRMED:
         sources.remove(_GATHERED)
-    offered = [pair for source in sources for pair in names.get(source, {}).items()]
-
-    def rank(pair: tuple[str, str]) -> tuple[bool, int]:
-        key, name = pair
-        return _is_desk(name) or site.is_called(name), sum(key in found for found in names.values())
-
-    return {max(offered, key=rank)[0]} if offered else set()
+    offered = [Candidate(s, name, name) for s in sources for name in names.get(s, {}).values()]
+    winner = weigh(
+        offered,
+        [lambda one: not (_is_desk(one.value) or site.is_called(one.value))],
+        lambda one: sum(letters(one.value) in found for found in names.values()),
+    )
+    return {letters(winner.value)} if winner else set()
 
 
 def _names(authors: list[str], site: Site, agreed: set[str]) -> Names:
     """Each name of a source on its own, without roles, dates and what is no name at all."""
     parts = [
-        _without_role(name.strip(_STRAY_MARKS), site)
+        _without_role(_DANGLING.sub("", name.strip(_STRAY_MARKS)), site)
         for author in authors
         if len(author) <= LONGEST_BYLINE
         for name in _split(author, site, letters(author) in agreed)
@@ -164,7 +168,7 @@ def _without_role(name: str, site: Site) -> str:
         person = " ".join(parts[:end])
         if site.is_called(" ".join(outlet)) and _is_person(person, site):
             return name if keys[end - 1] in NAME_PARTICLES else person
-    if ROLES.isdisjoint(keys):
+    if ROLES.isdisjoint(keys) or site.is_called(name):
         return name
     end = next(at for at, key in enumerate(keys) if key in ROLES)
     while end and keys[end - 1] in ROLE_QUALIFIERS:
@@ -178,18 +182,21 @@ def _may_be_name(text: str, is_agreed: bool) -> bool:
     is_plain_name = is_agreed and len(names) > 1 and all(word[0].isupper() for word in names)
     if not any(map(str.isalpha, text)) or len(names) > _MOST_NAME_WORDS + 3 * is_plain_name:
         return False
-    is_label = " ".join(parts) in NOBODY or ROLE_QUALIFIERS.issuperset(parts)
+    is_label = NOBODY.issuperset(parts) or ROLE_QUALIFIERS.issuperset(parts)
     is_address = "@" in text or "www" in parts or "https" in parts
     is_furniture = not PAGE_FURNITURE.isdisjoint(parts[:-1] if is_plain_name else parts)
     return not (is_label or is_address or is_furniture)
 
 
-def _is_person(name: str, site: Site) -> bool:
+def _is_person(name: str, site: Site, is_agreed: bool = False) -> bool:
     """Several words, the first with a capital if its script has any, that name no outlet."""
     has_case = name.lower() != name.upper()
     if has_case and (" " not in name or name[0].islower()):
         return False
-    return not (any(map(str.isdigit, name)) or _is_desk(name) or site.is_called(name))
+    *given, last = words(name) or [""]
+    is_surname = is_agreed and last in PAPERS and len(given) > 1 and DESKS.isdisjoint(given)
+    is_outlet = site.is_called(name) or site.is_edition(name) or (_is_desk(name) and not is_surname)
+    return not (is_outlet or any(map(str.isdigit, name)))
 
 
 def _is_desk(name: str) -> bool:

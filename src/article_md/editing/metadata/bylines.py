@@ -21,9 +21,15 @@ _ADDRESS = re.compile(
     r"(?:[a-z]{2}|com|org|net|info|edu|gov|news|txt|html?|php|aspx?|xml|pdf|jpe?g|png|gif)"
     r"|\w{3,} Com"  # how trafilatura spells a domain that it takes for an author
 )
+# Words that credit a writer wherever they stand.
+CREDIT = (
+    r"(?:written|words|story|escrit[oa]|te[xs]to?|reporta(?:gem|je|ge)|matéria|artigo|artículo"
+    r"|geschrieben|écrit|scritto|geschreven|tekst)(?: (?:by|por|de|von|par|di|da|door):?|:)"
+    r"|(?:autor(?:a|e|in)?|author|auteur|автор) ?:"
+)
 _BYLINE = re.compile(
-    r"(?:(?:escrito |texto |publicado |postado |written |posted |published )?(?:por|by)"
-    r"|autora?|author|auteur):? +|(?:von|par|di|texto?): *",
+    rf"(?:{CREDIT}|(?:publicado |postado |posted |published )?(?:por|by):?|autora?|author|auteur"
+    r"|(?:von|par|di):|read more about)(?: +|(?<=:))",
     re.IGNORECASE,
 )
 # These also begin real names, so they count only before a name that is listed anyway.

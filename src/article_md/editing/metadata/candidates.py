@@ -1,5 +1,6 @@
-"""What the sources offer for one field, and the evidence by which `--curate` chooses."""
+"""What the sources offer for one field, and how `--curate` weighs the witnesses."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ class Evidence:
     site: Site
     address: str
     title: str
+    authors: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -34,3 +36,25 @@ class Choice:
     winner: Candidate | None
     why: str
     warning: str | None = None
+
+
+Test = Callable[[Candidate], object]
+
+
+def weigh(
+    candidates: Iterable[Candidate],
+    objections: Sequence[Test] = (),
+    support: Callable[[Candidate], int] = lambda _: 0,
+    merits: Sequence[Test] = (),
+) -> Candidate | None:
+    """The winner, by the one procedure that every field follows.
+
+    The `objections` count first, the gravest leading. Then comes the `support`, which is the
+    number of witnesses that bear a value out, then the `merits`, and last the order given.
+    """
+
+    def rank(one: Candidate) -> list[int]:
+        cleared = [not objection(one) for objection in objections]
+        return [*cleared, support(one), *(bool(merit(one)) for merit in merits)]
+
+    return max(candidates, key=rank, default=None)

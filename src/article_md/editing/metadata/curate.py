@@ -1,46 +1,68 @@
 """Which fields `--curate` chooses by evidence, and the choices that take only a few lines."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from article_md.editing.folding import letters, words
+from article_md.editing.folding import letters, topic_words, words
 from article_md.editing.metadata.authors import choose_authors
-from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
+from article_md.editing.metadata.candidates import Candidate, Choice, Evidence, weigh
 from article_md.editing.metadata.dates import choose_date
 from article_md.editing.metadata.garbling import repaired
+from article_md.editing.metadata.headings import BODIES
+from article_md.editing.metadata.labels import choose_labels
 from article_md.editing.metadata.language import choose_language
 from article_md.editing.metadata.site import LONGEST_AFFIX, SEPARATOR, is_domain
 from article_md.editing.metadata.titles import choose_title
+from article_md.metadata.identity import publishers_address
+from article_md.model.addresses import host_of
 from article_md.model.text import decode_text, one_line
 
 _STAND_IN_PICTURE = re.compile(
     r"(?<![a-z])(?:logo|logotipo|default|placeholder|fallback|avatar|icon)(?![a-z])", re.IGNORECASE
 )
+_HANDLE = re.compile(r"@\w+|\w+_\w+")
+_MOST_NAME_WORDS = 5
+_STORY = 4000  # characters
+
+
+def _address(candidates: list[Candidate], evidence: Evidence) -> Choice:
+    address = candidates and publishers_address(evidence.article, candidates[0].value)
+    offers = [replace(one, value=address) for one in candidates if one.value == address]
+    offers += [replace(one, value=address) for one in candidates[:1]]
+    return Choice(weigh(offers), "not the publisher's own address")
 
 
 def _site_name(candidates: list[Candidate], evidence: Evidence) -> Choice:
     """A name before a domain, and one that the page's title bears out before another."""
     page_title = one_line(decode_text(str(repaired(evidence.article.text("page_title")))))
-    labels = filter(evidence.site.is_called, SEPARATOR.split(page_title[-LONGEST_AFFIX:])[1:])
-    shown = [Candidate("page_title", label, label) for label in labels]
+    labels = SEPARATOR.split(page_title[-LONGEST_AFFIX:])[1:]
+    names = list(filter(evidence.site.is_called, labels))
+    if not names and any(_HANDLE.fullmatch(one.value) for one in candidates):
+        names = [label for label in labels[-1:] if len(label.split()) <= _MOST_NAME_WORDS]
+    shown = [Candidate("page_title", name, name) for name in names]
     keys = {letters(candidate.value) for candidate in shown}
     without_slogans = [
         replace(candidate, value=SEPARATOR.split(candidate.value)[0] or candidate.value)
         for candidate in candidates
     ]
-
+    server = host_of(evidence.article.text("crawled_url")) or ""
+    is_wrapped = server not in evidence.address  # so it came through an archive or a cache
     sections = set(map(letters, evidence.address.split("/")[3:4]))
 
-    def rank(candidate: Candidate) -> tuple[bool, bool, bool]:
-        name = letters(candidate.value)
-        initials = "".join(word[0] for word in words(candidate.value))
-        is_shown = any(key in name or name in key or key in initials for key in keys)
-        return is_shown or name not in sections, not is_domain(candidate.value), is_shown
+    def is_shown(one: Candidate) -> bool:
+        name, initials = letters(one.value), "".join(word[0] for word in words(one.value))
+        return any(key in name or name in key or key in initials for key in keys)
 
-    names = [candidate for candidate in without_slogans + shown if letters(candidate.value)]
-    winner = max(names, key=rank, default=None)
-    return Choice(winner, "a domain or section, or less supported")
+    objections = (
+        lambda one: _HANDLE.fullmatch(one.value) or (is_wrapped and one.value in server),
+        lambda one: letters(one.value) in sections and not is_shown(one),
+        lambda one: is_domain(one.value),
+    )
+    offers = [one for one in without_slogans + shown if letters(one.value)]
+    winner = weigh(offers, objections, is_shown)
+    return Choice(winner, "a domain, handle or section, or less supported")
 
 
 def _subtitle(candidates: list[Candidate], evidence: Evidence) -> Choice:
@@ -49,30 +71,43 @@ def _subtitle(candidates: list[Candidate], evidence: Evidence) -> Choice:
     texts = [candidate.value for candidate in candidates]
     keys = {text: letters(site.cut_from(text)) for text in set(texts)}
 
-    def rank(candidate: Candidate) -> tuple[bool, int]:
-        key = keys[candidate.value]
-        is_cut = any(other.startswith(key) and other != key for other in keys.values())
-        return not is_cut, sum(keys[text] == key for text in texts)
-
+    cut = {
+        key
+        for key in keys.values()
+        for other in keys.values()
+        if other.startswith(key) and other != key
+    }
+    votes = Counter(map(keys.get, texts))
     summaries = [
-        candidate
-        for candidate in candidates
-        if not (title.startswith(keys[candidate.value]) or site.is_called(candidate.value))
+        one
+        for one in candidates
+        if not (title.startswith(keys[one.value]) or _is_slogan(one.value, evidence))
     ]
-    winner = max(summaries, key=rank, default=None)
-    return Choice(winner, "cut short, less supported, or only the title or site")
+    winner = weigh(
+        summaries, [lambda one: keys[one.value] in cut], lambda one: votes[keys[one.value]]
+    )
+    return Choice(winner, "cut short, less supported, or only the title or the site's slogan")
+
+
+def _is_slogan(text: str, evidence: Evidence) -> bool:
+    """Whether it describes the site: it lacks the headline's words, and most of the story's."""
+    own = topic_words(text)
+    is_about_site = evidence.site.is_mentioned_in(text) or text.count(",") > 2  # lists its sections
+    if not (is_about_site and own.isdisjoint(topic_words(evidence.title))):
+        return evidence.site.is_called(text)
+    story = " ".join(evidence.article.text(source)[:_STORY] for source in BODIES)
+    return evidence.site.is_called(text) or len(own & topic_words(story)) < len(own) / 3
 
 
 def _top_image(candidates: list[Candidate], _: Evidence) -> Choice:
-    def is_own_picture(candidate: Candidate) -> bool:
-        file_name = candidate.value.partition("?")[0].rpartition("/")[2]
-        return not _STAND_IN_PICTURE.search(file_name)
+    def is_stand_in(one: Candidate) -> object:
+        return _STAND_IN_PICTURE.search(one.value.partition("?")[0].rpartition("/")[2])
 
-    return Choice(max(candidates, key=is_own_picture, default=None), "a stand-in, or no better")
+    return Choice(weigh(candidates, [is_stand_in]), "a stand-in, or no better")
 
 
-# The address is the crawler's own, and the lists have no rival sources to weigh.
 CHOOSERS: dict[str, Callable[[list[Candidate], Evidence], Choice]] = {
+    "original_url": _address,
     "site_name": _site_name,
     "title": choose_title,
     "subtitle": _subtitle,
@@ -80,4 +115,4 @@ CHOOSERS: dict[str, Callable[[list[Candidate], Evidence], Choice]] = {
     "publish_date": choose_date,
     "language": choose_language,
     "top_image": _top_image,
-}
+} | dict.fromkeys(("categories", "tags", "keywords"), choose_labels)

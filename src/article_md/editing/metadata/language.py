@@ -8,7 +8,7 @@ from langcodes import standardize_tag, tag_is_valid
 from langdetect_rs import DetectorFactory, LangDetectException
 from langdetect_rs.detector_factory import PROFILES_DIRECTORY
 
-from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
+from article_md.editing.metadata.candidates import Candidate, Choice, Evidence, weigh
 from article_md.editing.metadata.headings import BODIES, PLAIN_TEXTS
 from article_md.model.article import Article
 
@@ -39,7 +39,7 @@ def choose_language(candidates: list[Candidate], evidence: Evidence) -> Choice:
         return Choice(_most_exact(matching), "less exact, or not the language of the text")
     if middle and _may_detect(text, declared) and _is_all_in(middle, text):
         return Choice(Candidate(source, middle, middle), "not the language of the text")
-    return Choice(_most_exact(declared) if declared else None, "less exact, or not a language tag")
+    return Choice(_most_exact(declared), "less exact, or not a language tag")
 
 
 def _standard_tag(text: str) -> str | None:
@@ -51,7 +51,7 @@ def _standard_tag(text: str) -> str | None:
 def _standardised(tag: str) -> str | None:
     for attempt in (tag, _primary(tag.replace("_", "-"))):
         if tag_is_valid(attempt) and attempt.lower() not in _NO_LANGUAGE:
-            return standardize_tag(attempt)
+            return re.sub(r"^no\b", "nb", standardize_tag(attempt))  # as pages mean Bokmål
     return None
 
 
@@ -59,11 +59,10 @@ def _primary(tag: str) -> str:
     return tag.partition("-")[0]
 
 
-def _most_exact(candidates: list[Candidate]) -> Candidate:
+def _most_exact(candidates: list[Candidate]) -> Candidate | None:
     """The first one's language, with a region or script if any source gives it one."""
-    language = _primary(candidates[0].value)
-    same = [candidate for candidate in candidates if _primary(candidate.value) == language]
-    return max(same, key=lambda candidate: "-" in candidate.value)
+    others = [lambda one: _primary(one.value) != _primary(candidates[0].value)]
+    return weigh(candidates, others, merits=[lambda one: "-" in one.value])
 
 
 def _prose(article: Article) -> tuple[str, str]:

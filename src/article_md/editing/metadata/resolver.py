@@ -7,6 +7,7 @@ from article_md.editing.metadata.garbling import has_lost_characters, repaired
 from article_md.editing.metadata.site import Site
 from article_md.editing.metadata.tidy import TIDIERS
 from article_md.metadata.cleaners import InvalidError
+from article_md.metadata.identity import is_served_by_another
 from article_md.metadata.priority import RULES
 from article_md.metadata.resolve import Resolver
 from article_md.model.article import Article, Value
@@ -38,6 +39,8 @@ class EditingResolver(Resolver):
             self.accept(name, winner.source, winner.value, winner.untidied)
         if winner and name == "original_url":
             self.site = Site(self.article, winner.value)
+            if first and is_served_by_another(self.article, first.value):
+                self.base = first.value
 
     def _curated(
         self, name: str, first: Candidate | None, others: Iterator[Candidate]
@@ -49,7 +52,8 @@ class EditingResolver(Resolver):
             return first
         candidates = [first, *others] if first else []
         address, title = self.fields.get("original_url", ""), self.fields.get("title", "")
-        choice = CHOOSERS[name](candidates, Evidence(self.article, self.site, address, title))
+        evidence = Evidence(self.article, self.site, address, title, self.fields.get("authors", ()))
+        choice = CHOOSERS[name](candidates, evidence)
         winner = first if _value(choice.winner) == _value(first) else choice.winner
         for candidate in candidates:
             if not winner or candidate.source != winner.source:

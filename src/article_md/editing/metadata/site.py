@@ -47,6 +47,13 @@ class Site:
             return False
         return not self._spellings.isdisjoint(_spellings(text))
 
+    def is_edition(self, text: str) -> bool:
+        """Whether a name of the site's in several words opens the text, and more follows."""
+        parts = text.split()
+        return any(
+            letters(" ".join(parts[:end])) in self._spellings for end in range(2, len(parts))
+        )
+
     def is_mentioned_in(self, text: str) -> bool:
         key = letters(text)
         return any(len(name) >= _SHORTEST_TELLING_NAME and name in key for name in self._spellings)

@@ -25,8 +25,8 @@ _ICON_OR_BLANK = re.compile(
 _UNSET_DATES = ("0001-", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01", "9999-")
 
 
-def _subtitle(subtitle: str, _: Site) -> str:
-    return one_line(_HTML_TAG.sub(lambda tag: " " if tag["block"] else "", subtitle))
+def _without_tags(text: str, _: Site) -> str:
+    return one_line(_HTML_TAG.sub(lambda tag: " " if tag["block"] else "", text))
 
 
 def _split_commas(items: list[str], _: Site) -> list[str]:
@@ -63,8 +63,8 @@ def _date(date: str, _: Site) -> str | None:
 # Each gives a field's tidy value, which is empty if there was only junk.
 TIDIERS: dict[str, Callable[[Any, Site], Any]] = {
     "original_url": lambda address, _: without_tracking(address),
-    "title": lambda title, site: site.cut_from(title),
-    "subtitle": _subtitle,
+    "title": lambda title, site: site.cut_from(_without_tags(title, site)),
+    "subtitle": _without_tags,
     "authors": tidy_authors,
     "publish_date": _date,
     "categories": _split_commas,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from article_md.editing.folding import letters, topic_words
-from article_md.editing.metadata.candidates import Candidate, Choice, Evidence
+from article_md.editing.metadata.candidates import Candidate, Choice, Evidence, weigh
 from article_md.editing.metadata.garbling import has_lost_characters, repaired
 from article_md.editing.metadata.headings import BODIES, Heading, opening_headings
 from article_md.editing.metadata.site import LONGEST_AFFIX, SEPARATOR
@@ -20,6 +20,7 @@ _MOST_LABEL_WORDS = 6
 _NUMBERED = re.compile(
     r"\d|\b[IVX]+\b|(?i:\b(?:parte?|partie|teil|cap[ií]tulo|chapter|epis[oó]d\w+)\b)"
 )
+_SEAM = re.compile(r"\w(?=[^\W_a-z])")
 _WHY = "another title has better support"
 
 
@@ -37,7 +38,7 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
         replace(candidate, value=_without_labels(candidate.value, whole, shown, slug, evidence))
         for candidate in sorted(candidates, key=_place_in_preference)
     ]
-    titles = _headlines_among(headings, titles, evidence) + titles
+    titles = _headlines_among(headings, candidates, evidence) + titles
     keys = {title.source: letters(title.value) for title in titles}
     subjects = {text: topic_words(text) for text in {title.value for title in titles}}
     witnesses: list[Set[str | None]] = [
@@ -49,22 +50,33 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
     topic = slug | topic_words(" ".join(map(evidence.article.text, _DESCRIPTIONS)))
     spells_slug = any(len(slug & subject) > 1 for subject in subjects.values())
 
-    def rank(title: Candidate) -> tuple[int, ...]:
-        key = keys[title.source]
-        is_on_topic = not topic.isdisjoint(subjects[title.value])
-        is_label = spells_slug and not is_on_topic and len(title.value.split()) <= _MOST_LABEL_WORDS
-        is_part = any(key in other and key != other for other in keys.values())
-        return (
-            not title.flaw,
-            not (is_part and _is_cut_short(title.value, titles)),
-            not is_label,
-            title.source in BODIES,
-            sum(key in witness for witness in witnesses),
-            not (is_part and title.source in _CUTTERS),
-            is_on_topic,
-        )
+    def is_on_topic(title: Candidate) -> bool:
+        return not topic.isdisjoint(subjects[title.value])
 
-    return Choice(max(titles, key=rank), _WHY)
+    def is_label(title: Candidate) -> bool:
+        is_short = len(title.value.split()) <= _MOST_LABEL_WORDS
+        return spells_slug and is_short and not is_on_topic(title)
+
+    def is_part(title: Candidate) -> bool:
+        return any(keys[title.source] in other != keys[title.source] for other in keys.values())
+
+    objections = (
+        lambda title: title.flaw or _is_glued(title.value, titles),
+        lambda title: is_part(title) and _is_cut_short(title.value, titles),
+        is_label,
+        lambda title: title.source not in BODIES,
+    )
+    merits = (lambda title: not (title.source in _CUTTERS and is_part(title)), is_on_topic)
+    winner = weigh(
+        titles, objections, lambda one: sum(keys[one.source] in w for w in witnesses), merits
+    )
+    return Choice(winner, _WHY)
+
+
+def _is_glued(text: str, titles: list[Candidate]) -> bool:
+    """Whether a kicker runs into the headline, with no space between."""
+    seams = (seam.end() for seam in _SEAM.finditer(text) if text[seam.end()].isupper())
+    return any(" " in text[at:] and title.value == text[at:] for at in seams for title in titles)
 
 
 def _place_in_preference(candidate: Candidate) -> int:
@@ -89,12 +101,12 @@ def _headlines_among(
         key = letters(text)
         if not heading.is_h1 or any(key in other for other in given):
             continue
-        if has_lost_characters(text) or evidence.site.is_called(text):
+        if has_lost_characters(text) or evidence.site.is_called(text) or text.endswith(":"):
             continue
         own = topic_words(text)
         shared = own & topic_words(" ".join(title.value for title in titles))
         is_repeated = sum(other.text == heading.text for other in headings) > 1
-        if titles[0].flaw or len(shared) > (0 if is_repeated else len(own) / 2):
+        if titles[0].flaw or len(shared) > (0 if is_repeated else min(len(own) / 2, 1)):
             headlines.append(Candidate(heading.source, text, heading.text))
     return headlines
 
@@ -103,12 +115,11 @@ def _without_labels(
     title: str, whole: set[str], shown: set[str], slug: set[str], evidence: Evidence
 ) -> str:
     """Cut a section or slogan from the end, where the rest is known to stand alone."""
-    separators = list(SEPARATOR.finditer(title, max(1, len(title) - LONGEST_AFFIX)))
-    if not separators or letters(title) in shown:
-        return title
-    for separator in separators:
+    for separator in SEPARATOR.finditer(title, max(1, len(title) - LONGEST_AFFIX)):
         head = title[: separator.start()]
         label = SEPARATOR.split(title[separator.end() :])[0]
+        if letters(title) in shown and "|" not in separator[0]:
+            continue
         if letters(head) in shown:
             return head
         if len(label.split()) > _MOST_LABEL_WORDS or len(label) >= len(head):
