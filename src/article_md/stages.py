@@ -248,7 +248,9 @@ def page_of(resolution: Resolution, options: Options) -> Page:
         tidier = Tidier
     titles = tuple({metadata.title, resolution.untidied_title})
     header = tuple(metadata.authors), metadata.publish_date or "", metadata.subtitle or ""
-    return Page(metadata.original_url, titles, metadata.top_image, tidier, *header)
+    return Page(
+        resolution.base or metadata.original_url, titles, metadata.top_image, tidier, *header
+    )
 
 
 def _body(article: Article, page: Page, options: Options) -> Body:

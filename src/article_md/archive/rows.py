@@ -57,7 +57,7 @@ class FileRow(TypedDict, total=False):
     published_at: Annotated[datetime, "Publication time; null when the source has no time zone"]
     published_date: Annotated[date, "Publication day, in the article's own offset"]
     original_url: Annotated[str, "The article's address"]
-    host: Annotated[str, "The host of original_url, in lower case"]
+    host: Annotated[str, "The host of the input's address, in lower case"]
     site_name: Annotated[str, "The resolved site name"]
     categories: Annotated[list[str], "The resolved categories"]
     tags: Annotated[list[str], "The resolved tags"]

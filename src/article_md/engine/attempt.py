@@ -79,7 +79,9 @@ class Attempt:
         yield "resolve"
         self.row["basis"] = columns.basis_of(article.rules, self._settings)
         resolution = stages.resolve(article, options)
+        host = self.row["host"]  # by which rules find it, though --curate may unwrap the address
         self.row |= columns.of_metadata(resolution.metadata)
+        self.row["host"] = host
         yield "convert"
         document = stages.convert(article, resolution, options)
         yield "write"
