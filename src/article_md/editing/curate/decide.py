@@ -22,6 +22,7 @@ RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
     (dropping.is_teaser, Reason.TEASER),
     (dropping.is_links, Reason.LINKS),
     (dropping.is_appeal, Reason.APPEAL),
+    (dropping.adds_to_header, None),
     (dropping.is_header, Reason.HEADER),
     (dropping.is_standfirst, Reason.HEADER),
     (dropping.is_feed_footer, Reason.FEED_FOOTER),

@@ -9,6 +9,7 @@ from article_md.editing.curate.reasons import Reason
 from article_md.editing.curate.topic import share_in, stems
 from article_md.editing.curate.witness import fingerprint
 from article_md.editing.folding import letters
+from article_md.editing.tidy.header import adds_day, names_author
 from article_md.editing.tidy.lines import is_meant_twice
 
 _NOTICE = 400  # sizes are in bytes of letters
@@ -109,6 +110,15 @@ def is_appeal(one: Candidate, context: Context) -> bool:
     is_outside = not context.first <= one.place <= context.last
     is_dense = len(cues) > one.size // 150 and addresses_reader and one.is_prose
     return is_paywall or (is_dense and (is_outside or len(cues) > 2)) or wording.asks(block.text)
+
+
+def adds_to_header(one: Candidate, context: Context) -> bool:
+    """The opening byline or dateline stays when the header lacks what it says."""
+    if one.place > context.first + 2 or one.size > LINE or one.source is not context.story.base:
+        return False
+    if wording.credits_someone(one.block):
+        return not names_author(one.block.text, context.page)
+    return wording.gives_date(one.block, False) and adds_day(one.block.text, context.page)
 
 
 def is_header(one: Candidate, context: Context) -> bool:
