@@ -58,13 +58,13 @@ def metadata_switches() -> Iterator[tuple[str, Switch]]:
         (titles, "_is_cut_short", nothing),
         (titles, "_headlines_among", lambda *_: []),
         (authors, "_without_role", unchanged),
-        (authors, "_is_coauthor", nothing),
+        (authors, "credits_in_body", lambda _: []),
         (authors, "_own_credits", nothing),
         (authors, "_credited_body", nothing),
         (bylines, "_without_byline", unchanged),
         (bylines, "_without_date", unchanged),
         (bylines, "_is_repeat", nothing),
-        (dates, "_days_in_datelines", nothing),
+        (dates, "_days_on_page", lambda _: (set(), [])),
     ]:
         yield name.lstrip("_"), patch.object(module, name, stand_in)
 
