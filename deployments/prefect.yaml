@@ -56,6 +56,7 @@ definitions:
       min_files: "{{ settings.all.min_files }}"
       overwrite: "{{ settings.all.overwrite }}"
       keep_field: "{{ settings.all.keep_field }}"
+      step: "{{ settings.all.step }}"
     # Runs take turns by themselves. The server's limit is a lease, which a restart strands.
     concurrency_limit: null
 

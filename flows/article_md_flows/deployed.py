@@ -18,7 +18,7 @@ from article_md.run.config import DEFAULT_FILE, DEFAULTS, is_same, read_config
 from article_md.run.parameters import RunParameters
 
 _DATA_FOLDER = "ARTICLE_MD_DATA"
-_DEFAULTS = DEFAULTS | {"manifest": "articles", "keep_field": []}
+_DEFAULTS = DEFAULTS | {"manifest": "articles", "keep_field": [], "step": []}
 # Where a process worker, and a container's `prefect flow-run execute`, put a run.
 _SCRATCH_FOLDERS = ("tmp*prefect", "prefect-flow-run-*")
 

@@ -7,12 +7,21 @@ from typing import Any
 
 from article_md.model.article import parse_json
 from article_md.model.document import Document
+from article_md.model.draft import Draft
 from article_md.model.errors import ArticleError
 from article_md.model.metadata import Metadata
 from article_md.model.options import DEFAULTS, LoadedOptions, Options
 from article_md.options import load_options
 
-__all__ = ["ArticleError", "Document", "Metadata", "Options", "convert_article", "load_options"]
+__all__ = [
+    "ArticleError",
+    "Document",
+    "Draft",
+    "Metadata",
+    "Options",
+    "convert_article",
+    "load_options",
+]
 
 
 def convert_article(
@@ -22,7 +31,7 @@ def convert_article(
 
     Raises:
         ArticleError: The article is rejected; `code` says why.
-        ValueError: The template or the site rules cannot be used.
+        ValueError: The template, the site rules or a step cannot be used.
     """
     # Imported late, so that a command that converts nothing does not load the converter.
     from article_md import stages

@@ -184,10 +184,29 @@ def resolve(article: Article, options: Options | LoadedOptions = DEFAULTS) -> Re
 def convert(
     article: Article, resolution: Resolution, options: Options | LoadedOptions = DEFAULTS
 ) -> Document:
+    options = load_options(options)
+    return finish(article, edit(article, resolution, options), options)
+
+
+def edit(article: Article, resolution: Resolution, options: LoadedOptions) -> Document:
+    """The first part of `convert`: the document as editing and the rules leave it."""
     try:
-        return _document(article, resolution, load_options(options))
+        return _document(article, resolution, options)
     except ArticleError as error:
         raise _with_identity(error, article) from None
+
+
+def finish(article: Article, document: Document, options: LoadedOptions) -> Document:
+    """The second part: the user's own steps, and then the template."""
+    try:
+        for step in options.steps:
+            from article_md.stepping import after_step
+
+            document = after_step(document, step)
+        _ = document.markdown  # a template's fault shows now
+    except ArticleError as error:
+        raise _with_identity(error, article) from None
+    return document
 
 
 def _document(article: Article, resolution: Resolution, loaded_options: LoadedOptions) -> Document:

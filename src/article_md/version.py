@@ -9,7 +9,7 @@ _LIBRARIES = (
     *("beautifulsoup4", "comrak", "markdownify", "pyromark", "pyyaml", "selectolax"),
     *("ftfy", "langcodes", "langdetect-rs", "dateparser", "jinja2", "ada-url"),
 )
-_SHAPING = ("body", "document", "editing", "gfm", "metadata", "model", "stages.py")
+_SHAPING = ("body", "document", "editing", "gfm", "metadata", "model", "stages.py", "stepping.py")
 _SUFFIXES = {".py", ".json", ".toml", ".txt", ".csv"}
 
 

@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 
 from article_md import stages, storage
 from article_md.archive.protection import Occupant, action_for
@@ -57,7 +57,8 @@ def _convert(
     resolution = stages.resolve(article, options)
     document = None
     try:
-        document = stages.convert(article, resolution, options)
+        with redirect_stdout(sys.stderr):  # for what a step prints
+            document = stages.convert(article, resolution, options)
     finally:
         if explain:
             print(explain_fields(resolution, document), file=notes)

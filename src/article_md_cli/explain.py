@@ -20,9 +20,9 @@ _VALUE_WIDTH = 90
 def explain_fields(resolution: Resolution, document: Document | None) -> str:
     """There is no `document` if the body failed."""
     metadata, losers = resolution.metadata, resolution.losers
-    if document and metadata.subtitle and not document.metadata.subtitle:
+    if document and metadata.subtitle and "tidy_subtitle_repeat" in document.warnings:
         losers = [*losers, ("subtitle", metadata.sources["subtitle"], "repeats the body's opening")]
-        metadata = document.metadata
+    metadata = document.metadata if document else metadata
     lines = []
     for name in sorted(RULES, key=lambda name: name != "title"):
         value = getattr(metadata, name) or "(none)"
@@ -50,6 +50,10 @@ def explain_body(article: Article, document: Document) -> str:
             *_explain_curation(article, document),
             f"  {converted.word_count} words, {converted.text_retention:.1%} of the source's; "
             f"images: {converted.images_kept} kept, {converted.images_dropped} dropped",
+            *(
+                printable(f"step {name}: changed {', '.join(changed) or 'nothing'}")
+                for name, changed in document.steps
+            ),
             f"warnings: {', '.join(document.warnings) or 'none'}",
         ]
     )
@@ -60,7 +64,8 @@ def _explain_curation(article: Article, document: Document) -> Iterator[str]:
         return
     from article_md.editing.curate.left_out import left_out
 
-    yield from (_explain_change(change, "left out") for change in left_out(article, document))
+    if not document.steps:  # or it would show what they removed
+        yield from (_explain_change(change, "left out") for change in left_out(article, document))
     yield f"  confidence {document.body.confidence:.2f}"
     yield from (f"  doubt {doubt}" for doubt in document.body.doubts)
 

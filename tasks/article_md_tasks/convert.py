@@ -22,6 +22,7 @@ from article_md.engine.retries import RETRY_DELAYS, RETRY_JITTER
 from article_md.engine.stop import Stop, StoppedError
 from article_md.engine.worker import Worker
 from article_md.engine.workers import Converter, LocalWorkers
+from article_md.model.draft import short_name
 from article_md.model.text import printable
 
 
@@ -106,12 +107,12 @@ def _try_in_subtasks(
 ) -> Iterator[Tries]:
     [job] = jobs
     attempt = _StagedTry(process, stop, job, settings)
-    for stage in STAGES:
+    steps = ", ".join(short_name(step.name) for step in settings.options.steps)
+    for stage in (stage for stage in STAGES if stage != "step" or steps):
+        title = f"{_file_name(job)}: {stage}" + (f" {steps}" if stage == "step" else "")
         # Or a later failure would have Prefect show the finished stages as rolled back.
         with transaction(commit_mode=CommitMode.EAGER):
-            run_stage.with_options(name=stage)(
-                attempt, f"{_file_name(job)}: {stage}", return_state=True
-            )
+            run_stage.with_options(name=stage)(attempt, title, return_state=True)
         yield from attempt.ended
         if attempt.lost:
             raise attempt.lost

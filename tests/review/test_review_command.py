@@ -6,7 +6,8 @@ import socket
 import psutil
 import pytest
 
-from support.reviewing import COMMENT, Project
+from support.articles import EXAMPLES
+from support.reviewing import COMMENT, SETTINGS, Project
 from support.servers import kill_group
 
 
@@ -150,3 +151,15 @@ def test_a_port_in_use_is_named(project):
         port = taken.getsockname()[1]
         done = project.command("review", "--no-browser", "--port", port)
     assert done.returncode == 1 and f"Cannot listen on port {port}" in done.stderr
+
+
+def test_it_runs_the_step_that_the_settings_name_and_no_other(tmp_path):
+    project, step = Project(tmp_path), f"{EXAMPLES}/steps/privacy.py:hide_phones"
+    project.crawl("a", "Ligue para (11) 5550-0199.")
+    project.run(newest_per_url=True, site_rules=str(project.rules), step=(step,))
+    assert "privacy.py:hide_phones. Name it as `step`" in project.command("review").stderr
+    (tmp_path / "article-md.toml").write_text(f'{SETTINGS}step = ["{step}"]')
+    with project.review() as app:
+        page = app.retitle("a", "Achados").text
+    assert project.text("a").startswith("# Achados")
+    assert "number hidden" in page and "0199" not in page + project.text("a")

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from article_md.model.draft import short_name
 from article_md.model.options import built_in_template
 
 _LASTING = (
     *("curate", "tidy", "extractor", "fallback_extractor", "front_matter"),
-    *("template", "site_rules", "newest_per_url", "keep_field"),
+    *("template", "site_rules", "newest_per_url", "keep_field", "step"),
 )
 _IMPLIED_BY_CURATE = ("tidy", "fallback_extractor")
 
@@ -18,6 +19,7 @@ def lasting_options(parameters: Mapping[str, Any]) -> dict[str, Any]:
     if built_in_template(values["template"]) == "standard":
         values["template"] = None
     values["keep_field"] = sorted(set(values["keep_field"] or ()))
+    values["step"] = list(map(short_name, values["step"] or ()))  # so that its folder may move
     return {name: value for name, value in values.items() if value}
 
 

@@ -40,7 +40,7 @@ class FileRow(TypedDict, total=False):
     status: Annotated[
         str, "converted, unchanged, duplicate, rejected, failed, cancelled, superseded or excluded"
     ]
-    stage: Annotated[str, "Where it stopped: load, validate, resolve, convert or write"]
+    stage: Annotated[str, "Where it stopped: load, validate, resolve, convert, step or write"]
     error_code: Annotated[str, "Why the file was rejected or failed"]
     error_message: Annotated[str, "The cause, and what to do"]
     warnings: Annotated[list[str], "Codes for what deserves a look in a converted file"]

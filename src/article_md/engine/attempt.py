@@ -1,4 +1,4 @@
-"""One try at one file: the five stages in order, a stage at a time."""
+"""One try at one file: the stages in order, a stage at a time."""
 
 from collections.abc import Generator
 from dataclasses import replace
@@ -12,9 +12,10 @@ from article_md.engine.jobs import Job, JobSettings
 from article_md.model.codes import FROM_OTHER_CRAWLS
 from article_md.model.document import Document
 from article_md.model.errors import DISMISSED, REJECTIONS, ArticleError, RunError
+from article_md.model.metadata import Metadata
 from article_md.model.rules import rules_of
 
-STAGES = ("load", "validate", "resolve", "convert", "write")
+STAGES = ("load", "validate", "resolve", "convert", "step", "write")  # `step` only with --step
 
 
 class Try(NamedTuple):
@@ -79,13 +80,22 @@ class Attempt:
         yield "resolve"
         self.row["basis"] = columns.basis_of(article.rules, self._settings)
         resolution = stages.resolve(article, options)
-        host = self.row["host"]  # by which rules find it, though --curate may unwrap the address
-        self.row |= columns.of_metadata(resolution.metadata)
-        self.row["host"] = host
+        if not options.steps:  # or a failure's row might tell what a step would have removed
+            self._note(resolution.metadata)
         yield "convert"
-        document = stages.convert(article, resolution, options)
+        document = stages.edit(article, resolution, options)
+        if options.steps:
+            yield "step"
+        document = stages.finish(article, document, options)
+        if options.steps:
+            self._note(document.metadata)
         yield "write"
         self._result, self.data = prepare_write(document, self.row, job, self._settings)
+
+    def _note(self, metadata: Metadata) -> None:
+        host = self.row["host"]  # by which rules find it, though --curate may unwrap the address
+        self.row |= columns.of_metadata(metadata)
+        self.row["host"] = host
 
 
 def prepare_write(

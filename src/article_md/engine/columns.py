@@ -64,7 +64,8 @@ def basis_of(rules: Rules, settings: JobSettings) -> str:
         options.extractor or rules.extractor,
     )
     code = settings.shared_columns["converter_version"]
-    return sha256(repr((code, chosen, rules.drop)).encode()).hexdigest()[:8]
+    steps = [(step.function, step.digest) for step in settings.options.steps]
+    return sha256(repr((code, chosen, rules.drop, *steps)).encode()).hexdigest()[:8]
 
 
 def of_metadata(metadata: Metadata) -> WrittenRow:

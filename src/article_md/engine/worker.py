@@ -66,6 +66,7 @@ def rehearse(path: str, options: LoadedOptions) -> None:
 def serve() -> None:
     connection = Connection(int(sys.argv[1]))
     worker = Worker(connection, WorkerStatus(int(sys.argv[2])))
+    sys.stdout = sys.stderr  # what a user's step prints must not get into `run --json`
     import_module("article_md.body.choose")  # now, while the run is still being planned
     gc.freeze()  # so that collections skip everything imported
     gc.set_threshold(100_000)  # most of a file's objects are freed before then, by their counts

@@ -25,6 +25,7 @@ ERRORS = {
     "write_error": "The document cannot be written.",
     "timeout": "The conversion took too long.",
     "worker_died": "The file killed a worker on every try.",
+    "step_failed": "Your own step failed on the article.",
     "template_error": "The template failed on the article.",
     "internal_error": "article-md met a fault of its own.",
 }

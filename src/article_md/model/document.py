@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 from warnings import warn
@@ -32,10 +33,13 @@ class Layout:
 
     def __init__(self, lay_out: Callable[[Content], str], content: Content) -> None:
         self.lay_out = lay_out
-        self.markdown = lay_out(content)
         # Copies, which a later change to the document's lists does not reach.
         metadata = _changed(content.metadata, copy)
         self.content = content._replace(metadata=metadata, fields=dict(content.fields))
+
+    @cached_property
+    def markdown(self) -> str:
+        return self.lay_out(self.content)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +55,7 @@ class _DocumentFields:
     approved: bool
     layout: Layout = field(compare=False, repr=False)
     own_markdown: str | None = None
+    steps: tuple[tuple[str, list[str]], ...] = ()  # each one's name, and what it changed
 
 
 class Document(_DocumentFields):
@@ -63,17 +68,18 @@ class Document(_DocumentFields):
         super().__init__(**values)
 
     @property
-    def markdown(self) -> str:
+    def content(self) -> Content:
         body = self.body.converted.markdown
-        content = Content(
+        return Content(
             self.metadata, body, self.article_id, self.crawled_at, self.fields, self.verdict
         )
+
+    @property
+    def markdown(self) -> str:
+        content = self.content
         if content == self.layout.content:
             return self.layout.markdown if self.own_markdown is None else self.own_markdown
-        # A value from the user has met no cleaner, and a line end in it would break the layout.
-        current = self.layout.lay_out(
-            content._replace(metadata=_changed(self.metadata, _on_one_line))
-        )
+        current = self.layout.lay_out(content._replace(metadata=on_one_line(self.metadata)))
         if self.own_markdown is None:
             return current
         if current not in self.own_markdown:
@@ -83,6 +89,11 @@ class Document(_DocumentFields):
     @property
     def verdict(self) -> Literal["ready", "review"]:
         return verdict_of(self.warnings, self.approved)
+
+
+def on_one_line(metadata: Metadata) -> Metadata:
+    """A value from the user has met no cleaner, and a line end in it would break the layout."""
+    return _changed(metadata, _on_one_line)
 
 
 def _changed(metadata: Metadata, change: Callable[[Any], Any]) -> Metadata:

@@ -36,6 +36,7 @@ FAILURES = {
     "output_taken": "That file stays. Rename the input, move the file away, or use --overwrite.",
     "timeout": "Run again with --only-failed and a larger --file-timeout.",
     "worker_died": "Check the machine's memory, then run again with --only-failed.",
+    "step_failed": "Change the step so that it allows for such an article.",
     "template_error": "Change the template so that it allows for such an article.",
     "internal_error": "Report this as a bug, with the file.",
 }

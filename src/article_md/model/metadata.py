@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Metadata:
     """An article's resolved fields. `sources` names the input key that supplied each."""
 

@@ -1,11 +1,13 @@
 """The choices that change an article's Markdown."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple, get_args
 from urllib.parse import quote
 
+from article_md.model.draft import Step
 from article_md.model.errors import BadFileError
 from article_md.model.rules import SiteRules
 
@@ -36,6 +38,7 @@ class Options:
         template: `standard`, `english`, `body`, or the path of a Jinja file.
         site_rules: The path of a TOML file with a table of rules for each host or article.
         keep_field: Top-level keys of the input to carry into the document's `fields`.
+        step: Functions of your own that change each `Draft`, as `FILE.py:NAME` or `MODULE:NAME`.
     """
 
     extractor: Extractor | None = None
@@ -46,12 +49,14 @@ class Options:
     template: str | os.PathLike[str] = "standard"
     site_rules: str | os.PathLike[str] | None = None
     keep_field: tuple[str, ...] = ()
+    step: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.extractor not in (None, *EXTRACTORS):
             raise ValueError(f"extractor must be one of {', '.join(EXTRACTORS)}")
-        if isinstance(self.keep_field, str):
-            raise ValueError(f"keep_field must be a list of names, such as [{self.keep_field!r}]")
+        for name in ("keep_field", "step"):
+            if isinstance(value := getattr(self, name), str):
+                raise ValueError(f"{name} must be a list of names, such as [{value!r}]")
 
     @property
     def tidies(self) -> bool:
@@ -62,7 +67,8 @@ class Options:
         return self.fallback_extractor or self.curate
 
     def __str__(self) -> str:
-        return _spelt(self, built_in_template(self.template) or os.fspath(self.template))
+        template = built_in_template(self.template) or os.fspath(self.template)
+        return _spelt(self, template, self.step or ())
 
 
 class OptionFile(NamedTuple):
@@ -79,25 +85,31 @@ class LoadedOptions:
     """Options, with what their files held. Not a dataclass, which Prefect would walk."""
 
     def __init__(
-        self, options: Options, template: str | OptionFile, rules: SiteRules | None
+        self,
+        options: Options,
+        template: str | OptionFile,
+        rules: SiteRules | None,
+        steps: Sequence[Step] = (),
     ) -> None:
         self.options = options
         self.template = template  # a built-in one's name, or a file
         self.rules = rules
+        self.steps = steps
 
     def __str__(self) -> str:
-        """What a rerun compares: the options, with a template's digest in place of its path."""
-        if isinstance(self.template, str):
-            return str(self.options)
-        digest = sha256(self.template.text.strip("\n").encode()).hexdigest()
-        return _spelt(self.options, digest[:16])
+        """What a rerun compares: the options, with each file's digest in place of its path."""
+        template = self.template
+        if not isinstance(template, str):
+            template = sha256(template.text.strip("\n").encode()).hexdigest()[:16]
+        return _spelt(self.options, template, [f"{s.digest}:{s.function}" for s in self.steps])
 
 
-def _spelt(options: Options, template: str) -> str:
+def _spelt(options: Options, template: str, steps: Sequence[str]) -> str:
     """The options that are set, but for the site rules, which are compared article by article."""
     values: dict[str, Any] = {field.name: getattr(options, field.name) for field in fields(options)}
     values["template"] = None if template == "standard" else template
     values["keep_field"] = "+".join(sorted(set(map(quote, options.keep_field or ()))))
+    values["step"] = "+".join(steps)
     del values["site_rules"]
     chosen = sorted((name, value) for name, value in values.items() if value)
     return ",".join(name if value is True else f"{name}={value}" for name, value in chosen)

@@ -1,4 +1,4 @@
-"""Reading and checking the files that options name: a template, and site rules."""
+"""Reading and checking the files that options name: a template, site rules and steps."""
 
 import os
 
@@ -13,6 +13,7 @@ from article_md.model.options import (
 )
 from article_md.model.rules import SiteRules
 from article_md.model.text import normalise_lines
+from article_md.options.steps import load_step
 
 _MAX_BYTES = 64 * 2**20
 
@@ -23,7 +24,7 @@ def load_options(options: Options | LoadedOptions) -> LoadedOptions:
         return options
     template = built_in_template(options.template) or _load_template(options.template)
     rules = _load_rules(options.site_rules) if options.site_rules else None
-    return LoadedOptions(options, template, rules)
+    return LoadedOptions(options, template, rules, list(map(load_step, options.step or ())))
 
 
 # These two import late, so that a plain conversion loads neither Jinja nor the rules' reader.

@@ -106,7 +106,7 @@ class Article:
         options = self.reading.options
         if extractor:
             chosen = replace(options.options, extractor=cast(Extractor, extractor))
-            options = LoadedOptions(chosen, options.template, options.rules)
+            options = LoadedOptions(chosen, options.template, options.rules, options.steps)
         return converted(self._loaded, options) if self._loaded else None
 
     def dates(self) -> dict[str, str]:

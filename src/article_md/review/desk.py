@@ -22,6 +22,7 @@ _NO_RULES_FILE = (
     "Decisions are saved in a rules file, and the settings name none. "
     f'Add this line to {DEFAULT_FILE}, and start again: site_rules = "rules.toml"'
 )
+_NAME_THE_STEP = f"Name it as `step` in {DEFAULT_FILE}."
 
 
 class Reading(NamedTuple):
@@ -48,6 +49,11 @@ class Desk:
         options = head.options | files if head.last_whole_run else given
         if "site_rules" not in options:
             raise RunError(_NO_RULES_FILE)
+        if lacking := [
+            step for step in options.get("step", ()) if step not in given.get("step", ())
+        ]:
+            raise RunError(f"The archive was made with the step {lacking[0]}. {_NAME_THE_STEP}")
+        options = options | {"step": settings.get("step", ())}  # only the settings may name code
         self.rules_path = storage.place(options["site_rules"])
         place = storage.at(self.rules_path)
         if "site_rules" not in head.options and not place.is_readable_file(self.rules_path):

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Any, Literal, get_args, get_origin
 
 from article_md import storage
+from article_md.model.draft import names_a_file
 from article_md.model.errors import BadFileError, RunError
 from article_md.model.options import built_in_template
 from article_md.options import read_option_file
@@ -52,11 +53,18 @@ def read_config(path: str) -> dict[str, Any]:
 
 def placed(settings: Mapping[str, Any], folder: str | None = None) -> dict[str, Any]:
     """The settings with absolute paths. Relative ones start at `folder`, or else here."""
-    return dict(settings) | {
-        key: storage.place(storage.absolute(value.strip(), folder))
+
+    def place(path: str) -> str:
+        return storage.place(storage.absolute(path.strip(), folder))
+
+    found: dict[str, Any] = {
+        key: place(value)
         for key, value in settings.items()
         if key in _PLACES and value and not (key == "template" and built_in_template(value))
     }
+    if steps := settings.get("step"):
+        found["step"] = [place(step) if names_a_file(step) else step for step in steps]
+    return dict(settings) | found
 
 
 def is_same(one: object, other: object) -> bool:

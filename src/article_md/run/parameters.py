@@ -98,6 +98,14 @@ class RunParameters:
         str | None,
         About("A TOML file with a table of rules for each host or article.", Group.CONTENT, "FILE"),
     ] = None
+    step: Annotated[
+        Sequence[str],
+        About(
+            "Functions of your own that change each article before its template, in order.",
+            Group.CONTENT,
+            "FILE.py:FUNCTION",
+        ),
+    ] = ()
     template: Annotated[
         str,
         About(
@@ -177,7 +185,7 @@ class RunParameters:
     task_mode: Annotated[
         TaskMode,
         About(
-            "per-file shows each file's five stages, and auto does so for up to 50 files.",
+            "per-file shows each file's stages, and auto does so for up to 50 files.",
             Group.WORK,
         ),
     ] = "auto"
@@ -197,7 +205,8 @@ class RunParameters:
             name: value.strip() if isinstance(value, str) else value
             for name, value in values.items()
         }
-        typed["keep_field"] = tuple(filter(None, map(str.strip, typed.get("keep_field") or ())))
+        for name in ("keep_field", "step"):
+            typed[name] = tuple(filter(None, map(str.strip, typed.get(name) or ())))
         return cls(**typed)
 
     def check(self) -> None:

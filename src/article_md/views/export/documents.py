@@ -21,7 +21,8 @@ from article_md.options import load_options
 
 _RULE = b"\n\n---\n\n"
 _LAYOUT_OPTIONS = {"template", "front_matter", "keep_field"}
-_BODY_OPTIONS = {option.name for option in fields(Options)} - _LAYOUT_OPTIONS
+# What is stored never names code to run.
+_BODY_OPTIONS = {option.name for option in fields(Options)} - _LAYOUT_OPTIONS - {"step"}
 BODY_COLUMNS = [
     *("input_path", "output_name", "output_sha256", "edited_sha256", "options"),
     *("body_sha256", "body_start", "body_bytes", *METADATA_COLUMNS),
