@@ -18,7 +18,7 @@ from article_md.model.text import title_key
 Fate = Literal["dismissed", "same", "doubtful", "another_article", "cut", "differs", "live"]
 Order = tuple[datetime, datetime, int, int]
 
-_UNSOUND = {"short_body", "doubtful_body"}
+_UNSOUND = {"short_body", "doubtful_body", "truncated", "not_an_article"}
 _SHORTER_BY_SHARE, _SHORTER_BY_WORDS = 0.2, 50
 # Thousands of stories may share a home page's address and its footer.
 _MOST_COMPARED_PER_HASH = 20

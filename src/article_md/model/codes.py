@@ -36,6 +36,8 @@ FROM_OTHER_CRAWLS = {
 # A person should look at a document that has one of these.
 DOUBTS = {
     "doubtful_body": "The body may lack part of the article, or hold something else.",
+    "truncated": "The body stops before the article does, as at a paywall or a pager.",
+    "not_an_article": "The page seems to be a home, section, search or tag page.",
     "short_body": "The body is under a quarter of the longest extraction.",
     "text_lost": "The rendered body lacks some of the source's words.",
     "plain_conversion": "The normal conversion did not hold, so the body has less formatting.",

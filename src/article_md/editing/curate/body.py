@@ -7,8 +7,10 @@ from article_md.body.rules import Page
 from article_md.editing.curate.assemble import Assembly, assemble
 from article_md.editing.curate.confidence import weigh
 from article_md.editing.curate.decide import decide
+from article_md.editing.curate.listing import why_not_an_article
 from article_md.editing.curate.prepare import prepare
 from article_md.editing.curate.reasons import Reason
+from article_md.editing.curate.truncation import why_truncated
 from article_md.editing.tidy.links import untrack_links
 from article_md.model.article import Article
 from article_md.model.body import Body
@@ -30,7 +32,10 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
         for one in context.candidates:
             one.dropped = None if one.source is base else Reason.UNCONFIRMED
     converted, changes, passed_over = assembly
-    confidence = weigh(context)
+    faults = {"not_an_article": why_not_an_article(context)}
+    if not faults["not_an_article"]:  # a listing has pagers and "read more" links of its own
+        faults["truncated"] = why_truncated(context)
+    confidence = weigh(context, filter(None, faults.values()))
 
     added = sum(change.added for change in changes)
     tidied = sum(bool(one.warning) for one in context.candidates if one.source is base)
@@ -44,6 +49,7 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
         "curate_blocks_dropped": len(changes) > added + tidied,
         "curate_blocks_added": added > 0,
         "doubtful_body": confidence.is_low,
+        **faults,
     }
     body = Body(
         base.name,

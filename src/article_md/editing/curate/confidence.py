@@ -9,14 +9,12 @@ from article_md.editing.curate.align import Candidate
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.logistic import Features, chance
 
-_LOW = 0.7  # about 6% of sound bodies fall under it
+_LOW = 0.6  # about 6% of sound bodies fall under it, those with a plain fault included
 _HIGH = 0.85  # from here on, no reasons are given
 _ALARMING = 0.3  # the most that a body with a plain sign of a fault can have
 _NOTABLE = 0.5  # what a figure must take from the log-odds to be given as a reason
-_LEAD = 600  # characters
 _OFF_TOPIC = 0.15
-_TEASER = 1000  # bytes of letters, or about 200 words
-_STUB = 80
+_STUB = 80  # bytes of letters
 _CUSHION = 600  # added to each size, so that one caption or table does not damn a short article
 
 # What each figure says when it is high.
@@ -24,13 +22,12 @@ _DOUBTS = {
     "unlike_any": "it differs much from each of the extractions",
     "disputed_ends": "the extractions disagree on where it starts or ends",
     "rivals": "an extractor found another text on the page",
-    "alone": "no other extraction confirms it",
     "short_lines": "much of it is short lines, not prose",
     "tables": "much of it is tables or code, which extractors often garble",
     "captions": "much of it is captions",
     "repeats": "some of its lines come again",
     "cues": "it speaks of subscriptions, newsletters or consent",
-    "off_topic": "its opening has few of the headline's words",
+    "dropped": "much was dropped that several extractions have",
 }
 
 
@@ -43,9 +40,9 @@ class Confidence(NamedTuple):
         return self.value < _LOW
 
 
-def weigh(context: Context) -> Confidence:
+def weigh(context: Context, known_faults: Iterable[str] = ()) -> Confidence:
     features = body_features(context)
-    value, faults = chance(features, weights.BODY), list(_plain_faults(context))
+    value, faults = chance(features, weights.BODY), [*known_faults, *_plain_faults(context)]
     costs = {name: -weights.BODY[name] * figure for name, figure in features.items()}
     worst = sorted(costs, key=costs.__getitem__, reverse=True)[:3]
     notable = [name for name in worst if costs[name] > _NOTABLE] or worst[:1]
@@ -63,18 +60,17 @@ def body_features(context: Context) -> Features:
         return sum(one.size for one in blocks) / size
 
     ends = (*texts[: context.first], *texts[context.last + 1 :])
-    lead = " ".join(one.block.text for one in kept[:20])[:_LEAD]
+    dropped = sum(one.size for one in context.candidates if one.dropped and one.votes)
     return {
         "unlike_any": sqrt(min(abs(log((one.size + _CUSHION) / size)) for one in story.members)),
         "disputed_ends": sqrt(share(one for one in ends if not one.dropped)),
         "rivals": len(story.rivals),
-        "alone": not story.others,
         "short_lines": sqrt(share(one for one in kept if not one.is_prose)),
         "tables": share(one for one in kept if one.block.kind in ("table", "code")),
         "captions": share(one for one in kept if one.is_caption),
         "repeats": sqrt(1 - len({one.key for one in kept}) / len(kept)) if kept else 0,
         "cues": sqrt(share(one for one in kept[-3:] if wording.cues(one.block.words))),
-        "off_topic": 1 - sqrt(context.topic.share_in(lead)),
+        "dropped": sqrt(dropped / (dropped + size)),
     }
 
 
@@ -83,7 +79,7 @@ def _kept(context: Context) -> list[Candidate]:
 
 
 def _plain_faults(context: Context) -> Iterator[str]:
-    """Signs of an error page or a teaser. The answers have too few of them for a fit."""
+    """Signs of an error page. The answers have too few of them for a fit."""
     kept = _kept(context)
     text, size = "\n".join(one.block.text for one in kept), sum(one.size for one in kept)
     if context.topic.is_notice(text):
@@ -92,8 +88,3 @@ def _plain_faults(context: Context) -> Iterator[str]:
         yield "it has almost none of the headline's words"
     if size < (_STUB / 2 if wording.ends_sentence(text) else _STUB):
         yield "it is hardly a sentence"
-    elif size < _TEASER and text.rstrip("])").endswith(("…", "...")):
-        yield "it is short, and breaks off"
-    ending = context.texts[context.last :]
-    if size < 2 * _TEASER and any(wording.is_paywall_line(one.block) for one in ending):
-        yield "it is short, and the page says that the rest is for subscribers"

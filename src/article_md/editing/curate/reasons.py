@@ -14,6 +14,7 @@ class Reason(StrEnum):
     COMMENTS = "it opens the comments, tags or author's box"
     NEXT_STORY = "the headline of another story"
     PAST_END = "it follows the comments or another story's headline"
+    PAGER = "the page numbers of a story in several pages"
     REPEAT = "a repeat"
     # The fitted model's verdicts.
     BEFORE = "it comes before the article starts, and not every extraction has it"

@@ -27,15 +27,14 @@ BLOCK = {
 }
 
 BODY = {
-    "bias": 4.361,
-    "unlike_any": -7.824,
-    "disputed_ends": -1.694,
-    "rivals": -2.044,
-    "alone": -0.421,
-    "short_lines": -2.664,
-    "tables": -4.955,
-    "captions": -17.276,
-    "repeats": -1.704,
-    "cues": -2.643,
-    "off_topic": -0.52,
+    "bias": 4.298,
+    "unlike_any": -7.432,
+    "disputed_ends": -1.753,
+    "rivals": -2.164,
+    "short_lines": -2.555,
+    "tables": -4.956,
+    "captions": -17.568,
+    "repeats": -1.83,
+    "cues": -2.688,
+    "dropped": -1.393,
 }
