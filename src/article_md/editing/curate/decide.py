@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from article_md.editing.curate import dependents, dropping, keeping, weights
+from article_md.editing.curate import dependents, dropping, keeping, truncation, weights
 from article_md.editing.curate.align import Candidate
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.features import block_features
@@ -13,6 +13,7 @@ from article_md.editing.curate.reasons import Reason
 RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
     (keeping.is_running_text, None),
     (dropping.is_past_end, Reason.PAST_END),
+    (truncation.is_pager, Reason.PAGER),
     (keeping.is_note, None),
     (keeping.is_footnote, None),
     (keeping.is_in_series, None),
