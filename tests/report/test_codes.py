@@ -10,7 +10,7 @@ from article_md.model.errors import REMEDIES
 from support.articles import ROOT
 
 CODE = re.compile(r"[a-z]+(_[a-z]+)+")
-FAMILY = re.compile(r"(tidy|curate|doubtful)_\w+|\w+_changed")
+FAMILY = re.compile(r"(tidy|curate|doubtful)_\w+|\w+_changed|truncated|not_an_article")
 
 
 def warnings_in(source):

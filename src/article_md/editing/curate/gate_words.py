@@ -8,8 +8,8 @@ from article_md.editing.folding import phrase_set
 def _stems(lines: str) -> re.Pattern[str]:
     """Four Latin letters or fewer are a word, and more start one. Other scripts stand anywhere."""
     stems = sorted(phrase_set(lines))
-    latin = (f" {stem}" if len(stem) > 4 else rf" {stem}\b" for stem in stems if stem.isascii())
-    return re.compile("|".join([*latin, *(stem for stem in stems if not stem.isascii())]))
+    latin = "|".join(stem if len(stem) > 4 else rf"{stem}\b" for stem in stems if stem.isascii())
+    return re.compile("|".join([f" (?:{latin})", *(one for one in stems if not one.isascii())]))
 
 
 SUBSCRIBING = _stems("""
