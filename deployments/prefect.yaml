@@ -54,6 +54,7 @@ definitions:
       template: "{{ settings.all.template }}"
       site_rules: "{{ settings.all.site_rules }}"
       min_files: "{{ settings.all.min_files }}"
+      min_new: "{{ settings.all.min_new }}"
       overwrite: "{{ settings.all.overwrite }}"
       keep_field: "{{ settings.all.keep_field }}"
       step: "{{ settings.all.step }}"

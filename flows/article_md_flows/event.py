@@ -57,6 +57,7 @@ def announce(
             "url": url and storage.without_credentials(url),
             "run_id": run_id,
             "errors": dict(summary.errors.most_common()) if summary else {},
+            "worse_sites": summary.run.get("worse_sites", {}) if summary else {},
             "report_dir": storable(summary.report_dir) if summary else None,
         },
     )

@@ -18,7 +18,7 @@ from article_md.model.text import title_key
 Fate = Literal["dismissed", "same", "doubtful", "another_article", "cut", "differs", "live"]
 Order = tuple[datetime, datetime, int, int]
 
-_UNSOUND = {"short_body", "doubtful_body", "truncated", "not_an_article"}
+UNSOUND = {"short_body", "doubtful_body", "truncated", "not_an_article"}
 _SHORTER_BY_SHARE, _SHORTER_BY_WORDS = 0.2, 50
 # Thousands of stories may share a home page's address and its footer.
 _MOST_COMPARED_PER_HASH = 20
@@ -136,7 +136,7 @@ def as_decided(crawl: Crawl, rules: Rules) -> Crawl:
 def facts_of(row: Row) -> Row:
     """What the rule asks of a crawl's warnings and title, in a form that tells nothing of them."""
     return {
-        "is_sound": _UNSOUND.isdisjoint(row["warnings"] or ()),
+        "is_sound": UNSOUND.isdisjoint(row["warnings"] or ()),
         "headline": crc32(title_key(row["title"] or "").encode(errors="replace")),
     }
 

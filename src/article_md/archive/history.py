@@ -20,6 +20,7 @@ _MOST_UNINDEXED = 20
 _RUNS_SUGGESTED = 3
 _MOST_ROWS = 10_000  # at a time, though a stopped run writes far larger parts
 
+_MAPS = ("library_versions", "errors", "warnings", "worse_sites")
 _IS_REVIEW = pc.field("is_review").is_valid()
 # An editor's day makes hundreds of small runs, which would bury the nights.
 IS_IN_TREND = ~pc.field("dry_run") & ~_IS_REVIEW
@@ -199,6 +200,6 @@ def seconds_of(run: RunRow) -> float | None:
 
 def _without_gaps(row: dict[str, Any]) -> RunRow:
     counts = {status: row[status] or 0 for status in STATUSES}
-    maps = {name: dict(row[name] or ()) for name in ("library_versions", "errors", "warnings")}
+    maps = {name: dict(row[name] or ()) for name in _MAPS}
     others = {"dry_run": bool(row["dry_run"]), "state": row["state"] or "Finished"}
     return cast(RunRow, row | counts | maps | others)

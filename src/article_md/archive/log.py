@@ -7,6 +7,7 @@ other. For the same reason the head is stored in both.
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -40,6 +41,8 @@ class Head(msgspec.Struct):
     is_unfinished: bool = False  # whether a stopped run has left entries since then
     elected: int | None = None  # the crawls of runs up to this sequence have met their rivals
     decisions: dict[str, str] = {}  # the rules' word on versions that was in force then
+    worse_sites: list[str] = []  # as of the last whole run
+    news: list[datetime] = []  # when runs found new inputs, on the last few days that they did
     cleared: list[str] = []  # the takedowns of which the report folder no longer tells
 
     revision: int = 0  # counts the times that it was saved

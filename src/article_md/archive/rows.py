@@ -155,6 +155,8 @@ class RunRow(TypedDict, total=False):
     failing: Annotated[int, "Inputs in the archive that were rejected or failed when it ended"]
     alert: Annotated[bool, "True when something went wrong that is new, and it was no dry run"]
     copied_from: Annotated[str, "Format 3 only: the original's archive_id, for a copied folder"]
+    new_inputs: Annotated[int, "Inputs that are new, or whose content has changed"]
+    worse_sites: Annotated[dict[str, str], "In a whole run, how each site has lately got worse"]
     is_review: Annotated[bool, "True if `review` made it, to apply a decision; else null"]
 
 
@@ -274,6 +276,10 @@ class PastRow(TypedDict, total=False):
     last_modified_at: Annotated[datetime, "As in the catalog"]
     first_seen_sequence: Annotated[int, "As in the catalog"]
     first_seen_line: Annotated[int, "As in the catalog"]
+    # What watching a site asks of a version whose input was rewritten.
+    host: Annotated[str, "As in the catalog"]
+    has_authors: Annotated[bool, "Whether it names an author"]
+    has_date: Annotated[bool, "Whether it has a publication date"]
 
 
 class FolderRow(TypedDict, total=False):

@@ -102,7 +102,11 @@ def erase(
 
 
 def _note_of(key: str, version: Row) -> Row:
-    return {name: version.get(name) for name in _NOTED} | facts_of(version) | {"key": key}
+    note = {name: version.get(name) for name in _NOTED} | facts_of(version) | {"key": key}
+    if version["reason"] == "replaced":  # no entry tells of it any more, and sites are watched
+        note["host"], note["has_date"] = version.get("host"), bool(version.get("published_date"))
+        note["has_authors"] = bool(version.get("authors"))
+    return note
 
 
 def _says_more(version: Row, note: Row | None) -> bool:

@@ -20,6 +20,7 @@ from article_md.run.config import placed
 from article_md.run.parameters import RunParameters
 from article_md.run.report import RunReport
 from article_md.run.state import Run
+from article_md.run.watch import note_news, watch_the_crawl
 
 _FEWEST_FOR_A_BROKEN_NIGHT = 5
 
@@ -78,6 +79,8 @@ def _close(run: Run, fault: str) -> Ending:
     row["added"] = catalog.entries.count(pc.field("added_sequence") > catalog.head.sequence)
     known = catalog.entries.count(pc.field("status") != GONE)
     _note_in_head(run)
+    is_whole = not is_partial(asdict(run.parameters)) and not run.stop.requested
+    has_gone_wrong = is_whole and watch_the_crawl(run)
     catalog.commit()
     run.archive.update_marker()
     # A run over a small part of the archive leaves these walks to the next whole one.
@@ -85,14 +88,27 @@ def _close(run: Run, fault: str) -> Ending:
         storage.clear_abandoned(report.store.folder)
         if not run.output.was_swept:
             storage.clear_abandoned(run.archive.output_dir)
-    if fault:
+    if fault := fault or (_too_few_new(run) if is_whole else ""):
         return Ending("Failed", fault, True)
-    return ending_of(row, report.tally["tried"], known, run.parameters)
+    ending = ending_of(row, report.tally["tried"], known, run.parameters)
+    return ending._replace(is_news=ending.is_news or has_gone_wrong)
+
+
+def _too_few_new(run: Run) -> str:
+    found, wanted = run.report.row["new_inputs"], run.parameters.min_new or 0
+    if found >= wanted:
+        return ""
+    return (
+        f"Too few inputs are new or changed: {found:,}, where --min-new is {wanted:,}. "
+        "Check that the crawler is running."
+    )
 
 
 def _note_in_head(run: Run) -> None:
     head, row, parameters = run.catalog.head, run.report.row, run.parameters
     head.sequence = head.runs[row["run_id"]] = row["sequence"]
+    if row["new_inputs"]:
+        note_news(head, row["started_at"])
     if row["files"] < len(run.selected):
         head.is_unfinished = True
         return

@@ -159,6 +159,10 @@ class RunParameters:
             "Fail, and prune nothing, if the manifest has fewer entries.", Group.FAILURES, "N", 0
         ),
     ] = None
+    min_new: Annotated[
+        int | None,
+        About("Fail a whole run if fewer inputs are new or changed.", Group.FAILURES, "N", 0),
+    ] = None
     max_failure_rate: Annotated[
         float, About("The run fails when more than this share fails.", Group.FAILURES, "RATE", 0, 1)
     ] = 0.1

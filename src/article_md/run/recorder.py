@@ -63,6 +63,9 @@ class Recorder:
         self._report.summary.still_published += sum(
             after["status"] in FAILING and bool(after["output_sha256"]) for *_, after in ended
         )
+        self._report.tally["new_inputs"] += sum(
+            after["modified_at"] != (before and before["modified_at"]) for _, before, after in ended
+        )
         outcomes.record(self._catalog, ended, self._report.row)
         settling.discard(self._catalog, needless)
         release_memory()

@@ -48,7 +48,7 @@ class RunReport:
         self.shared_columns = cast(WrittenRow, {n: v for n, v in self.row.items() if n in names})
         self.shared_columns["options"] = str(parameters.options)
         self.parts = Parts(self.store, self.summary, parameters.report_rows == "changed")
-        self.tally = Counter[str]()  # the entries that were `tried`, and are `newly_failing`
+        self.tally = Counter[str]()  # of entries: `tried`, `newly_failing` and `new_inputs`
         self._entries: Entries | None = None
         self._selected: Sequence[int] = ()
         self._has_row = bytearray()  # by manifest line
@@ -59,6 +59,9 @@ class RunReport:
     def warn(self, text: str | None) -> None:
         if text and text not in self._warnings:
             self._warnings.append(text)
+
+    def warn_first(self, texts: list[str]) -> None:
+        self._warnings[:0] = texts
 
     def show_waiting(self) -> None:
         if not self._has_waited:
@@ -110,6 +113,7 @@ class RunReport:
         row |= {"files": counts.total(), "removed": summary.removed.total()}
         row |= {"errors": dict(summary.errors), "warnings": dict(summary.warnings)}
         row["newly_failing"] = self.tally["newly_failing"]
+        row["new_inputs"] = self.tally["new_inputs"]
         row.setdefault("added", 0)
 
     def conclude(self, state: str, reason: str, is_news: bool) -> None:

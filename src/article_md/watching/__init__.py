@@ -1,0 +1,1 @@
+"""Watching the crawl: how each site's newest crawls compare with its earlier ones."""
