@@ -29,7 +29,6 @@ FLOW_KILLS = 8  # the other runs are --no-prefect, which starts sooner
 PLAIN_SECONDS, FLOW_SECONDS = 0.25, 1.0  # of CPU, which a run about takes
 STEPS, KILLED_NIGHTS = 4, 12  # for each archive, and for each step
 MOST_WORKER_KILLS = 2  # in one run, so that --retries always saves the file
-MOST_POSSIBLE = 100  # archives that the model keeps in mind, before a whole run must decide
 
 
 class Soak(ExitStack):
@@ -137,8 +136,6 @@ class SoakedMachine(machine.Machine):
         """Some nights on which the run is killed come first."""
         super().begin_step(seed)
         for _ in range(KILLED_NIGHTS):
-            if len(self.nights.possible) > MOST_POSSIBLE:
-                self.nights.run(**self.flags())
             self.nights.killed_run(self.flags())
             self.day(3)
 

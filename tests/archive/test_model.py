@@ -84,7 +84,7 @@ def test_an_article_is_not_superseded_for_the_one_that_had_its_name(nights):
     nights.options["newest_per_url"] = True
     nights.set_rule("school", exclude=True)
     nights.crawl("a", "school")
-    nights.crawl("c", "bridge", day=1)
+    nights.crawl("c", "bridge", revision=1, day=1)
     nights.run()
     nights.set_rule("school", exclude=False)
     nights.run()
@@ -172,9 +172,9 @@ def test_a_retitled_document_outlives_the_copy_that_gave_it(nights):
     nights.run()
     nights.set_rule("bridge", retitle=True)
     nights.run()
-    nights.delete_input("c")
+    nights.delete_input("a")
     nights.run(prune=True)
-    assert list(nights.files().keys() - {"b"}) == ["c"]
+    assert list(nights.files().keys() - {"b"}) == ["a"]
 
 
 def test_a_takedown_finds_an_amp_document_that_restored_reports_lack(nights):

@@ -83,7 +83,7 @@ def test_counts_agree_with_the_model_after_edits_stops_and_kills(tmp_path, visit
 
     def check_page():
         page = visit(write_page(nights.home))
-        [entries] = nights.possible
+        entries = nights.entries()
         failing = sum(entries[name].outcome in REJECTIONS | FAILURES for name in nights.crawls)
         documents = sum(bool(entry.document) for entry in entries.values())
         assert numbers(page, "#now b")[::2] == [failing, documents]

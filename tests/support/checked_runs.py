@@ -1,11 +1,11 @@
 """Runs on a real archive, each checked against the model and against the archive's promises.
 
-Not all that a stopped run has recorded can be seen from outside. So the model is a list of
-`possible` archives, which what is seen narrows down, and a check fails when none is left.
+Not all that a stopped run has recorded can be seen from outside. So the model has some `possible`
+entries for each name, which what is seen narrows down, and a check fails when none is left.
 """
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from hashlib import sha256
 from pathlib import Path
 from pprint import pformat
@@ -13,7 +13,7 @@ from pprint import pformat
 from article_md.model.errors import RunError
 from support import model
 from support.consumer import Consumer
-from support.crawls import RULE, address_of, with_lf, words_of
+from support.crawls import RULE, address_of, document_of, version_of, with_lf, words_of
 from support.ledger import Ledger, Seen
 from support.model import Entry
 from support.places import OnDisk
@@ -40,7 +40,10 @@ class CheckedRuns:
         self.options = options  # that every run is given
         self.lasting = {MARKER: set(), REPORTS: set()}  # those that each is sure to demand
         self.crawls, self.titles, self.excluded = {}, {}, set()
-        self.possible = [dict.fromkeys(NAMES, Entry())]
+        self.dismissed = {}  # a crawl, by its page
+        self.latest, self.steered = {}, set()  # as in `model.Run`
+        self.documents = defaultdict(set)  # by digest, all that any run may have made
+        self.possible = {name: {Entry()} for name in NAMES}
         self.catalog = {}  # as the last run left it
         self.recorded_output = None  # the address that the records are sure to know
         self.is_settled = False  # the last run ended, and the records were not harmed since
@@ -68,14 +71,23 @@ class CheckedRuns:
     def start(self, only, flags, *how):
         self.story.append(f"run: {only=} {self.options | flags}")
         self._before = Seen(self.files(), self.versions(), self.catalog)
+        template = (self.options | flags).get("template") or "standard"
+        for crawl in self.crawls.values():
+            made = document_of(crawl, self.titles.get(crawl.page, crawl.title), template)
+            self.documents[_digest(made.content)].add(made)
+            self.steered |= {crawl.page} if flags.get("overwrite") else set()
         time.sleep(_CLOCK_TICK)
         return self.launchers[0].start(self.parameters(only, flags), *how, env=self.place.env)
 
     def parameters(self, only, flags):
-        tables = [(page, f'title = "{title}"') for page, title in self.titles.items()]
-        tables += [(page, "exclude = true") for page in sorted(self.excluded)]
+        lines = [(page, f'title = "{title}"') for page, title in self.titles.items()]
+        lines += [(page, "exclude = true") for page in sorted(self.excluded)]
+        lines += [(page, f'dismissed = ["{version_of(c)}"]') for page, c in self.dismissed.items()]
+        tables = {}
+        for page, line in lines:
+            tables[page] = tables.get(page, f'["{address_of(page)}"]\n') + f"{line}\n"
         rules = self.top / "rules.toml"
-        rules.write_text("".join(f'["{address_of(page)}"]\n{line}\n' for page, line in tables))
+        rules.write_text("".join(tables.values()))
         parameters = {
             "manifest": self.place.address(self.inputs),
             "output_dir": self.place.address(self.output),
@@ -105,32 +117,25 @@ class CheckedRuns:
             self.check_untouched()  # the first run got nowhere
             return
         seen = self._look(records, live)
-        asked, documents = self._asked(only, flags), _documents_in(seen.catalog)
+        asked = self._asked(only, flags, seen, False)
         self._check_texts(asked, seen, False, pending=records.pending_versions())
-
-        def fits(name, entry):
-            has_its_document = _document_of(entry)[:2] == documents.get(name, ())[:2]
-            return has_its_document and entry.file == seen.files.get(name)
-
-        left = [new for old in self.possible for new in model.after_stop(asked, old, fits)]
-        ends = {name: file[-40:] for name, file in seen.files.items()}
-        self.check(left, "no stop leaves these files and documents", (ends, documents))
-        self.may_be(left)
+        self._follow(model.after_stop, asked, seen)
 
     def check_finished(self, row, only, flags):
         self.is_settled, self.damaged = True, None
         records = self.records()
         live = {table: records.rows(table, row["archive_id"]) for table in CHECKPOINTS}
         seen = self._look(records.without("*.pending"), live)  # an export may have left one
-        asked, has_failed = self._asked(only, flags), row["state"] == "Failed" and only != []
-        ends = [(old, *model.after_run(asked, old)) for old in self.possible]
-        made = set.intersection(*(_set_aside(old, new) for old, new, _ in ends))
-        self._check_texts(asked, seen, True, made)
+        asked, has_failed = self._asked(only, flags, seen, True), row["state"] == "Failed"
+        if only is None:
+            self._check_prune_rate(asked, seen, has_failed, (self.options | flags), row)
+        self.check(not (only and has_failed), "the run's state", row)
+        steps = self._follow(model.after_run, asked._replace(prune=asked.prune > has_failed), seen)
+        self._check_texts(asked, seen, True, _set_aside(steps))
+        self._check_live(asked, seen)
         traces = records.traces_of([word for page in self.excluded for word in words_of(page)])
         self.check(not traces, "the report folder tells of an excluded article", traces)
 
-        self.may_be(new for _, new, has_refused in ends if has_refused == has_failed)
-        self.check(self.possible, "the run's state", row)
         self.check_files()
         if only is None:
             self.lasting = dict.fromkeys(self.lasting, frozenset({"site_rules", *self.options}))
@@ -141,26 +146,66 @@ class CheckedRuns:
 
     def after_whole_run(self, row):
         catalog = self.catalog
-        self._narrow(
-            "the inputs' outcomes",
-            {name: catalog.get(name, Known()).outcome for name in self.crawls},
-            lambda archive: {name: archive[name].outcome for name in self.crawls},
-        )
-        self._narrow(
-            "the catalog's documents",
-            _documents_in(catalog),
-            lambda archive: {n: _document_of(e) for n, e in archive.items() if e.document},
-        )
+        for name in NAMES:
+            is_edited = bool((known := catalog.get(name, Known())).sha256) and known.is_edited
+            self._narrow(name, "whether it is edited", is_edited, lambda entry: entry.differs)
         failing = {name for name, known in catalog.items() if known.is_failing}
         self.check(failing <= self.crawls.keys(), f"one of {failing} is gone, and still failing")
         self.check(row["files"] == len(self.crawls), "the run's count of files", row)
         self.export()
-        self._narrow("the consumer's copy", self.consumer.texts(), _exported_texts)
+        copy, texts = self.consumer.texts(), _exported_texts(self.entries())
+        self.check(copy == texts, "the consumer's copy differs", (copy - texts, texts - copy))
+
+    def entries(self):
+        """One for each name. They all have the same file and the same document."""
+        return {name: next(iter(entries)) for name, entries in self.possible.items()}
 
     def check_files(self):
         files = self.files()
         self.check(files.keys() <= set(NAMES), f"there are strange files among {list(files)}")
-        self._narrow("the folder", files, _files_of)
+        for name in NAMES:
+            self._narrow(name, "the file", files.get(name), lambda entry: entry.file)
+
+    def _follow(self, after, asked, seen):
+        """Keep the entries that fit what is seen. Returns them by name, each after its origin."""
+        steps = {
+            name: {(old, new) for old in entries for new in after(asked, name, old)}
+            for name, entries in self.possible.items()
+        }
+        self.possible = {name: {new for _, new in steps[name]} for name in NAMES}
+        self.check_files()
+        for name in NAMES:
+            known = seen.catalog.get(name, Known())
+            document = known.sha256 and (known.sha256, known.is_withdrawn > known.is_candidate)
+            self._narrow(name, "the document", document, _document_of)
+            if asked.seen.has_ended and name in asked.names:
+                self._narrow(name, "the outcome", known.outcome, lambda entry: entry.outcome)
+        return [[step for step in steps[n] if step[1] in self.possible[n]] for n in NAMES]
+
+    def _check_live(self, asked, seen):
+        standing = {n: known for n, known in seen.catalog.items() if seen.files.get(n)}
+        waiting = [name for name, known in standing.items() if known.sha256 and known.is_candidate]
+        self.check(not waiting, "a candidate is still waiting", waiting)
+        if asked.newest_per_url:
+            live = {n: standing[n].article_id for n in asked.seen.live if n in standing}
+            self.check(len({*live.values()}) == len(live), "two live documents share an id", live)
+            texts = {asked.seen.live[name] for name in live}
+            self.check(len(texts) == len(live), "a version is live twice", live)
+
+    def _check_prune_rate(self, asked, seen, has_failed, given, row):
+        """Some of the gone inputs' documents may be superseded first, so only bounds are known."""
+        before = self._before
+        most = given.get("max_prune_rate", 0.1) * len(before.documents)
+        gone = before.documents.keys() - self.crawls.keys()
+        if has_failed:
+            left = asked.seen.live.keys() - self.crawls.keys()
+            self.check(asked.prune and left and most < len(before.documents), "it failed", row)
+        elif not asked.newest_per_url and not asked.steered:
+            live = {n for n in gone if before.files.get(n) and not before.catalog[n].is_withdrawn}
+            pruned = {
+                n for n in live - seen.files.keys() if before.documents[n] not in self.excluded
+            }
+            self.check(len(pruned) <= most, "too many were pruned", pruned)
 
     def _look(self, records, live):
         """Check the live catalog against the one that its log alone gives."""
@@ -178,52 +223,53 @@ class CheckedRuns:
         self.owed, lost = lost & pending, lost - pending
         self.check(not lost, "text is lost", [(text.page, text.body[-40:]) for text in lost])
 
-    def _asked(self, only, flags):
+    def _asked(self, only, flags, seen, has_ended):
         given = {n: v for n, v in (self.options | flags).items() if n in model.Run._fields}
-        live = {n for n, known in self.catalog.items() if known.sha256 and not known.is_withdrawn}
-        seen = frozenset(live), frozenset(self.files())
-        return model.Run(self.crawls, self.titles, self.excluded, only, *seen, **given)
+        documents, live = {}, {}
+        for name, known in seen.catalog.items():
+            own = self.documents[known.sha256]
+            documents[name] = own | self.documents[_digest(with_lf(seen.files.get(name)))]
+            if own and not known.is_withdrawn:
+                live[name] = next(iter(own)).crawl.text
+        outcomes = ((c, seen.catalog.get(n, Known()).outcome) for n, c in self.crawls.items())
+        superseded = {crawl.text for crawl, outcome in outcomes if outcome == "superseded"}
+        after = model.Afterwards(frozenset(seen.files), documents, live, superseded, has_ended)
+        gone = {page for n, page in self._before.documents.items() if n not in self.crawls}
+        pruned = gone if given.get("prune") and only is None else set()
+        rules = self.titles, self.excluded, {crawl.text for crawl in self.dismissed.values()}
+        return model.Run(
+            self.crawls, *rules, only, self.latest, self.steered, pruned, after, **given
+        )
 
-    def may_be(self, archives):
-        self.possible = list({tuple(archive.items()): archive for archive in archives}.values())
-
-    def _narrow(self, what, seen, expected_of):
-        left = [archive for archive in self.possible if expected_of(archive) == seen]
-        if not left:
-            seen, expected = set(seen.items()), [set(expected_of(a).items()) for a in self.possible]
-            nearest = min(expected, key=lambda items: len(items ^ seen))
-            found = {"found": seen - nearest, "expected": nearest - seen}
-            self.check(False, f"the model differs from {what}", found)
-        self.possible = left
+    def _narrow(self, name, what, seen, expected_of):
+        entries = self.possible[name]
+        if not (left := {entry for entry in entries if expected_of(entry) == seen}):
+            found = {"found": seen, "expected": set(map(expected_of, entries))}
+            found["known"] = self._before.catalog.get(name), self.catalog.get(name)
+            self.check(False, f"the model differs at {name} in {what}", found)
+        self.possible = self.possible | {name: left}
 
     def check(self, holds, fault, details=""):
         if not holds:
             raise Fault("\n".join([fault, pformat(details, width=10_000), *self.story]))
 
 
-def _set_aside(old, new):
-    """The texts that a run held back, or wrote and then superseded."""
-    return {
-        entry.last_input.text
-        for name, entry in new.items()
-        if entry.outcome in ("shrunk_recrawl", "superseded")
-        and entry.last_input != old[name].last_input
-        and not entry.is_withdrawn
-    }
+def _set_aside(steps):
+    """The texts that a run surely held back, or wrote and then superseded."""
+
+    def texts(old, new):
+        is_aside = new.outcome in ("held_back", "dismissed", "superseded") and not new.is_withdrawn
+        return {new.last_input.text} if is_aside and new.last_input != old.last_input else set()
+
+    return {text for own in steps for text in set.intersection(*(texts(*step) for step in own))}
 
 
-def _files_of(archive):
-    return {name: entry.file for name, entry in archive.items() if entry.file is not None}
-
-
-def _documents_in(catalog):
-    return {n: (k.sha256, k.is_withdrawn, k.is_edited) for n, k in catalog.items() if k.sha256}
+def _digest(content):
+    return sha256(content).hexdigest()
 
 
 def _document_of(entry):
-    if not entry.document:
-        return ()
-    return sha256(entry.document.content).hexdigest(), entry.is_withdrawn, entry.differs
+    return entry.document and (_digest(entry.document.content), entry.is_withdrawn)
 
 
 def _exported_texts(archive):

@@ -88,11 +88,19 @@ def document_of(crawl, title, template):
     return Document(crawl, title, markdown.encode())
 
 
+def version_of(crawl):
+    return convert_article(crawl.data(), Options()).version
+
+
 class Text(NamedTuple):
     """What a file says, whatever its template, title rule and line ends. Notes have no page."""
 
     page: str | None
     body: str
+
+    @property
+    def is_short(self):
+        return len(self.body.split()) < 150
 
 
 def text_in(file):

@@ -82,6 +82,8 @@ class Machine(RuleBasedStateMachine):
             (0.7, lambda: nights.put_own_file(name)),
             (2, lambda: nights.set_rule(page, retitle=choice((False, True)))),
             (0.6, lambda: nights.set_rule(page, exclude=True)),
+            (0.8, lambda: nights.dismiss(choice(sorted(nights.crawls)))),
+            (2, lambda: nights.undo_dismissal(page)),
             (1, nights.export),
             (0.2, nights.empty_output),
             (0.8, lambda: nights.copy_input(choice(sorted(nights.crawls)), name)),

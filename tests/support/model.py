@@ -1,10 +1,11 @@
-"""What a run must do to an archive, as plain functions of plain values. It opens no file."""
+"""What a run may do to each name of an archive, as functions of plain values. It opens no file.
 
-from collections import defaultdict
-from itertools import pairwise, product
+It does not say which of a page's crawls wins, only what may be done to the winner and the others.
+"""
+
 from typing import NamedTuple
 
-from support.crawls import Crawl, Document, document_of, is_amp, text_in, with_lf
+from support.crawls import Crawl, Document, Text, document_of, is_amp, text_in, with_lf
 
 
 class Entry(NamedTuple):
@@ -15,6 +16,7 @@ class Entry(NamedTuple):
     written: frozenset[bytes] = frozenset()  # all that it ever wrote here
     is_withdrawn: bool = False
     was_removed: bool = False  # its last document was pruned, superseded or taken down
+    lost_page: str | None = None  # where its crawl gave way, and so may come back
     doomed: bytes | None = None  # a file whose deletion a stopped run has logged
     last_input: Crawl | None = None
     outcome: str | None = None  # a status, or a failure's code
@@ -42,21 +44,31 @@ class Entry(NamedTuple):
         return self._replace(file=None, document=None, is_withdrawn=False, was_removed=True)
 
 
+class Afterwards(NamedTuple):
+    """What was seen after the run, which decides what the model leaves open."""
+
+    files: frozenset[str]  # a stray AMP document stays if no record tells whose it is
+    documents: dict[str, set[Document]]  # by name, those that its file or its entry may be
+    live: dict[str, Text]
+    superseded: set[Text]  # of the inputs that exist
+    has_ended: bool
+
+
 class Run(NamedTuple):
     """What a run is given. `inputs` are all that exist, and a partial run takes `only` some."""
 
     inputs: dict[str, Crawl]
     titles: dict[str, str]
     excluded: set[str]
-    only: list[str] | None = None
-    # What was seen afterwards decides the two things that the model leaves open.
-    live: frozenset[str] = frozenset()  # these win a tie, which in truth file times decide
-    left: frozenset[str] = frozenset()  # a stray AMP document stays if no record tells whose it is
+    dismissed: set[Text]
+    only: list[str] | None
+    latest: dict[str, int]  # the time of each page's latest crawl so far
+    steered: set[str]  # the pages where --overwrite or a dismissal may have chosen a short crawl
+    pruned: set[str]  # the pages that have the document of a gone input, with --prune
+    seen: Afterwards
     template: str = "standard"
     newest_per_url: bool = False
     prune: bool = False
-    max_prune_rate: float = 0.1
-    force: bool = False
     overwrite: bool = False
 
     @property
@@ -69,53 +81,53 @@ class Run(NamedTuple):
         return list(self.inputs) if self.only is None else self.only
 
 
-def stages_of(run, archive):
-    """The archive, as entries by name, after each stage of a run. None is a refusal to prune."""
-    most_pruned = run.max_prune_rate * sum(entry.is_live for entry in archive.values())
+def stages_of(run):
+    """Each takes the run, a name and its entry, and yields the entries that may follow."""
     is_whole = run.only is None
-
-    def each(change):
-        return {name: change(name, entry) for name, entry in archive.items()}
-
-    archive = each(lambda name, entry: convert(run, name, entry) if name in run.names else entry)
-    yield archive
-    archive = each(lambda name, entry: delete_again(take_down(run, name, entry), run.sweeps))
-    yield archive
-    if run.prune and is_whole:
-        gone = names_to_prune(run, archive)
-        if sum(archive[n].is_live and archive[n].file is not None for n in gone) > most_pruned:
-            yield None
-            return
-        archive = each(lambda name, entry: remove(entry) if name in gone else entry)
-        yield archive
-    if run.newest_per_url and run.names:
-        losers = crawls_that_lose(run, archive)
-        archive = each(lambda name, entry: supersede(entry, name in losers))
-        yield archive
+    yield convert
+    yield clear
+    yield elect
+    if is_whole and run.prune:
+        yield prune
     if is_whole and run.names:
-        yield each(lambda name, entry: entry if entry.file else forget_missing(entry))
+        yield forget_missing
+        yield elect
 
 
 def convert(run, name, entry):
+    if name not in run.names:
+        yield entry
+        return
     crawl = run.inputs[name]
-    was_superseded = entry.outcome == "superseded" and entry.last_input == crawl
-    entry = entry._replace(last_input=crawl)
+    is_as_before, entry = entry.last_input == crawl, entry._replace(last_input=crawl)
     if crawl.kind == "broken":
-        return entry._replace(outcome="invalid_json")
-    if crawl.page in run.excluded:
-        return entry._replace(outcome="excluded")
-    if was_superseded and run.newest_per_url and not run.force:
-        return entry
+        yield entry._replace(outcome="invalid_json")
+    elif crawl.page in run.excluded:
+        yield entry._replace(outcome="excluded")
+    else:
+        if is_as_before and entry.lost_page and run.newest_per_url:
+            yield entry._replace(outcome="superseded")
+        if is_as_before and entry.outcome == "held_back" and entry.file and not run.overwrite:
+            yield entry
+        yield from write(run, entry, crawl)
+
+
+def write(run, entry, crawl):
+    if crawl.text in run.dismissed:
+        yield entry._replace(outcome="dismissed")
+        return
     new = document_of(crawl, run.titles.get(crawl.page, crawl.title), run.template)
     done = Entry(entry.file, new, entry.written | {new.content}, last_input=crawl)
     done = done._replace(outcome="converted")
-    if with_lf(entry.file) == new.content:
-        return done
     if entry.is_edited and not has_changed(entry.document, new):
-        return done
-    if entry.file and not run.overwrite and (code := obstacle(entry, crawl)):
-        return entry._replace(outcome=code)
-    return done._replace(file=new.content)
+        yield done
+        if entry.document.content == new.content or crawl.page not in run.steered:
+            return  # a dismissal is a change of rules too
+    if with_lf(entry.file) == new.content:
+        yield done
+        return
+    for code in obstacles(run, entry, crawl) if entry.file and not run.overwrite else [None]:
+        yield entry._replace(outcome=code) if code else done._replace(file=new.content)
 
 
 def has_changed(old, new):
@@ -123,29 +135,41 @@ def has_changed(old, new):
     return old.content != new.content and (old.crawl, old.title) != (new.crawl, new.title)
 
 
-def obstacle(entry, crawl):
-    """Why this crawl may not replace the file."""
+def obstacles(run, entry, crawl):
+    """Each reason that may keep this crawl from replacing the file. None lets it."""
     if entry.is_edited:
-        return "output_edited"
+        return ["output_edited"]
     if entry.document:
         old = entry.document.crawl
         if crawl.page != old.page and crawl.story != old.story:
-            return "output_taken"
-        return "shrunk_recrawl" if crawl.is_short and not old.is_short else None
+            return ["output_taken"]
+        if crawl.page != old.page or crawl.page in run.steered:
+            return [None, "held_back"]
+        if crawl.is_short and not old.is_short:
+            return ["held_back"]
+        is_best = not crawl.is_short and (old.is_short or crawl.time == run.latest[crawl.page])
+        return [None] if is_best or crawl.text == old.text else [None, "held_back"]
     if entry.is_own:
-        return None
+        return [None]
     unknown = text_in(entry.file)
     if unknown.page != crawl.page or (is_amp(entry.file) and crawl.kind != "amp"):
-        return "output_taken"
-    return "shrunk_recrawl" if crawl.is_short and len(unknown.body.split()) > 150 else None
+        return ["output_taken"]
+    return ["held_back" if crawl.is_short and not unknown.is_short else None]
+
+
+def clear(run, name, entry):
+    yield delete_again(take_down(run, name, entry), run.sweeps)
 
 
 def take_down(run, name, entry):
     if entry.document and entry.document.crawl.page in run.excluded:
         entry = entry.removed()
     elif run.sweeps and text_in(entry.file).page in run.excluded:
-        entry = entry if is_amp(entry.file) and name in run.left else entry._replace(file=None)
-    if entry.outcome in ("converted", "superseded") and entry.last_input.page in run.excluded:
+        entry = (
+            entry if is_amp(entry.file) and name in run.seen.files else entry._replace(file=None)
+        )
+    is_sound = entry.outcome in ("converted", "superseded", "dismissed")
+    if is_sound and entry.last_input.page in run.excluded:
         return entry._replace(outcome="excluded")
     return entry
 
@@ -158,18 +182,61 @@ def delete_again(entry, sweeps):
     return entry._replace(doomed=None)
 
 
-def names_to_prune(run, archive):
+def elect(run, name, entry):
+    """A document stays, gives way to another name's, or is replaced by a kept version."""
+    for each in (entry, *revivals(run, name, entry)):
+        text = each.document and each.document.crawl.text
+        if not (text and (each.file or each.lost_page)):
+            yield each
+            continue
+        if text not in run.dismissed:
+            if each.lost_page and each.file:  # it was kept for its edit, and may win again
+                outcome = "converted" if each.outcome == "superseded" else each.outcome
+                yield each._replace(is_withdrawn=False, lost_page=None, outcome=outcome)
+            if not each.lost_page or each.is_edited or not run.newest_per_url:
+                yield each
+        elif each.is_withdrawn:
+            yield each
+        if text in run.dismissed or each.lost_page or has_a_better_rival(run, name, text):
+            outcome = "superseded" if each.outcome == "converted" else each.outcome
+            yield remove(each._replace(outcome=outcome, lost_page=text.page))
+
+
+def has_a_better_rival(run, name, text):
+    if not run.newest_per_url:
+        return False
+    if not run.seen.has_ended or text.page in run.pruned:  # the winner cannot be seen
+        return True
+    return any(may_beat(run, rival, text) for n, rival in run.seen.live.items() if n != name)
+
+
+def may_beat(run, rival, text):
+    return rival.page == text.page and (rival.is_short <= text.is_short or text.page in run.steered)
+
+
+def revivals(run, name, entry):
+    if entry.file and not entry.is_own:
+        return
+    for kept in run.seen.documents.get(name, ()):
+        text = kept.crawl.text
+        if text in run.dismissed or text.page in run.excluded:
+            continue
+        back = entry._replace(file=kept.content, document=kept, lost_page=None, was_removed=False)
+        back = back._replace(written=entry.written | {kept.content}, is_withdrawn=False)
+        if not entry.document:
+            if entry.lost_page == text.page:
+                yield back._replace(outcome="converted")
+        elif (old := entry.document.crawl.text) != text and may_beat(run, text, old):
+            yield back._replace(outcome="held_back") if entry.outcome == "converted" else back
+
+
+def prune(run, name, entry):
     """A gone input's document stays while it stands for a superseded one of the same text."""
-    needed = {
-        entry.last_input.text
-        for name, entry in archive.items()
-        if name in run.inputs and entry.outcome == "superseded"
-    }
-    return {
-        name
-        for name, entry in archive.items()
-        if name not in run.inputs and not (entry.is_live and entry.document.crawl.text in needed)
-    }
+    has_heir = entry.is_live and entry.document.crawl.text in run.seen.superseded
+    if name in run.inputs or has_heir:
+        yield entry
+    if name not in run.inputs and not (has_heir and run.seen.has_ended):
+        yield remove(entry)
 
 
 def remove(entry):
@@ -178,57 +245,37 @@ def remove(entry):
     return entry.removed() if entry.document else entry
 
 
-def crawls_that_lose(run, archive):
-    """Of one page and one story, the latest whole crawl stays, or else the latest short one."""
-    rivals = defaultdict(list)
-    for name, entry in archive.items():
-        if entry.is_live and entry.file:
-            crawl = entry.document.crawl
-            rank = not crawl.is_short, crawl.time, name in run.live
-            rivals[crawl.page, crawl.story].append((rank, name))
-    return {name for crawls in rivals.values() for _, name in sorted(crawls)[:-1]}
+def forget_missing(run, name, entry):
+    yield entry if entry.file else entry._replace(document=None, is_withdrawn=False)
 
 
-def supersede(entry, has_lost):
-    if has_lost and entry.outcome == "converted":
-        entry = entry._replace(outcome="superseded")
-    return remove(entry) if has_lost or entry.outcome == "superseded" else entry
+def after_run(run, name, entry):
+    """Every entry that a run which ended may have left."""
+    entries = {entry}
+    for stage in stages_of(run):
+        entries = {after for before in entries for after in stage(run, name, before)}
+    return {each._replace(before_the_stop=None) for each in entries}
 
 
-def forget_missing(entry):
-    return entry._replace(document=None, is_withdrawn=False)
+def after_stop(run, name, entry):
+    """Every entry that a stopped run may have left."""
+    entries, left = {entry}, {entry}
+    for stage in stages_of(run):
+        steps = {(before, after) for before in entries for after in stage(run, name, before)}
+        left.update(each for step in steps for each in _halfway(entry, *step, stage is elect))
+        entries = {after for _, after in steps}
+    return left
 
 
-def after_run(run, archive):
-    """The archive, and whether the run refused to prune."""
-    stages = list(stages_of(run, archive))
-    last = next(filter(None, reversed(stages)))
-    return {n: entry._replace(before_the_stop=None) for n, entry in last.items()}, not stages[-1]
-
-
-def after_stop(run, archive, fits):
-    """Every archive that a stopped run may have left. `fits(name, entry)` says what it did."""
-    stages = [archive, *filter(None, stages_of(run, archive))]
-    for before, after in pairwise(stages):
-        choices = [
-            [e for e in _halfway(archive[n], before[n], after[n]) if fits(n, e)] for n in archive
-        ]
-        yield from (dict(zip(archive, entries, strict=True)) for entries in product(*choices))
-
-
-def _halfway(first, before, after):
-    """A change is made or not. A deletion may be logged and not yet made."""
+def _halfway(first, before, after, writes_first):
+    """A deletion is logged before it is made, and a revival is made before it is logged."""
     is_written = after.document and after.document != first.document
     stop = first._replace(before_the_stop=None) if is_written else first.before_the_stop
-    entries = [after._replace(before_the_stop=stop if after.document else None)]
-    entries.append(entries[0] if before == after else before)
+    yield after._replace(before_the_stop=stop if after.document else None)
     if before.file is not None and after.file is None:
-        entries.append(after._replace(file=before.file, doomed=before.file))
-    # No later run depends on how an input failed, and forgetting it leaves far fewer archives.
-    return {
-        e if e.outcome in ("converted", "superseded") else e._replace(last_input=None, outcome=None)
-        for e in entries
-    }
+        yield after._replace(file=before.file, doomed=before.file)
+    elif writes_first and before.file != after.file:
+        yield before._replace(file=after.file, written=after.written)
 
 
 def after_user_wrote(entry, file):

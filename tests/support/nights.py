@@ -24,7 +24,7 @@ class Backup(NamedTuple):
 
     output: dict[str, bytes]
     reports: dict[str, bytes]
-    possible: list[dict[str, Entry]]
+    possible: dict[str, set[Entry]]
     catalog: dict
     options: dict
     lasting: dict
@@ -75,6 +75,7 @@ class Nights(CheckedRuns):
             self.earlier_crawls[name] = self.crawls.pop(name)
         if crawl:
             self.crawls[name] = crawl
+            self.latest[crawl.page] = max(crawl.time, self.latest.get(crawl.page, crawl.time))
         self.place.write(self.inputs, f"{name}.json", crawl and crawl.file())
 
     # The editor
@@ -99,18 +100,29 @@ class Nights(CheckedRuns):
 
     def _follow_files(self, names=NAMES):
         files = self.files()
-        for name in names:
-            self.may_be(
-                archive | {name: entry}
-                for archive in self.possible
-                for entry in model.after_user_wrote(archive[name], files.get(name))
-            )
+        self.possible = self.possible | {
+            n: {
+                new for old in self.possible[n] for new in model.after_user_wrote(old, files.get(n))
+            }
+            for n in names
+        }
 
     def set_rule(self, page, retitle=False, exclude=False):
         self.story.append(f"rule {page}: {retitle=} {exclude=}")
         self.titles = {p: title for p, title in self.titles.items() if p != page}
         self.titles |= {page: corrected_title(page)} if retitle else {}
         self.excluded = self.excluded | {page} if exclude else self.excluded - {page}
+
+    def dismiss(self, name):
+        """The version that this input gives, in place of any other of its page."""
+        if (crawl := self.crawls[name]).kind != "broken":
+            self.story.append(f"dismiss {crawl}")
+            self.dismissed[crawl.page] = crawl
+            self.steered.add(crawl.page)
+
+    def undo_dismissal(self, page):
+        if self.dismissed.pop(page, None):
+            self.story.append(f"undo the dismissal at {page}")
 
     # Backups and copies
 

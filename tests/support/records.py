@@ -17,6 +17,7 @@ from support.crawls import address_of, text_in
 from support.places import OnDisk
 
 CHECKPOINTS = ("catalog", "past")
+_HELD_BACK = ("shrunk_recrawl", "doubtful_recrawl", "older_recrawl")
 
 
 class Known(NamedTuple):
@@ -28,6 +29,8 @@ class Known(NamedTuple):
     is_edited: bool = False
     is_withdrawn: bool = False
     is_failing: bool = False
+    is_candidate: bool = False
+    article_id: str | None = None
 
 
 class Records:
@@ -76,9 +79,11 @@ class Records:
 def known_in(rows):
     def known(row):
         source = re.match(address_of(r"(\w+)"), row["original_url"] or "")
-        flags = (bool(row[name]) for name in ("edited_sha256", "withdrawn", "failing_since"))
+        marks = ("edited_sha256", "withdrawn", "failing_since", "is_candidate")
+        flags = (bool(row[name]) for name in marks)
         outcome = row["error_code"] or row["status"]
-        return Known(outcome, row["output_sha256"], source and source[1], *flags)
+        outcome = "held_back" if outcome in _HELD_BACK else outcome
+        return Known(outcome, row["output_sha256"], source and source[1], *flags, row["article_id"])
 
     return {row["input_name"].removesuffix(".json"): known(row) for row in rows}
 
