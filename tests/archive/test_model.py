@@ -196,6 +196,25 @@ def test_an_edit_reaches_the_feed_when_most_inputs_changed_as_they_moved(nights)
     assert "Edit" in str(nights.consumer.texts())
 
 
+def test_the_feed_deletes_a_superseded_document_that_has_since_lost_again(nights):
+    nights.options["newest_per_url"] = True
+    nights.export()
+    nights.crawl("c", "bridge", revision=1, day=1)
+    nights.run(["c"])
+    nights.run(force=True)
+    assert {name for name, *_ in nights.consumer.texts()} == {"b", "c"}
+
+
+def test_a_version_comes_back_with_our_line_ends(nights):
+    file = nights.files()["a"]
+    nights.use_crlf("a")
+    nights.crawl("a", "bridge", revision=1)
+    nights.run()
+    nights.dismiss("a")
+    nights.run()
+    assert nights.files()["a"] == file
+
+
 # Stories that are played on disk and in a bucket
 
 

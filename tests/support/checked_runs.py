@@ -49,7 +49,7 @@ class CheckedRuns:
         self.is_settled = False  # the last run ended, and the records were not harmed since
         self.damaged = None  # the folder with a fault that no run has mended yet
         self.owed = set()  # texts that only a killed run's pending parts hold
-        self.consumer, self.ledger = Consumer(), Ledger()
+        self.consumer, self.ledger = Consumer(), Ledger(self.documents)
         self.story = []  # for the message of a failed check
 
     def files(self):

@@ -27,7 +27,8 @@ class Seen(NamedTuple):
 class Ledger:
     """A request outlasts its run, since a kill or a backup may leave the file to a later one."""
 
-    def __init__(self):
+    def __init__(self, documents):
+        self._documents = documents  # by digest
         self._condemned = set()  # names whose documents were to be pruned or taken down
         self._asked = set()  # the texts that stood there, each with its name
         self._pages = {}  # of the edits that no longer name their source
@@ -40,13 +41,20 @@ class Ledger:
         edits = before.documents.keys() & before.files.keys()
         self._pages |= {text_in(before.files[n]): before.documents[n] for n in edits}
         self._condemned |= pruned | excluded
+        recorded = {  # its file may be missing now, and come back with a backup
+            (name, document.crawl.text)
+            for name in before.documents
+            for document in self._documents[before.catalog[name].sha256]
+        }
         standing = {(name, text_in(file)) for name, file in before.files.items()}
         self._asked |= {item for item in standing if item[0] in excluded}  # edits too
 
         staying = after.documents.keys() - (() if has_ended else pruned)
         ended = {before.documents[n] for n in pruned} - {after.documents[n] for n in staying}
         deleted = self._condemned - after.documents.keys() - after.files.keys()
-        self._asked |= {item for item in standing if item[0] in deleted and _is_unedited(item[1])}
+        self._asked |= {
+            item for item in standing | recorded if item[0] in deleted and _is_unedited(item[1])
+        }
         asked = {text for _, text in standing & self._asked}
         self._condemned -= after.documents.keys() - pruned - excluded
 

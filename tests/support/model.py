@@ -163,7 +163,8 @@ def clear(run, name, entry):
 
 def take_down(run, name, entry):
     if entry.document and entry.document.crawl.page in run.excluded:
-        entry = entry.removed()
+        edit = {with_lf(entry.file)} if entry.file else set()  # it is known if it comes back
+        entry = entry._replace(written=entry.written | edit).removed()
     elif run.sweeps and text_in(entry.file).page in run.excluded:
         entry = (
             entry if is_amp(entry.file) and name in run.seen.files else entry._replace(file=None)
@@ -262,20 +263,22 @@ def after_stop(run, name, entry):
     entries, left = {entry}, {entry}
     for stage in stages_of(run):
         steps = {(before, after) for before in entries for after in stage(run, name, before)}
-        left.update(each for step in steps for each in _halfway(entry, *step, stage is elect))
+        left.update(each for step in steps for each in _halfway(entry, *step, stage))
         entries = {after for _, after in steps}
     return left
 
 
-def _halfway(first, before, after, writes_first):
+def _halfway(first, before, after, stage):
     """A deletion is logged before it is made, and a revival is made before it is logged."""
     is_written = after.document and after.document != first.document
     stop = first._replace(before_the_stop=None) if is_written else first.before_the_stop
     yield after._replace(before_the_stop=stop if after.document else None)
     if before.file is not None and after.file is None:
         yield after._replace(file=before.file, doomed=before.file)
-    elif writes_first and before.file != after.file:
+    elif stage is elect:
         yield before._replace(file=after.file, written=after.written)
+    if stage is not convert:
+        yield before._replace(written=after.written)
 
 
 def after_user_wrote(entry, file):

@@ -154,7 +154,7 @@ def taken_down(entry: Row) -> Row:
 
 def was_never_live(entry: Row) -> bool:
     """Whether it is a candidate whose document no feed has been sent."""
-    return bool(entry["is_candidate"]) and entry["added_sequence"] is None
+    return bool(entry.get("is_candidate")) and entry["added_sequence"] is None
 
 
 def is_news(known: Row | None, entry: Row) -> bool:

@@ -77,7 +77,7 @@ def record(catalog: Catalog, outcomes: list[Outcome], run: RunRow) -> None:
             past.append(past_document(before, "replaced", run))
         elif before["article_id"] != after["article_id"]:
             past.append(former_id(before, run))
-    catalog.apply(catalog.past, past)
+    remember(catalog, past)
     entries = [entry.without_document(owner, run) for owner in owners.values()]
     entries += (after for _, before, after in outcomes if entry.is_news(before, after))
     catalog.apply(catalog.entries, entries)
@@ -101,7 +101,20 @@ def past_document(known: Row, reason: str, run: RunRow) -> Row:
     """The row of `past` for an entry's document, which is going."""
     row = {name: known.get(name) for name in _OF_A_DOCUMENT}
     row["key"] = document_key(known["output_name"], known["output_sha256"])
+    row["was_candidate"] = entry.was_never_live(known) or None
     return row | {"reason": reason, "run_id": run["run_id"], "sequence": run["sequence"]}
+
+
+def remember(catalog: Catalog, past: list[Row]) -> list[Row]:
+    """Add rows to `past`. A candidate's leaves alone one that a feed may still have to read."""
+    standing = catalog.past.get(row["key"] for row in past if row["was_candidate"])
+    sent = {key for key, row in standing.items() if not row["was_candidate"]}
+    past = [
+        row | {"key": document_key("candidate", row["key"])} if row["key"] in sent else row
+        for row in past
+    ]
+    catalog.apply(catalog.past, past)
+    return past
 
 
 def former_id(known: Row, run: RunRow) -> Row:

@@ -14,7 +14,7 @@ from article_md.archive import entry as entries
 from article_md.archive import versions
 from article_md.archive.documents import read_document
 from article_md.archive.lock import check_held
-from article_md.archive.outcomes import document_key, past_document, version_of_file
+from article_md.archive.outcomes import document_key, past_document, remember, version_of_file
 from article_md.archive.protection import State, digest_of, state_of
 from article_md.archive.rows import DELETIONS, GONE, ON_REQUEST, Row, storable
 from article_md.archive.schema import SCHEMAS, rows_of, table_of
@@ -143,10 +143,9 @@ class Remover:
         deletions, edits, after = [], [], []
         for entry, look in going:
             winner = removal.winners.get(entry["input_name"]) or entry["superseded_by"]
-            was_never_live = entries.was_never_live(entry)
-            own: Row = {"is_pending": reason != "missing", "was_candidate": was_never_live or None}
+            own: Row = {"is_pending": reason != "missing"}
             # A crawl that loses in the run that brought it is only reported as superseded.
-            is_new = was_never_live or entry["added_sequence"] == catalog.sequence
+            is_new = entries.was_never_live(entry) or entry["added_sequence"] == catalog.sequence
             own["is_quiet"] = is_new and reason == "superseded"
             own |= {"superseded_by": winner} if reason == "superseded" else {}
             deletions.append(past_document(entry, reason, self._row) | own)
@@ -154,7 +153,7 @@ class Remover:
                 edit = entry | {"output_sha256": digest_of(look.content)}
                 edits.append(past_document(edit, reason, self._row))
             after.append(entries.after_deletion(entry, reason, winner, self._row))
-        catalog.apply(catalog.past, [*edits, *deletions])
+        deletions = remember(catalog, [*edits, *deletions])[len(edits) :]
         catalog.apply(catalog.entries, after)
         self._finish(self._delete(deletions))
 

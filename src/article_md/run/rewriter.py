@@ -7,7 +7,7 @@ from article_md.archive import entry as entries
 from article_md.archive import versions
 from article_md.archive.documents import read_document
 from article_md.archive.lock import check_held
-from article_md.archive.outcomes import former_id, past_document
+from article_md.archive.outcomes import former_id, past_document, remember
 from article_md.archive.protection import digest_of, state_of, with_our_line_ends
 from article_md.archive.rows import Row
 from article_md.document.layout import lay_out
@@ -39,7 +39,7 @@ class Rewriter:
                 past += (past_document(each, "replaced", self._row) for each in (known, after))
                 writes.append((after, content))
             changed.append(entries.changed(known, after, self._row))
-        self._catalog.apply(self._catalog.past, past)
+        remember(self._catalog, past)
         for after, content in writes:
             self._write(after, content)
         self._catalog.apply(self._catalog.entries, changed)
@@ -54,13 +54,13 @@ class Rewriter:
         )
         if state in ("edited", "unknown"):
             return None
-        content = version["markdown"].encode()
+        content = with_our_line_ends(version["markdown"].encode())
         after = entries.with_version(known, version, catalog.address_of(name))
         after |= {"output_name": name} | self._of_content(after, content)
         if standing and state == "current":
             versions.keep(catalog, [versions.version_from(known, standing, "held_back")], self._row)
         own = (each for each in (known, after) if each["output_sha256"])
-        catalog.apply(catalog.past, [past_document(each, "replaced", self._row) for each in own])
+        remember(catalog, [past_document(each, "replaced", self._row) for each in own])
         self._write(after, content)
         catalog.apply(catalog.entries, [after := entries.changed(known, after, self._row)])
         return after
