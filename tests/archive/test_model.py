@@ -215,6 +215,19 @@ def test_a_version_comes_back_with_our_line_ends(nights):
     assert nights.files()["a"] == file
 
 
+def test_a_version_comes_back_under_the_name_of_the_input_that_takes_it(nights):
+    nights.options["newest_per_url"] = True
+    nights.copy_input("a", "c")
+    nights.run()
+    nights.crawl("d", "bridge", revision=1, day=1)
+    nights.run()
+    nights.crawl("a", "school")
+    nights.run()
+    nights.dismiss("d")
+    nights.run()
+    assert b"bridge" in nights.files()["c"]
+
+
 # Stories that are played on disk and in a bucket
 
 

@@ -130,7 +130,7 @@ class CheckedRuns:
         if only is None:
             self._check_prune_rate(asked, seen, has_failed, (self.options | flags), row)
         self.check(not (only and has_failed), "the run's state", row)
-        steps = self._follow(model.after_run, asked._replace(prune=asked.prune > has_failed), seen)
+        steps = self._follow(model.after_run, asked._replace(has_refused=has_failed), seen)
         self._check_texts(asked, seen, True, _set_aside(steps))
         self._check_live(asked, seen)
         traces = records.traces_of([word for page in self.excluded for word in words_of(page)])

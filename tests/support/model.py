@@ -70,6 +70,7 @@ class Run(NamedTuple):
     newest_per_url: bool = False
     prune: bool = False
     overwrite: bool = False
+    has_refused: bool = False  # to prune so many
 
     @property
     def sweeps(self):
@@ -83,7 +84,7 @@ class Run(NamedTuple):
 
 def stages_of(run):
     """Each takes the run, a name and its entry, and yields the entries that may follow."""
-    is_whole = run.only is None
+    is_whole = run.only is None and not run.has_refused
     yield convert
     yield clear
     yield elect

@@ -46,7 +46,9 @@ class Rewriter:
 
     def revive(self, known: Row, version: Row) -> Row | None:
         """Make a kept version an entry's document. None if something else stands in its way."""
-        catalog, name = self._catalog, known["output_name"] or version["output_name"]
+        catalog, naming = self._catalog, self._run.entries.naming
+        # Not the version's own name, since another input may have given the same text.
+        name = known["output_name"] or naming.output_name(known["input_name"])
         standing = read_document(catalog.address_of(name))
         earlier = catalog.earlier_digests([name]).get(name, ())
         state = (
