@@ -160,6 +160,8 @@ def obstacles(run, entry, crawl):
 
 def clear(run, name, entry):
     yield delete_again(take_down(run, name, entry), run.sweeps)
+    if entry.document and entry.document.crawl.page not in run.excluded and not run.seen.has_ended:
+        yield entry  # an excluded file in another document's place goes last
 
 
 def take_down(run, name, entry):
