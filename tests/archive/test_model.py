@@ -84,7 +84,7 @@ def test_an_article_is_not_superseded_for_the_one_that_had_its_name(nights):
     nights.options["newest_per_url"] = True
     nights.set_rule("school", exclude=True)
     nights.crawl("a", "school")
-    nights.crawl("c", "bridge", day=1)
+    nights.crawl("c", "bridge", revision=1, day=1)
     nights.run()
     nights.set_rule("school", exclude=False)
     nights.run()
@@ -172,9 +172,9 @@ def test_a_retitled_document_outlives_the_copy_that_gave_it(nights):
     nights.run()
     nights.set_rule("bridge", retitle=True)
     nights.run()
-    nights.delete_input("c")
+    nights.delete_input("a")
     nights.run(prune=True)
-    assert list(nights.files().keys() - {"b"}) == ["c"]
+    assert list(nights.files().keys() - {"b"}) == ["a"]
 
 
 def test_a_takedown_finds_an_amp_document_that_restored_reports_lack(nights):
@@ -194,6 +194,38 @@ def test_an_edit_reaches_the_feed_when_most_inputs_changed_as_they_moved(nights)
     nights.move("inputs")
     nights.run()
     assert "Edit" in str(nights.consumer.texts())
+
+
+def test_the_feed_deletes_a_superseded_document_that_has_since_lost_again(nights):
+    nights.options["newest_per_url"] = True
+    nights.export()
+    nights.crawl("c", "bridge", revision=1, day=1)
+    nights.run(["c"])
+    nights.run(force=True)
+    assert {name for name, *_ in nights.consumer.texts()} == {"b", "c"}
+
+
+def test_a_version_comes_back_with_our_line_ends(nights):
+    file = nights.files()["a"]
+    nights.use_crlf("a")
+    nights.crawl("a", "bridge", revision=1)
+    nights.run()
+    nights.dismiss("a")
+    nights.run()
+    assert nights.files()["a"] == file
+
+
+def test_a_version_comes_back_under_the_name_of_the_input_that_takes_it(nights):
+    nights.options["newest_per_url"] = True
+    nights.copy_input("a", "c")
+    nights.run()
+    nights.crawl("d", "bridge", revision=1, day=1)
+    nights.run()
+    nights.crawl("a", "school")
+    nights.run()
+    nights.dismiss("d")
+    nights.run()
+    assert b"bridge" in nights.files()["c"]
 
 
 # Stories that are played on disk and in a bucket
