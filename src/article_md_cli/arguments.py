@@ -44,7 +44,7 @@ def parse_arguments(argv: list[str] | None) -> Namespace:
     if arguments.config is None:
         if arguments.command in ("run", "serve") and "manifest" not in arguments:
             parser.error(f"Give a MANIFEST, or name one in {DEFAULT_FILE}.")
-        if arguments.command == "split" and "output_dir" not in arguments:
+        if arguments.command in ("split", "extract") and "output_dir" not in arguments:
             parser.error(f"Give --output-dir, or name the manifest folder in {DEFAULT_FILE}.")
     return arguments
 
@@ -77,11 +77,29 @@ def _parser() -> ArgumentParser:
         nargs="+",
         help="JSON or JSON Lines, plain or gzipped; - reads standard input",
     )
-    split.add_argument(
-        "--output-dir",
-        metavar="DIR",
-        default=SUPPRESS,
-        help="where the files go (default: the settings file's manifest folder)",
+    extract = command("extract", "Turn saved pages and WARC files into one file per article.")
+    extract.add_argument(
+        "pages", metavar="PAGES", nargs="+", help="an HTML or WARC file, or a folder of them"
+    )
+    for writer in (split, extract):
+        writer.add_argument(
+            "--output-dir",
+            metavar="DIR",
+            default=SUPPRESS,
+            help="where the files go (default: the settings file's manifest folder)",
+        )
+    extract.add_argument(
+        "--workers",
+        metavar="N",
+        type=_number(int, _DECLARED["workers"].about),
+        help="the number of processes (default: one for each core)",
+    )
+    extract.add_argument(
+        "--page-timeout",
+        metavar="SECONDS",
+        type=_number(float, _DECLARED["file_timeout"].about),
+        default=60,
+        help="give up on a page after this long (default: %(default)s)",
     )
 
     run = command("run", "Convert every article of a manifest, and write a report.")

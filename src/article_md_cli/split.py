@@ -18,7 +18,7 @@ from article_md.inputs.split.dating import date_of_batch
 from article_md.inputs.split.output import Output
 from article_md.inputs.split.records import Fault, read_records
 from article_md.inputs.split.source import Source
-from article_md.model.errors import RunError
+from article_md.model.errors import EXTRACT_ADVICE, RunError
 from article_md.model.text import printable
 from article_md_cli.settings import read_settings
 
@@ -26,7 +26,7 @@ _STANDARD_INPUT = "-"
 
 
 def main(arguments: Namespace) -> int:
-    folder = arguments.output_dir if "output_dir" in arguments else _manifest_folder(arguments)
+    folder = articles_folder(arguments)
     for address in (*arguments.batches, folder):
         storage.check_address(address)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no temporary file stays
@@ -43,8 +43,10 @@ def main(arguments: Namespace) -> int:
     return 1 if faults else 0
 
 
-def _manifest_folder(arguments: Namespace) -> str:
-    """Where a run with the same settings looks for articles. Their output_dir is for Markdown."""
+def articles_folder(arguments: Namespace) -> str:
+    """The flag, else where a run looks for articles. The settings' output_dir is for Markdown."""
+    if "output_dir" in arguments:
+        return str(arguments.output_dir)
     manifest: str | None = read_settings(arguments).values.get("manifest")
     if manifest:
         files = storage.at(manifest)
@@ -58,6 +60,9 @@ def _split(batch: str, output: Output) -> Iterator[str]:
     """Yields what is wrong with the batch, as it is found."""
     try:
         address, stream, modified = _open(batch)
+    except IsADirectoryError:
+        yield f"Cannot read: Is a directory. Name its batches, or {EXTRACT_ADVICE}"
+        return
     except OSError as error:
         yield f"Cannot read: {storage.reason(error)}"
         return

@@ -31,8 +31,6 @@ KEEPS_RUNNING = {
     "article-md review": "Ctrl-C stops",
 }
 DASK_ADDRESS = "tcp://127.0.0.1:8786"
-SAVED_PAGE = """<html><head><link rel="canonical" href="https://gazeta.example/feira">
-<title>A feira volta</title></head><body><article><p>{}</p></article></body></html>"""
 
 
 @pytest.fixture(scope="module")
@@ -43,11 +41,9 @@ def servers(plain_server, settings):
 
 @pytest.fixture
 def checkout(tmp_path, servers):
-    """The checkout's files, and those that the manual asks its reader to bring."""
+    """The checkout's files that the manual names."""
     for name in ("examples", "deployments", "benchmarks"):
         shutil.copytree(ROOT / name, tmp_path / name)
-    (tmp_path / "pages").mkdir()
-    (tmp_path / "pages/feira.html").write_text(SAVED_PAGE.format("A feira volta no sábado. " * 30))
     return tmp_path
 
 

@@ -1,6 +1,7 @@
 """A worker process that can be killed, and the one place that notices a crash or a hang."""
 
 import fcntl
+import math
 import os
 import queue
 import signal
@@ -10,6 +11,7 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -53,7 +55,7 @@ class WorkerProcess:
     def run(
         self, stop: Stop, timeout: float, function: Callable[..., None], *arguments: Any
     ) -> Iterator[Any]:
-        """Call a method of `Worker` there, and yield what it sends. `timeout` is for each try."""
+        """Call a function with the `Worker`, and yield what it sends. `timeout` is for each try."""
         if stop.requested:
             raise StoppedError
         self.start()
@@ -168,3 +170,12 @@ class ProcessPool:
         with suppress(queue.Empty):
             while True:
                 self._idle.get_nowait().close()
+
+
+def usable_cores() -> int:
+    """Those of this process's affinity, within its container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with suppress(OSError, ValueError):  # there is no quota, or it reads "max"
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(cores or 1, math.ceil(quota / period))
+    return cores or 1

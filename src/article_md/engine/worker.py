@@ -4,7 +4,8 @@ import gc
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 
@@ -26,11 +27,11 @@ class Worker:
         self._sending = threading.Lock()
 
     def try_files(self, jobs: list[Job], settings: JobSettings) -> None:
-        Batches(jobs, settings, self._status, self._send).try_all()
+        Batches(jobs, settings, self._status, self.send).try_all()
 
     def begin_file(self, job: Job, settings: JobSettings) -> None:
         """Begin a try that `take_stage` carries on."""
-        self._batches = Batches([], settings, self._status, self._send)
+        self._batches = Batches([], settings, self._status, self.send)
         self._attempt = Attempt(job, settings)
 
     def take_stage(self) -> None:
@@ -44,14 +45,22 @@ class Worker:
 
     def probe(self, address: str, writing: bool) -> None:
         """Sends the reason why the storage around this address is down, if it is."""
-        self._status.mark(0, 0, "probe", time.monotonic())
-        try:
-            storage.at(address).probe(address, writing)
-        except OSError as error:
-            self._send(storage.reason(error))
-        self._status.clear(0)
+        with self.timed("probe"):
+            try:
+                storage.at(address).probe(address, writing)
+            except OSError as error:
+                self.send(storage.reason(error))
 
-    def _send(self, message: object) -> None:
+    @contextmanager
+    def timed(self, stage: str) -> Iterator[None]:
+        """Around work for which the parent kills this process, if it outlasts the timeout."""
+        self._status.mark(0, 0, stage, time.monotonic())
+        try:
+            yield
+        finally:
+            self._status.clear(0)
+
+    def send(self, message: object) -> None:
         with self._sending:
             self._connection.send(message)
 

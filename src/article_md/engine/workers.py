@@ -1,15 +1,12 @@
 """Where a run's chunks are converted: what that must offer, and this machine's processes."""
 
-import math
-import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, suppress
-from pathlib import Path
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from article_md.engine.jobs import Chunk, ChunkOutcome
-from article_md.engine.process import ProcessPool
+from article_md.engine.process import ProcessPool, usable_cores
 from article_md.engine.retries import ChunkConverter, TryJobs, try_in_batches
 from article_md.engine.stop import Stop
 
@@ -59,7 +56,7 @@ class LocalWorkers:
     def __init__(self, count: int | None, stop: Stop, pool: ProcessPool | None = None) -> None:
         self.converter = self
         self.pool = pool or ProcessPool()
-        self._count = count or _usable_cores()
+        self._count = count or usable_cores()
         self._stop = stop
         self._going: list[ChunkOutcome] = []
 
@@ -102,12 +99,3 @@ class LocalWorkers:
                 return converter.convert(try_jobs)
             finally:
                 self._going.remove(converter.outcome)
-
-
-def _usable_cores() -> int:
-    """Those of this process's affinity, within its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError):  # there is no quota, or it reads "max"
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        return min(cores or 1, math.ceil(quota / period))
-    return cores or 1

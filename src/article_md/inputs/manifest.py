@@ -14,7 +14,8 @@ import pyarrow.parquet as pq
 from article_md import storage
 from article_md.inputs.folder import articles_among
 from article_md.model.article import json_fault
-from article_md.model.errors import SPLIT_ADVICE, RunError
+from article_md.model.errors import EXTRACT_ADVICE, SPLIT_ADVICE, RunError
+from article_md.model.saved_pages import PAGE_ENDING
 
 # An entry that names no file has an empty path, so that it still gets a report row.
 Entries = Iterator[tuple[int, str]]
@@ -32,11 +33,15 @@ class _ManifestError(Exception):
     """What is wrong, without the manifest's name."""
 
 
-def read_manifest(address: str, files: Iterator[str] | None, batches: list[str]) -> Entries:
-    """For a folder, `files` are those below it, and batches among them are added to `batches`."""
+def read_manifest(
+    address: str, files: Iterator[str] | None, batches: list[str], pages: list[str]
+) -> Entries:
+    """For a folder, `files` are those below it. Its `batches` and saved `pages` are noted."""
     try:
         if files is not None:
-            yield from enumerate(articles_among(files, batches), 1)
+            yield from enumerate(articles_among(files, batches, pages), 1)
+        elif PAGE_ENDING.search(address):
+            raise _ManifestError(f"it is HTML or a WARC. First {EXTRACT_ADVICE}")
         else:
             with storage.at(address).open_stream(address) as stream:
                 yield from _read_file(stream, address.lower())

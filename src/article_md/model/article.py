@@ -9,10 +9,11 @@ from typing import Any
 
 import msgspec
 
-from article_md.model.errors import SPLIT_ADVICE, ArticleError
+from article_md.model.errors import EXTRACT_ADVICE, SPLIT_ADVICE, ArticleError
 from article_md.model.options import EXTRACTORS
 from article_md.model.packing import GZIP_ERRORS, GZIP_MAGIC, gzip_fault, unpack
 from article_md.model.rules import NO_RULES, Rules
+from article_md.model.saved_pages import begins_as_page
 
 MAX_BYTES = 32 * 2**20
 
@@ -91,6 +92,8 @@ def parse_json(raw: bytes | str) -> Any:
     try:
         data = msgspec.json.decode(raw)
     except (ValueError, RecursionError):
+        if isinstance(raw, bytes) and begins_as_page(raw):
+            raise ArticleError("invalid_json", f"It is HTML or a WARC: {EXTRACT_ADVICE}") from None
         return _parse_leniently(raw)
     return _StrictObject(data) if isinstance(data, dict) else data
 

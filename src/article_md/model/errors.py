@@ -8,6 +8,7 @@ from typing import Any
 
 MOST_NAMED = 10
 SPLIT_ADVICE = "use `article-md split` to make one file per article"
+EXTRACT_ADVICE = "use `article-md extract` to make article files from saved pages"
 
 # The article is at fault, so trying again cannot help.
 DISMISSED = "dismissed"  # no fault, so its entry is reported as superseded

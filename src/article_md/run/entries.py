@@ -16,7 +16,7 @@ from article_md.archive.rows import WrittenRow, storable
 from article_md.engine import columns
 from article_md.inputs.manifest import read_lines, read_manifest
 from article_md.inputs.naming import Naming, name_key
-from article_md.model.errors import ArticleError, RunError
+from article_md.model.errors import EXTRACT_ADVICE, ArticleError, RunError
 from article_md.run.input_paths import InputPaths
 from article_md.run.parameters import RunParameters
 
@@ -48,6 +48,7 @@ class Entries:
         self.inputs = InputPaths(self.root)
         self._fingerprints = array("q")  # if the listing has them
         self.batches_passed_over: list[str] = []
+        self.pages_passed_over: list[str] = []
         # For an entry that loses its output name, the entry that has it, or None for an input.
         self._rivals: dict[int, int | None] = {}
 
@@ -68,7 +69,8 @@ class Entries:
             entries = read_lines(self._pasted)
         else:
             files = paths_among(self._files) if self._files else None
-            entries = read_manifest(self.manifest or "", files, self.batches_passed_over)
+            passed_over = self.batches_passed_over, self.pages_passed_over
+            entries = read_manifest(self.manifest or "", files, *passed_over)
         is_listing = self.is_listing
         has_fingerprints = is_listing and storage.is_remote(self._base)
         for line, path in entries:
@@ -76,6 +78,8 @@ class Entries:
             self.inputs.append(path if is_listing or not path else _locate(path, self._base))
             if has_fingerprints:
                 self._fingerprints.append(listed.pop(path, storage.UNKNOWN))
+        if self.pages_passed_over and not self.lines:
+            raise RunError(f"{self.manifest} has pages, but no .json file. First {EXTRACT_ADVICE}.")
 
     def listed_fingerprints(self, indexes: list[int]) -> list[int]:
         """Empty unless the manifest is a folder in a bucket, whose listing gave them."""

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import IS_FAILING
 from article_md.archive.store import Warn
-from article_md.model.errors import SPLIT_ADVICE, some_of
+from article_md.model.errors import EXTRACT_ADVICE, SPLIT_ADVICE, some_of
 from article_md.run.entries import Entries
 from article_md.run.parameters import RunParameters
 from article_md.run.rerun import Rerun
@@ -26,6 +26,8 @@ def select(
         warn(f"{len(folders):,} of the folders could not be read, such as {folders[0]}")
     if batches := entries.batches_passed_over:
         warn(f"batch files were passed over: {some_of(batches)}. To convert them, {SPLIT_ADVICE}")
+    if pages := entries.pages_passed_over:
+        warn(f"pages were passed over: {some_of(pages)}. To convert them, {EXTRACT_ADVICE}")
     if never_tried:
         warn(
             f"{never_tried:,} of the entries have no earlier row in {catalog.store.folder}, "

@@ -8,12 +8,14 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from tempfile import TemporaryFile
 from typing import IO
 
 from article_md import storage
+from article_md.model.errors import EXTRACT_ADVICE
 from article_md.model.packing import GZIP_ERRORS, GZIP_MAGIC, gzip_fault
+from article_md.model.saved_pages import begins_as_page
 
 _PIECE_BYTES = 1 << 18
 _OTHER_FORMATS = {
@@ -40,7 +42,11 @@ class Source:
                 if magic.startswith(opening):
                     self.fault = f"It is {name}. Give JSON or JSON Lines, plain or gzipped"
                     return
-            yield from self._unpacked() if magic.startswith(GZIP_MAGIC) else _as_utf8(self._stream)
+            pieces = self._unpacked() if magic.startswith(GZIP_MAGIC) else _as_utf8(self._stream)
+            if begins_as_page(opening := b"".join(islice(pieces, 2))):
+                self.fault = f"It is HTML or a WARC: {EXTRACT_ADVICE}"
+                return
+            yield from chain([opening], pieces)
         except GZIP_ERRORS as error:
             self.fault = gzip_fault(error)
         except UnicodeError as error:

@@ -1,0 +1,1 @@
+"""Turning saved pages and WARC files into article files."""
