@@ -1,7 +1,7 @@
 """`extract` against a bare process pool of the three extractors, and its memory on a huge WARC.
 
-Each page is one of your articles, set in a site's menus. The WARCs have a page for each 2 MB, and
-pictures in between, since extracting 2 GB of pages takes hours of CPU.
+Each page is one of your articles, set in a site's menus. For memory, a WARC has one of the five
+smallest in each 4 MB, and pictures in between, since 2 GB of pages would take hours of CPU.
 """
 
 import gzip
@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from itertools import cycle, islice
@@ -18,7 +19,7 @@ from pathlib import Path
 
 import psutil
 
-from common import ARTICLE_MD, arguments, cost_of, median_cost, scratch
+from common import ARTICLE_MD, Cost, arguments, cost_of, median_cost, scratch
 
 MENU = "".join(f'<li><a href="/section/{n}">Section {n}</a></li>' for n in range(150))
 
@@ -47,6 +48,18 @@ def bare_pool(folder: Path) -> None:
         list(pool.map(extract_bare, sorted(folder.glob("*.html"))))
 
 
+def side_by_side(*commands: tuple[object, ...]) -> list[Cost]:
+    """They run at the same time, so that any other load on the machine slows them alike."""
+    started, costs = time.perf_counter(), {}
+    processes = [subprocess.Popen(list(map(str, c)), stdout=subprocess.DEVNULL) for c in commands]
+    for _ in processes:
+        pid, status, usage = os.wait4(-1, 0)
+        if status:
+            sys.exit("a command failed")
+        costs[pid] = Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime)
+    return [costs[process.pid] for process in processes]
+
+
 def compare_time(pages: list[bytes], rounds: int, folder: Path) -> None:
     from support.warcs import response
 
@@ -58,21 +71,23 @@ def compare_time(pages: list[bytes], rounds: int, folder: Path) -> None:
     bare, ours = [], []
     for _ in range(rounds):
         shutil.rmtree(folder / "out", ignore_errors=True)
-        bare.append(cost_of(sys.executable, __file__, "--bare", folder))
-        ours.append(cost_of(*command))
+        costs = side_by_side((sys.executable, __file__, "--bare", folder), command)
+        bare.append(costs[0])
+        ours.append(costs[1])
         print(f"bare {bare[-1]}; extract {ours[-1]}; {ours[-1].against(bare[-1])}", flush=True)
     print(f"{len(pages):,} pages, against bare: {median_cost(ours).against(median_cost(bare))}")
-    print(f"A second time, against the first: {cost_of(*command).against(median_cost(ours))}")
+    print(f"A second time takes {cost_of(*command).cpu / median_cost(ours).cpu:.2f} of the CPU")
 
 
 def peaks_of_extract(pages: list[bytes], megabytes: int, folder: Path) -> tuple[int, int]:
     """Of the command's own process and of its largest worker, in bytes, sampled as they run."""
     from support.warcs import response
 
+    smallest = sorted(pages, key=len)[:5]
     picture = gzip.compress(response("a.jpg", os.urandom(200_000), "Content-Type: image/jpeg"))
     with (folder / "huge.warc.gz").open("wb") as warc:
-        for number, page in enumerate(islice(cycle(pages), megabytes // 2)):
-            warc.write(gzip.compress(response(number, page)) + picture * 10)
+        for number, page in enumerate(islice(cycle(smallest), megabytes // 4)):
+            warc.write(gzip.compress(response(number, page)) + picture * 20)
     command = [ARTICLE_MD, "extract", warc.name, "--output-dir", folder / f"out-{megabytes}"]
     process, own, worker = psutil.Popen(command, stdout=subprocess.DEVNULL), 0, 0
     while process.poll() is None:

@@ -74,6 +74,7 @@ def extracted(tmp_path_factory):
         "bare.html": BARE.encode(),
         "japanese.html": JAPANESE.encode(),
         "empty.html": b"",
+        "cut.mhtml": MHTML.format(BARE).encode()[:900],
         "picture.html": b"\x89PNG\r\n\x1a\n\0\0\0<a",
         "huge.html.gz": gzip.compress(b"<p>" + b" " * MAX_BYTES, 1),
         "notes.txt": b"notes",
@@ -114,17 +115,18 @@ def test_a_saved_picture_gets_no_address_on_the_site(extracted):
 def test_everything_is_named_or_counted(extracted):
     folder, done = extracted
     assert done.returncode == 1
-    assert "Articles in out: 9 written, 0 already there, 3 bad" in done.stdout
+    assert "Articles in out: 9 written, 0 already there, 4 bad" in done.stdout
     assert "part of a saved page (1), other file (1), status 410 (1)" in done.stdout
     assert "newspaper4k failed on 1 page, such as" in done.stdout
     assert "tinysegmenter" in done.stdout
     japanese = articles_in(folder)["https://shimbun.example/ichiba"]
     assert "tinysegmenter" in japanese["newspaper4k"]["error"]
     assert "広場の朝市" in convert_article(japanese).markdown
-    assert len(done.stderr.splitlines()) == 4
+    assert len(done.stderr.splitlines()) == 5
     for message in (
         "bare.html: It does not give its address",
         "empty.html: It is empty",
+        "cut.mhtml: It is an MHTML file that is cut short",
         "picture.html: It is not HTML",
         "huge.html.gz: It is larger than 32 MiB",
     ):
@@ -136,7 +138,7 @@ def test_extracting_a_copy_runs_no_extractor(extracted, tmp_path):
     shutil.copytree(extracted[0] / "pages", tmp_path / "copy", copy_function=shutil.copyfile)
     code = "import sys; sys.modules['article_md.extract.extractors'] = None"
     done = extract(tmp_path, "copy", **with_startup_code(tmp_path, code))
-    assert "0 written, 9 already there, 3 bad" in done.stdout
+    assert "0 written, 9 already there, 4 bad" in done.stdout
 
 
 def test_a_page_that_hangs_or_kills_its_worker_fails_alone(tmp_path):

@@ -28,8 +28,8 @@ PACKERS = {
 @pytest.fixture
 def read(tmp_path):
     def read(data):
-        (tmp_path / "crawl").write_bytes(data)
-        return list(read_file(str(tmp_path / "crawl"), lambda share: None))
+        (tmp_path / "crawl.warc").write_bytes(data)
+        return list(read_file(str(tmp_path / "crawl.warc"), lambda share: None))
 
     return read
 
@@ -98,7 +98,7 @@ def test_other_records_are_counted_by_kind(read):
 )
 def test_a_bad_record_is_named_and_the_rest_go_on(read, stored, cause):
     bad, page = read(stored + response("b"))
-    assert bad.place.endswith("crawl, record 1 (https://gazeta.example/a)")
+    assert bad.place.endswith("crawl.warc, record 1 (https://gazeta.example/a)")
     assert cause in bad.cause
     assert html_of(page) == PAGE
 
@@ -135,6 +135,11 @@ def test_a_flipped_byte_never_gives_other_text(read):
         assert isinstance(found[0], Page)
         assert isinstance(found[-1], Bad)
         assert {html_of(page) for page in found if isinstance(page, Page)} == {PAGE}
+
+
+def test_a_warc_with_a_damaged_start_is_not_taken_for_a_page(read):
+    [bad] = read(response("a")[20:])
+    assert "No WARC record starts here" in bad.cause
 
 
 def test_a_wrong_length_ends_the_file(read):

@@ -40,6 +40,8 @@ def extract_page(worker: "Worker", page: Page, folder: str) -> None:
         outcome = _extract(worker, page, folder)
     except BadPageError as error:
         outcome = Bad(page.place, str(error))
+    except Exception as error:
+        outcome = Bad(page.place, f"Unexpected error: {error!r:.300}")
     worker.send(outcome)
 
 

@@ -5,11 +5,10 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-import readability
-import trafilatura
-
 with warnings.catch_warnings(record=True):  # such as that NLTK is missing, which we do not use
     import newspaper
+    import readability
+    import trafilatura
 
 Block = dict[str, Any]
 

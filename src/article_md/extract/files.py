@@ -18,6 +18,7 @@ from article_md.model.article import MAX_BYTES
 from article_md.model.packing import GZIP_ERRORS, GZIP_MAGIC, gzip_fault
 from article_md.model.saved_pages import PAGE_ENDING, WARC_MAGIC
 
+_WARC_ENDINGS = (".warc", ".warc.gz")
 _PARTS_FOLDER = re.compile(f"{PARTS_FOLDER_ENDING}/")
 
 
@@ -61,7 +62,7 @@ def _read_zip(stream: io.BufferedReader, place: str, modified: datetime) -> Iter
     """A WACZ, as Browsertrix writes it, is a zip file of WARCs."""
     try:
         with zipfile.ZipFile(stream) as packed:
-            names = [name for name in packed.namelist() if name.endswith((".warc", ".warc.gz"))]
+            names = [name for name in packed.namelist() if name.endswith(_WARC_ENDINGS)]
             if not names:
                 yield Bad(place, "It is a zip file with no WARC in it. Unpack it first")
             for name in names:
@@ -76,7 +77,9 @@ def _read(stream: io.BufferedReader, place: str, modified: datetime) -> Iterator
         # Not the WARC library's own unpacking, which takes a cut for the end of the file.
         stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=stream, mode="rb"))
     try:
-        if stream.peek(len(WARC_MAGIC)).startswith(WARC_MAGIC):
+        opening = stream.peek(len(WARC_MAGIC))
+        # One whose start is damaged must not pass for a single page.
+        if opening.startswith(WARC_MAGIC) or (opening and place.lower().endswith(_WARC_ENDINGS)):
             yield from read_warc(stream, place, modified)
         else:
             yield Page(place, stream.read(MAX_BYTES + 1), modified)

@@ -38,10 +38,12 @@ def out_of_container(page: Page) -> Page:
             raise BadPageError("It is a damaged web archive") from None
         charset = main.get("WebResourceTextEncodingName")
     elif _MHTML.match(page.data):
-        parts = email.message_from_bytes(page.data).walk()
-        main = next((part for part in parts if part.get_content_type() == "text/html"), None)
-        if main is None:
-            raise BadPageError("It is an MHTML file with no page in it")
+        message = email.message_from_bytes(page.data)
+        main = next(
+            (part for part in message.walk() if part.get_content_type() == "text/html"), None
+        )
+        if main is None or message.defects:
+            raise BadPageError("It is an MHTML file that is cut short, or has no page in it")
         data, url = main.get_payload(decode=True), str(main.get("Content-Location", ""))
         charset = main.get_content_charset()
     else:
