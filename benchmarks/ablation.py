@@ -26,9 +26,11 @@ Switch = AbstractContextManager[Any]
 
 
 def switches() -> Iterator[tuple[str, Switch]]:
-    for rule in decide.RULES:
-        rest = [other for other in decide.RULES if other != rule]
-        yield rule[0].__name__, patch.object(decide, "RULES", rest)
+    for name in ("RULES", "LINE_RULES"):
+        rules = getattr(decide, name)
+        for rule in rules:
+            rest = [other for other in rules if other != rule]
+            yield rule[0].__name__, patch.object(decide, name, rest)
     yield "the fitted model, for a vote", patch.object(decide, "chance", _vote)
     for step in dependents.STEPS:
         steps = [other for other in dependents.STEPS if other != step]

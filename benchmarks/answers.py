@@ -8,10 +8,12 @@ from collections import Counter
 from datetime import UTC, date, datetime
 from functools import cached_property
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from article_md import ArticleError, Options, stages
+from article_md.editing.blocks import split_blocks
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.prepare import prepare
 from article_md.model.addresses import host_of
@@ -20,6 +22,8 @@ from article_md.model.metadata import Metadata, Resolution
 
 CURATE = Options(curate=True)
 SOUND, RUINED = 0.9, 0.6
+PARAGRAPH = 8  # words
+INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # each sign counts as a word
 FORMAT = """Each set is a folder of articles and a JSON object of answers, keyed by each article's
 file name without ".json". An answer gives any of:
@@ -32,17 +36,25 @@ file name without ".json". An answer gives any of:
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"\w+", UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", text)))
+    text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
+    return re.findall(r"\w+", UNSPACED.sub(r" \g<0> ", text))
 
 
 def squeezed(text: str) -> str:
-    return "".join(words(text)).casefold()
+    return "".join(words(text)).replace("_", "").casefold()
 
 
 def fours(text: str) -> Counter[str]:
     found = words(text)
     starts = range(max(len(found) - 3, 1)) if found else ()
     return Counter(" ".join(found[start : start + 4]) for start in starts)
+
+
+def missing(parts: list[str], text: str) -> list[str]:
+    """The parts of which the text has less than half."""
+    letters, known = squeezed(text), fours(text)
+    unmatched = ((part, fours(part)) for part in parts if squeezed(part) not in letters)
+    return [part for part, own in unmatched if 2 * (own & known).total() < own.total()]
 
 
 def harmonic(precision: float, recall: float) -> float:
@@ -113,6 +125,22 @@ class Example:
             self._scores[text] = right / counted if counted else None, recall
         return self._scores[text]
 
+    def stray(self, markdown: str) -> list[str]:
+        """The blocks that the answer mostly lacks. Captions, tables and code are free."""
+        blocks = split_blocks(markdown)
+        texts = [
+            block.text
+            for above, block in pairwise([None, *blocks])
+            if block.text and not (block.pictures or block.kind in ("table", "code"))
+            if not (above and above.kind == "picture")
+        ]
+        return missing(texts, f"{self.optional} {self.answer['body']}")
+
+    def lost(self, shown: str) -> list[str]:
+        """The true paragraphs, of eight words or more, that a document's text mostly lacks."""
+        lines = self.answer["body"].splitlines()
+        return missing([line for line in lines if len(words(line)) >= PARAGRAPH], shown)
+
     def score(self, text: str) -> float:
         precision, recall = self.precision_and_recall(text)
         return harmonic(precision or 0, recall)
@@ -140,8 +168,8 @@ def read_sets(parser: argparse.ArgumentParser) -> dict[Path, list[Example]]:
     for folder, file in zip(given.sets[::2], given.sets[1::2], strict=True):
         answers = json.loads(file.read_bytes())
         paths = {name: folder / f"{name}.json" for name in answers}
-        if missing := [path for path in paths.values() if not path.is_file()]:
-            parser.error(f"there is an answer for {missing[0]}, but no such file")
+        if absent := [path for path in paths.values() if not path.is_file()]:
+            parser.error(f"there is an answer for {absent[0]}, but no such file")
         examples = (Example(paths[name], answer) for name, answer in answers.items())
         skipped = {"tuning": True, "held-back": False, "all": None}[given.sites]
         sets[folder] = [example for example in examples if example.is_held_back is not skipped]

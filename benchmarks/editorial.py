@@ -5,6 +5,8 @@ The figures:
   body      F1 of four-word sequences, with precision and recall averaged over the articles
   sound     the share of bodies whose own F1 is at least 0.9
   ruined    the share under 0.6; a rejected article counts as empty
+  clean     the share with no stray block: one that the true text mostly lacks, captions aside
+  whole     the share that lack no true paragraph of eight words or more
   caught    the share of unsound bodies that are rejected, or marked doubtful_body or short_body
   flagged   that share of the ruined ones, and `alarms` of the sound ones
   sure      the mean confidence, to set beside `sound`
@@ -30,7 +32,7 @@ MODES = {
     "--curate": Options(curate=True),
 }
 COLUMNS = (
-    *("body", "sound", "ruined", "caught", "flagged", "alarms", "sure"),
+    *("body", "sound", "ruined", "clean", "whole", "caught", "flagged", "alarms", "sure"),
     *("phrases", "title", "authors", "day", "pictures"),
 )
 
@@ -62,6 +64,10 @@ class Scores:
         score = example.score(text)
         self.marks["sound"].append(score >= SOUND)
         self.marks["ruined"].append(score < RUINED)
+        markdown = document.body.converted.markdown if document else ""
+        header = f"{document.metadata.title} {document.metadata.subtitle}" if document else ""
+        self.marks["clean"].append(not example.stray(markdown))
+        self.marks["whole"].append(not example.lost(f"{header} {text}"))
         is_marked = not document or bool({"doubtful_body", "short_body"} & set(document.warnings))
         self.marks["alarms" if score >= SOUND else "caught"].append(is_marked)
         if score < RUINED:
