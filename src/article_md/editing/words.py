@@ -23,7 +23,12 @@ CONTROLS = phrase_set("""
     print, print this, print this article, print this page, copy link, link copied, loading
     listen to this article, back to top, skip to content, skip to main content, enlarge image
     enlarge this image, hide caption, show caption, toggle caption, leave a comment, like this
-    like loading, click to enlarge
+    like loading, click to enlarge, table of contents, in this article, on this page
+    view full screen, full screen, fullscreen, previous next, next page, previous page
+    ver em tela cheia, tela cheia, anterior próxima, anterior próximo, próxima página
+    ver en pantalla completa, pantalla completa, anterior siguiente, página siguiente
+    vollbild, zurück weiter, nächste seite, inhaltsverzeichnis, plein écran, page suivante
+    précédent suivant, schermo intero, this slideshow requires javascript
     drucken, artikel drucken, link kopieren, link kopiert, artikel anhören, nach oben
     zum inhalt springen, bild vergrößern, gefällt mir, wird geladen
     imprimer, copier le lien, lien copié, écouter l'article, chargement, haut de page
@@ -84,6 +89,11 @@ _GOES_ON = phrase_set("""
     article, story, content, continues, reading, scroll, to, with, below, after, this, the
     weiter, geht, es, nach, der, artikel, suite, après, cette, dopo, l, articolo
 """)
+_READING_TIME = re.compile(
+    r"(?:(?:estimated )?read(?:ing)? time|tempo (?:estimado )?d[ei] (?:leitura|lettura)"
+    r"|(?:tiempo|temps) de lectur[ae]|lese(?:zeit|dauer)|leestijd|czas czytania) \d+ ?(?:min\w*)?"
+    r"|\d+ min\w* (?:read|lesezeit|d[ei] (?:leitura|lectur[ae]|lettura))"
+)
 _CONTINUES_BELOW = re.compile(r"(?:article|story|content) continues(?: below)?")
 
 
@@ -95,7 +105,7 @@ def furniture(words: list[str]) -> str | None:
         phrase in ADVERTISEMENT and (len(phrase) > 3 or phrase == line)
     ) or _CONTINUES_BELOW.fullmatch(phrase):
         return "advertisement"
-    if phrase in CONTROLS:
+    if phrase in CONTROLS or _READING_TIME.fullmatch(line):
         return "control"
     each = set(phrase.split())
     if each & _ADVERTISEMENT_WORDS and each - _ADVERTISEMENT_WORDS <= _GOES_ON:

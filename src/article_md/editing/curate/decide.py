@@ -33,6 +33,13 @@ RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
     (keeping.carries_on, None),
     (keeping.outlasts_others, None),
 ]
+# For the blocks that are left, so that what these drop says nothing of the text beside it.
+LINE_RULES = [
+    (dropping.is_control, Reason.CONTROL),
+    (dropping.is_sign_off, Reason.SIGN_OFF),
+    (dropping.is_pull_quote, Reason.PULL_QUOTE),
+    (dropping.is_doubled, Reason.REPEAT),
+]
 # Under a half, since losing a sentence is worse than keeping a line of junk.
 _LEAST_CHANCE = 0.4
 
@@ -44,6 +51,9 @@ def decide(context: Context) -> None:
     for one in undecided:
         if one.chance < _LEAST_CHANCE and not dependents.is_heading(one):
             one.dropped = _by_position(one, context)
+    for one in context.texts:
+        if not one.dropped:
+            one.dropped = next((why for holds, why in LINE_RULES if holds(one, context)), None)
     for settle in dependents.STEPS:
         settle(context)
 

@@ -81,7 +81,10 @@ def drop_stray_pictures(context: Context) -> None:
         has_caption = any(other.is_caption for other in candidates[place + 1 : place + 2])
         is_portrait = any(f'alt="{name}"' in one.block.page for name in context.page.authors)
         is_banner = not all(is_file(address) for address, _ in one.block.links)
-        if above and above.dropped and above.place > context.first and (not below or below.dropped):
+        # A gallery's counters and buttons say nothing against its pictures.
+        is_gallery = above and (above.dropped == Reason.CONTROL or above.key[:1].isdigit())
+        is_under_junk = above and above.dropped and above.place > context.first and not is_gallery
+        if is_under_junk and (not below or below.dropped):
             one.dropped = Reason.STRAY_PICTURE
         elif has_caption:
             continue

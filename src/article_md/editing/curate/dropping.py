@@ -1,5 +1,7 @@
 """Evidence that a block is not the article's. A word from a list is never enough."""
 
+import re
+
 from article_md.editing.curate import phrases, wording
 from article_md.editing.curate.align import LINE, Candidate
 from article_md.editing.curate.context import Context
@@ -7,8 +9,8 @@ from article_md.editing.curate.keeping import is_linked_sentence
 from article_md.editing.curate.pictures import is_file
 from article_md.editing.curate.reasons import Reason
 from article_md.editing.curate.topic import share_in, stems
-from article_md.editing.curate.witness import fingerprint
-from article_md.editing.folding import letters
+from article_md.editing.curate.witness import Witness, fingerprint
+from article_md.editing.folding import letters, plain_words
 from article_md.editing.tidy.lines import is_meant_twice
 
 _NOTICE = 400  # sizes are in bytes of letters
@@ -16,6 +18,10 @@ _REFRAIN = 200
 _COPY = 800  # so much text again, within a few blocks, is a second copy of the article
 _READ = 600  # characters
 _ENDINGS = (Reason.COMMENTS, Reason.NEXT_STORY, Reason.PAST_END)
+_PLACEHOLDER = re.compile(r"\{\{.*\}\}|\[[a-zA-Z]+(?:_\w+| [\w -]*=.*)\]")
+_PAGES_OR_TRAIL = re.compile(r"\D{0,20}1\W+2\b[\d\W]*+\D{0,20}|[^/>›»]++(?:[/>›»]\s[^/>›»]++){2,}")
+_CONTACT = re.compile(r"(?<!\S)\S*(?:@\w|\b(?:twitter|facebook|instagram)\.com/|\bt\.me/)\S*")
+_COPYRIGHT = re.compile(r"(?i)\W*(?:copyright\W*\d{4}|(?:copyright )?[©ⓒ])")
 
 
 def is_past_end(one: Candidate, context: Context) -> bool:
@@ -34,16 +40,12 @@ def opens_comments(one: Candidate, context: Context) -> bool:
 
 
 def opens_next_story(one: Candidate, context: Context) -> bool:
-    """A headline after the article's text, with a byline of its own or with foreign words."""
+    """A headline after the article's text, with a byline of its own."""
     is_after, is_h1 = one.place > context.last, one.block.tag == "h1"
     if one.block.kind != "heading" or one.place <= context.first or not (is_after or is_h1):
         return False
     below = context.texts[one.place + 1 : one.place + 3]
-    if any(other.size < LINE and wording.credits_someone(other.block) for other in below):
-        return True
-    if not (is_after and is_h1) or one.size < LINE / 2 or "\n# " in context.core_markdown:
-        return False
-    return share_in(context.lower_text, stems(one.block.text)) < 0.4
+    return any(other.size < LINE and wording.credits_someone(other.block) for other in below)
 
 
 def is_pointer(one: Candidate, context: Context) -> bool:
@@ -57,6 +59,8 @@ def is_pointer(one: Candidate, context: Context) -> bool:
     if one.size > LINE or not wording.is_pointer(block.words, is_title=block.kind == "heading"):
         return False
     below = context.below(one)
+    if len(block.words) > 1 and wording.is_phrase(block.words, phrases.POINTERS):
+        return True
     return not below or not below.is_prose or below.is_lone or below.block.kind == "list"
 
 
@@ -168,9 +172,53 @@ def is_foreign_list(one: Candidate, context: Context) -> bool:
     if one.is_lone and block.pictures and not (has_sentences or block.text.endswith(".")):
         return True
     cohesion = share_in(context.lower_text, stems(block.text[:_READ]))
-    if one.place == len(context.texts) - 1 and cohesion < 0.25 and not has_sentences:
-        return True
     if not one.is_lone or context.confirmed[0] < one.place < context.confirmed[-1]:
         return False
     is_part = above and above.is_lone and (above.is_prose or above.block.kind == "heading")
     return cohesion < 0.5 and not (above and is_part and not above.dropped)
+
+
+def is_control(one: Candidate, context: Context) -> bool:
+    """A pager, a trail of sections, a template's placeholder, or a label unlike the text below."""
+    block = one.block
+    if one.size > LINE or block.kind != "paragraph" or block.pictures or "`" in block.markdown:
+        return False
+    if one.place < min(context.first, 4) and block.markdown.istitle() and block.markdown.isalpha():
+        return share_in(context.lower_text, stems(block.text)) == 0
+    shape = _PAGES_OR_TRAIL if context.links_on_site(one) else _PLACEHOLDER
+    return shape.fullmatch(block.text) is not None
+
+
+def is_sign_off(one: Candidate, context: Context) -> bool:
+    """A closing line of rights, of the writer's addresses, or of the header's author again."""
+    block = one.block
+    if one.place < max(context.last - 1, 1) or one.size > 3 * LINE or block.kind != "paragraph":
+        return False
+    clauses = (each for each in map(plain_words, block.text.split(".")) if each.count(" ") < 4)
+    if _COPYRIGHT.match(block.text) or any(p in each for each in clauses for p in phrases.RIGHTS):
+        return share_in(context.lower_text.replace(block.text.lower(), ""), stems(block.text)) < 0.5
+    rest, addresses = _CONTACT.subn("", block.text)
+    is_author = letters(rest) in map(letters, context.page.authors)
+    is_signature = is_author or (addresses > 0 and len(letters(rest)) < LINE / 3)
+    return is_signature and one.place > context.last and not context.is_introduced(one)
+
+
+def is_pull_quote(one: Candidate, context: Context) -> bool:
+    """A quotation that stands apart, though a paragraph nearby has its words."""
+    is_quote = one.block.kind == "quote"
+    is_apart = is_quote or (one.block.kind == "paragraph" and one.block.text[0] in '“„«"')
+    if not is_apart or not LINE * 2 / 3 < one.size < _NOTICE or context.is_introduced(one):
+        return False
+    near = context.texts[max(one.place - 20, 0) : one.place + 20]
+    prose = (b for b in near if b.block.kind == "paragraph" and not b.dropped)
+    longer = b"".join(b.key for b in prose if is_quote or b.size > one.size)
+    return Witness(longer.lower()).share_of(one.key.lower()) > 0.7
+
+
+def is_doubled(one: Candidate, context: Context) -> bool:
+    """Either half of an entry that comes twice in a row, such as a live blog's time and text."""
+    if not context.is_repeat(one) or context.texts[one.place - 2].dropped:
+        return False
+    rows = (context.texts[start : start + 4] for start in (one.place - 3, one.place - 2))
+    fours = (row for row in rows if len(row) == 4)
+    return any((a.key, b.key) == (c.key, d.key) and b.is_prose > a.is_prose for a, b, c, d in fours)

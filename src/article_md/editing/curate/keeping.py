@@ -1,6 +1,7 @@
 """Evidence that a block is the article's."""
 
 import re
+from unicodedata import normalize
 
 from article_md.editing.curate import wording
 from article_md.editing.curate.align import LINE, Candidate
@@ -8,7 +9,8 @@ from article_md.editing.curate.context import Context
 from article_md.editing.curate.reasons import Reason
 from article_md.editing.curate.topic import share_in, stems
 
-_NOTE_MARK = re.compile(r"[\[(^]{0,2}([1-9]\d?\b|[*†¹²³⁴⁵⁶⁷⁸⁹])")
+_NOTE_MARK = re.compile(r"[\[(^]{0,2}([1-9]\d?\b|[*†‡¹²³⁴⁵⁶⁷⁸⁹])")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CAPITALISED = re.compile(r"[^\W\d_a-z]\w{3,}")
 _QUOTES = tuple("\"'“„«‘—–")
 _FAR_SHORTER = 0.6
@@ -33,14 +35,16 @@ def is_footnote(one: Candidate, context: Context) -> bool:
     """Text after the article that opens with a mark which the article has."""
     if one.place <= context.last:
         return False
-    start = _NOTE_MARK.match(one.block.markdown if one.block.tag == "ol" else one.block.text)
-    if not start:
+    text = one.block.markdown if one.block.tag == "ol" else one.block.text
+    if one.block.tag == "ul" and one.link_share < 0.6:  # without numbers, it needs a mark an item
+        text = f"{one.block.page.count('<li')} {text}"
+    if not (start := _NOTE_MARK.match(text)):
         return False
-    mark = re.escape(start[1])
-    use = rf"(?:\[\^?|\(|<sup>){mark}[\\\])<]" if start[1].isdecimal() else rf"[\w.,]\\?{mark}"
-    # In Markdown, an asterisk may be emphasis.
-    article = context.agreed_text if start[1] == "*" else context.core_markdown
-    return re.search(use, article) is not None
+    sign = normalize("NFKC", start[1])
+    if not sign.isdecimal():  # in Markdown, an asterisk may be emphasis
+        return re.search(rf"[\w.,]{re.escape(sign)}", context.agreed_text) is not None
+    use = rf"(?:\[\^?|\(|<sup>){sign}[\\\])<]|[^\W\d]{{4}}\.{sign}\s|{sign.translate(_RAISED)}"
+    return re.search(use, context.core_markdown) is not None
 
 
 def is_agreed(one: Candidate, context: Context) -> bool:
@@ -63,6 +67,9 @@ def is_linked_sentence(one: Candidate, context: Context) -> bool:
     is_amid = context.first < one.place < context.last
     if one.block.kind != "paragraph" or one.link_share <= 0.6 or (one.is_lone and not is_amid):
         return False
+    beside = (context.above(one), context.below(one))
+    if not is_amid and any(other and other.link_share > 0.6 for other in beside):
+        return False  # a row of headlines
     return one.size > LINE / 2 and one.block.text.rstrip('”"»').endswith((".", "。"))
 
 

@@ -18,6 +18,9 @@ POINTERS = READ_MORE | phrase_set("""
     das könnte sie auch interessieren, das könnte dich auch interessieren, à voir aussi
     articles similaires, les plus lus, vous aimerez aussi, vedi anche, potrebbe interessarti
     i più letti, les også, læs også, läs också, läs mer, lue myös, czytaj też, zobacz także
+    related post, related article, related story, related reading, related reads
+    you may also be interested, polecamy, przeczytaj także, przeczytaj też, czytaj więcej
+    по теме, ссылки по теме, смотрите также, διαβάστε επίσης, δείτε επίσης, σχετικά άρθρα, 延伸閱讀
     čtěte také, читайте також, ilgili haberler, 相關新聞, 相关新闻, اقرأ أيضا
 """)
 
@@ -29,7 +32,8 @@ CLOSERS = phrase_set("""
     related topics, join the conversation, filed under, kommentare, kommentar schreiben
     schreibe einen kommentar, über den autor, schlagwörter, commentaires, laisser un commentaire
     à propos de l'auteur, mots clés, commenti, lascia un commento, reacties, kommentarer
-    komentarze, комментарии, yorumlar, コメント
+    komentarze, tagi, комментарии, теги, σχόλια, ετικέτες, yorumlar, コメント, 标签
+    责任编辑, 责编, 编辑
 """)
 
 # How a sentence starts when it asks something of the reader.
@@ -39,9 +43,9 @@ CALLS = phrase_set("""
     participe do nosso, compartilhe, entre no canal, todos os direitos
     suscríbete, suscríbase, suscribete, regístrate, haz clic, síguenos, sigue a
     únete, hazte, apúntate, descarga la, comparte
-    todos los derechos, subscribe, sign up, click here, follow us, follow our, join us, join our
-    download the, download our, support us, share this, like this story, listen to this
-    donate, all rights reserved, abonnieren sie, abonniere
+    todos los derechos, subscribe, sign up, click here, follow us, follow me, follow our
+    join us, join our, download the, download our, support us, share this, like this story
+    listen to this, donate, all rights reserved, abonnieren sie, abonniere
     folgen sie uns, folge uns, melden sie sich, klicken sie, jetzt anmelden
     alle rechte, abonnez vous, inscrivez vous, suivez nous, cliquez ici, recevez
     tous droits, abbonati, iscriviti, seguici, clicca qui, riproduzione riservata
@@ -64,6 +68,14 @@ NOTES = phrase_set("""
 FEED_FOOTERS = phrase_set("""
     appeared first, first appeared, apareceu primeiro, publicó primero, apareció primero
     aparece primero, erschien zuerst, apparu en premier, proviene da, verscheen eerst
+""")
+
+# How a page claims its rights.
+RIGHTS = phrase_set("""
+    rights reserved, direitos reservados, derechos reservados, rechte vorbehalten, droits réservés
+    riproduzione riservata, rechten voorbehouden, prawa zastrzeżone, права защищены, права захищені
+    при перепечатке, hakları saklıdır, 版权所有, 版權所有, 禁止转载
+    不得转载, 不得轉載, 書面授權, 书面授权, 無断転載, 무단 전재, 무단전재
 """)
 
 # Single words of paywalls and of consent notices. An article may use them too.

@@ -15,6 +15,8 @@ class Reason(StrEnum):
     NEXT_STORY = "the headline of another story"
     PAST_END = "it follows the comments or another story's headline"
     REPEAT = "a repeat"
+    SIGN_OFF = "a closing line of rights, addresses or the author's name"
+    PULL_QUOTE = "a pull quote, which repeats the text"
     # The fitted model's verdicts.
     BEFORE = "it comes before the article starts, and not every extraction has it"
     AFTER = "it comes after the article ends, and not every extraction has it"

@@ -12,6 +12,14 @@ _CREDITS = "[class*=credit i], [class*=copyright i]"
 _OPENERS = "([“‘«\"'/-"
 
 
+def part_times(body: LexborNode) -> bool:
+    """Put a space between a time and the sentence that it opens. Returns whether one lacked it."""
+    glued = [one for one in body.css("time") if _edge_text(one.next, "first_child")[:1].isupper()]
+    for time in glued:
+        time.insert_after(" ")
+    return bool(glued)
+
+
 def part_credits(body: LexborNode) -> bool:
     """Put a space between a caption and its credit. Returns whether one was missing."""
     parted = False

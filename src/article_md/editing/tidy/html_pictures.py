@@ -1,5 +1,7 @@
 """What only HTML says of a picture: its declared size, and the addresses that a script loads."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 from article_md.body.html.images import image_source
@@ -8,11 +10,16 @@ from article_md.editing.tidy.nodes import style_of
 from article_md.editing.tidy.pictures import Pictures
 from article_md.model.addresses import web_address
 
+_EMOJI = re.compile(r"[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\u200d\ufe0f]+")
 _NO_SIZE = ("0", "1", "0px", "1px")
 
 
 def tidy_pictures(body: LexborNode, rules: BodyRules, pictures: Pictures) -> None:
     for image in body.css("img, amp-img"):
+        if _EMOJI.fullmatch(sign := image.attrs.sget("alt")):
+            image.replace_with(sign)
+            rules.warnings.append("tidy_emoji")
+            continue
         written = image.attrs.sget("src")
         source = image_source(image)
         if source == written or not web_address(source):
