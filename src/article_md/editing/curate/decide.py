@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from article_md.editing.curate import dependents, dropping, keeping, weights
-from article_md.editing.curate.align import Candidate
+from article_md.editing.curate.align import LINE, Candidate
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.features import block_features
 from article_md.editing.curate.logistic import chance
@@ -33,7 +33,7 @@ RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
     (keeping.carries_on, None),
     (keeping.outlasts_others, None),
 ]
-# For the blocks that are left, so that what these drop says nothing of the text beside it.
+# For the short blocks that are left, so that what these drop says nothing of the text beside it.
 LINE_RULES = [
     (dropping.is_control, Reason.CONTROL),
     (dropping.is_sign_off, Reason.SIGN_OFF),
@@ -52,7 +52,7 @@ def decide(context: Context) -> None:
         if one.chance < _LEAST_CHANCE and not dependents.is_heading(one):
             one.dropped = _by_position(one, context)
     for one in context.texts:
-        if not one.dropped:
+        if one.size < 4 * LINE and not one.dropped:
             one.dropped = next((why for holds, why in LINE_RULES if holds(one, context)), None)
     for settle in dependents.STEPS:
         settle(context)

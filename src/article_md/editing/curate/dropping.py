@@ -207,7 +207,7 @@ def is_pull_quote(one: Candidate, context: Context) -> bool:
     """A quotation that stands apart, though a paragraph nearby has its words."""
     is_quote = one.block.kind == "quote"
     is_apart = is_quote or (one.block.kind == "paragraph" and one.block.text[0] in '“„«"')
-    if not is_apart or not LINE * 2 / 3 < one.size < _NOTICE or context.is_introduced(one):
+    if not is_apart or one.size < LINE * 2 / 3 or context.is_introduced(one):
         return False
     near = context.texts[max(one.place - 20, 0) : one.place + 20]
     prose = (b for b in near if b.block.kind == "paragraph" and not b.dropped)
