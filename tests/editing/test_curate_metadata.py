@@ -55,7 +55,6 @@ def titles(shared, cut, page, markdown="", url=URL):
         ((None, None, "Ponte volta a abrir | Capítulo 3"), "Ponte volta a abrir | Capítulo 3"),
         ((None, "Ponte nova abre", "Ponte nova abre - Voz Serrana"), "Ponte nova abre"),
         ((None, "Ponte nova abre", "Ponte nova abre - o que muda"), "Ponte nova abre - o que muda"),
-        (("Últimas", None, "Cidade ganha ponte", "# Últimas\n"), "Cidade ganha ponte"),
         (
             ("Ponte abre hoje", None, "Ponte: abertura", "# Hoje abre a ponte\n"),
             "Hoje abre a ponte",

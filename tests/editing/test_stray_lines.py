@@ -139,3 +139,14 @@ def test_a_time_is_parted_from_the_sentence_that_it_opens():
 @pytest.mark.parametrize("heading", ["## Os custos [¶]({})", "## [#]({}) Os custos"])
 def test_a_heading_loses_its_permalink(heading):
     assert "## Os custos" in blocks_of(document(amid(heading.format(f"{URL}#custos")), "r", None))
+
+
+@pytest.mark.parametrize(("count", "by", "kept"), [(4, "t", 0), (1, "t", 1), (4, "tnr", 4)])
+def test_a_row_of_pictures_above_the_text_goes_unless_the_start_has_it(count, by, kept):
+    row = [f"![]({SITE}/img/secao-{name}.png)" for name in "abcd"[:count]]
+    assert document([*row, *STORY], by).body.converted.images_kept == kept
+
+
+def test_a_quotation_stays_if_it_adds_words_to_a_paragraph():
+    quote = f"> {STORY[1]} Mas ninguém sabe quem paga."
+    assert "ninguém sabe quem paga" in shown([*STORY[:3], quote, *STORY[3:]])

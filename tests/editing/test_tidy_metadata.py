@@ -26,8 +26,6 @@ TIDY = Options(tidy=True)
         ("authors", ["Por Mesa Local", "By: City Desk"], ["Mesa Local", "City Desk"]),
         ("authors", ["Redação Sul", "redacao-sul", "von Redação Sul"], ["Redação Sul"]),
         ("authors", ["Rui Modelo Rui Modelo"], ["Rui Modelo"]),
-        ("authors", ["Rui Modelo, repórter de cidades", "Rui Modelo"], ["Rui Modelo"]),
-        ("authors", ["Rui Modelo", "Rui Modelo do Diário Exemplo"], ["Rui Modelo"]),
         ("authors", ["Rui Modelo", "Rui Modelo (Lisboa)", "Rui Modelo / Faro"], ["Rui Modelo"]),
         ("authors", ["Mesa", "Last updated", "3 hours ago", "2 de maio de 2026", "9h30"], ["Mesa"]),
         ("authors", ["Rui Modelo em 02/05/2026"], ["Rui Modelo"]),

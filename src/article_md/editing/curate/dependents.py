@@ -1,5 +1,7 @@
 """What stands or falls with its neighbours: headings, pictures, captions and rules."""
 
+from itertools import takewhile
+
 from article_md.editing.blocks import pictures_of
 from article_md.editing.curate.align import Candidate
 from article_md.editing.curate.context import Context
@@ -94,6 +96,15 @@ def drop_stray_pictures(context: Context) -> None:
             one.dropped = Reason.STRAY_PICTURE
 
 
+def drop_menu_pictures(context: Context) -> None:
+    """A row of pictures above the text, which the starting extraction lacks, is the site's own."""
+    opening = takewhile(lambda one: not one.key, _kept(context))
+    row = [one for one in opening if one.source is not context.story.base]
+    if sum(len(one.block.pictures) for one in row) > 2:
+        for one in row:
+            one.dropped = Reason.ICON
+
+
 def drop_repeated_pictures(context: Context) -> None:
     """The first picture is often the top image recut."""
     top_image = context.page.top_image or ""
@@ -143,6 +154,7 @@ STEPS = [
     drop_headings,
     spare_pictures,
     drop_stray_pictures,
+    drop_menu_pictures,
     drop_repeated_pictures,
     drop_stray_captions,
     drop_loose_ends,

@@ -20,7 +20,7 @@ _COPY = 800  # so much text again, within a few blocks, is a second copy of the 
 _READ = 600  # characters
 _ENDINGS = (Reason.COMMENTS, Reason.NEXT_STORY, Reason.PAST_END)
 _PLACEHOLDER = re.compile(r"\{\{.*\}\}|\[[a-zA-Z]+(?:_\w+| [\w -]*=.*)\]")
-_PAGES_OR_TRAIL = re.compile(r"\D{0,20}1\W+2\b[\d\W]*+\D{0,20}|[^/>›»]++(?:[/>›»]\s[^/>›»]++){2,}")
+_TRAIL = re.compile(r"[^/>›»]++(?:[/>›»]\s[^/>›»]++){2,}")
 _CONTACT = re.compile(r"(?<!\S)\S*(?:@\w|\b(?:twitter|facebook|instagram)\.com/|\bt\.me/)\S*")
 _COPYRIGHT = re.compile(r"(?i)\W*(?:copyright\W*\d{4}|(?:copyright )?[©ⓒ])")
 
@@ -73,7 +73,7 @@ def is_teaser(one: Candidate, context: Context) -> bool:
     if block.kind not in ("paragraph", "list") or block.text.endswith((".", ":", "。", "”", '"')):
         return False
     if above.dropped == Reason.POINTER and above.size < LINE and not above.block.links:
-        return bool(one.lacking or block.links) or one.place >= context.last
+        return bool(one.lacking or block.links) or (one.place >= context.last and not one.is_prose)
     is_bare = block.kind == "paragraph" and not block.markdown.startswith("**")
     return bool(one.lacking) and one.size < LINE and is_bare
 
@@ -152,7 +152,7 @@ def is_feed_footer(one: Candidate, context: Context) -> bool:
     if not rests or not 0 < min(rests) < min(LINE + 10, one.size - 10):
         return False
     is_linked = context.links_on_site(one) or context.names_site(one)
-    return is_linked or wording.has_phrase(one.block, phrases.FEED_FOOTERS)
+    return is_linked or any(each in " ".join(one.block.words) for each in phrases.FEED_FOOTERS)
 
 
 def is_repeat(one: Candidate, context: Context) -> bool:
@@ -189,13 +189,13 @@ def is_foreign_list(one: Candidate, context: Context) -> bool:
 
 
 def is_control(one: Candidate, context: Context) -> bool:
-    """A pager, a trail of sections, a template's placeholder, or a label unlike the text below."""
+    """A trail of sections, a template's placeholder, or a label unlike the text below."""
     block = one.block
     if one.size > LINE or block.kind != "paragraph" or block.pictures or "`" in block.markdown:
         return False
     if one.place < min(context.first, 4) and block.markdown.istitle() and block.markdown.isalpha():
         return share_in(context.lower_text, stems(block.text)) == 0
-    shape = _PAGES_OR_TRAIL if context.links_on_site(one) else _PLACEHOLDER
+    shape = _TRAIL if context.links_on_site(one) else _PLACEHOLDER
     return shape.fullmatch(block.text) is not None
 
 
@@ -222,7 +222,7 @@ def is_pull_quote(one: Candidate, context: Context) -> bool:
     near = context.texts[max(one.place - 20, 0) : one.place + 20]
     prose = (b for b in near if b.block.kind == "paragraph" and not b.dropped)
     longer = b"".join(b.key for b in prose if is_quote or b.size > one.size)
-    return Witness(longer.lower()).share_of(one.key.lower()) > 0.7
+    return Witness(longer.lower()).share_of(one.key.lower()) == 1
 
 
 def is_doubled(one: Candidate, context: Context) -> bool:

@@ -20,17 +20,17 @@ _HEADLINE = 40  # bytes
 _LIKELY = 0.4
 # Each sign's weight, as `benchmarks/doubt.py --fit` prints it, and what the sign says.
 _SIGNS = {
-    "home": (2.987, "the address of a home page"),
-    "index": (1.795, "the address of a section, tag or search"),
-    "bare_address": (2.163, "no headline, date or number in its address"),
-    "short_title": (3.394, "a name for a headline"),
-    "unsigned": (1.619, "no author"),
-    "untimed": (1.535, "no time of publication"),
-    "teasers": (4.709, "paragraphs that break off"),
-    "links": (2.6, "many lines that are links"),
-    "disputed": (3.653, "little prose that the extractions agree on"),
+    "home": (2.957, "the address of a home page"),
+    "index": (1.743, "the address of a section, tag or search"),
+    "bare_address": (2.212, "no headline, date or number in its address"),
+    "short_title": (3.505, "a name for a headline"),
+    "unsigned": (1.504, "no author"),
+    "untimed": (1.601, "no time of publication"),
+    "teasers": (4.73, "paragraphs that break off"),
+    "links": (2.592, "many lines that are links"),
+    "disputed": (3.682, "little prose that the extractions agree on"),
 }
-_WEIGHTS = {"bias": -8.317} | {name: weight for name, (weight, _) in _SIGNS.items()}
+_WEIGHTS = {"bias": -8.307} | {name: weight for name, (weight, _) in _SIGNS.items()}
 
 
 def why_not_an_article(context: Context) -> str | None:

@@ -85,22 +85,6 @@ PAYWALL_WORDS = phrase_set("""
     abonnieren, abonnenten, abonnement, abo, einloggen, registrieren, abonnés, abonné, abonnez
     abbonati, abbonato, abbonamento, members, abonnees, abonnent, prenumerant, подписка, подписчиков
 """)
-# How a page says that the rest is for subscribers.
-PAYWALL_LINES = phrase_set("""
-    para assinantes, já é assinante, para continuar a ler, para continuar lendo
-    para suscriptores, ya eres suscriptor, ya es suscriptor, para seguir leyendo
-    para continuar leyendo, for subscribers, to subscribers, subscribers only, subscriber only
-    members only, already a subscriber, to continue reading, to keep reading, to read the rest
-    to read the full, für abonnenten, bereits abonnent, um weiterzulesen, aux abonnés, déjà abonné
-    pour lire la suite, agli abbonati, già abbonato, per continuare a leggere, voor abonnees
-    dla prenumeratorów, для подписчиков, 会員限定, 有料会員, 会員登録, 付费阅读, 登录后, 유료회원
-""")
-THIS_ARTICLE = phrase_set("""
-    conteúdo, este artigo, esta matéria, esta reportagem, esta notícia, este texto, a ler, lendo
-    contenido, este artículo, leyendo, content, this article, this story, this post, this piece
-    the rest of, reading, artikel, inhalt, lesen, cet article, contenu, la suite, articolo, leggere
-    artykuł, статья, материал, 記事, 阅读, 全文, 기사
-""")
 CONSENT_WORDS = phrase_set("""
     cookie, cookies, javascript, adblock, adblocker, captcha, consentimento, privacidade
     consentimiento, privacidad, consent, privacy, einwilligung, datenschutzerklärung

@@ -4,7 +4,7 @@ import re
 from itertools import accumulate, filterfalse
 
 from article_md.editing.blocks import Block
-from article_md.editing.curate import phrases
+from article_md.editing.curate import gate_words, phrases
 from article_md.editing.folding import words
 from article_md.editing.metadata.byline_words import DATE_LABELS
 
@@ -53,16 +53,13 @@ def has_speech(text: str) -> bool:
     return _SPEECH.search(text) is not None
 
 
-def has_phrase(block: Block, stock: frozenset[str]) -> bool:
-    return any(map(" ".join(block.words).__contains__, stock))
-
-
 def is_paywall_line(block: Block) -> bool:
-    """Whether it says that this very article is for subscribers, or asks for a login to read it."""
+    """Whether it says that the rest of this very article is for subscribers, or needs a login."""
     if "".join(block.words[:3]).isascii() and phrases.PAYWALL_WORDS.isdisjoint(block.words):
-        return False  # as nearly all are, which spares the search for each phrase
-    is_limited = has_phrase(block, phrases.PAYWALL_LINES)
-    return is_limited and (has_phrase(block, phrases.THIS_ARTICLE) or asks(block.text))
+        return False  # as nearly all are, which spares the searches
+    meanings = (gate_words.SUBSCRIBING, gate_words.THE_REST, gate_words.READING, gate_words.ARTICLE)
+    subscribes, is_limited, *text = (one.search(f" {' '.join(block.words)} ") for one in meanings)
+    return bool(subscribes and is_limited) and (any(text) or asks(block.text))
 
 
 def opens_note(block: Block) -> bool:

@@ -141,7 +141,7 @@ def _names(authors: list[str], site: Site, agreed: set[str]) -> Names:
     ]
     parts = [part for part in parts if _may_be_name(part, letters(part) in agreed)]
     names: Names = {}
-    for name in tidy_authors(parts, site):
+    for name in tidy_authors(parts):
         names.setdefault(letters(name), name)
     return names
 

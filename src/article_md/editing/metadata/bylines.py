@@ -7,12 +7,8 @@ from article_md.editing.folding import letters, words
 from article_md.editing.metadata.byline_words import (
     CALENDAR,
     DATE_LABELS,
-    DESKS,
-    ROLE_QUALIFIERS,
-    ROLES,
     SUFFIX,
 )
-from article_md.editing.metadata.site import Site
 from article_md.metadata.cleaners import unique
 from article_md.metadata.loose_dates import months
 
@@ -36,19 +32,15 @@ _BYLINE = re.compile(
 _POSSIBLE_BYLINE = re.compile(r"(?:von|par|di|de|av|door) +", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(r"\b\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b|\b\d\d?[:h]\d\d\b|(?i:il y a) \d")
 _BEFORE_A_REMARK = re.compile(rf"(?<=\w\w)\. |(?:,| /) (?!{SUFFIX})(?=\S+$)| ?[(|] ?| [-–—•·] ")
-_LINKS = {"da", "do", "de", "para", "em", "en", "for", "of", "the", "fur", "pour"}
-_ROLE_WORDS = ROLES | DESKS | ROLE_QUALIFIERS
 LONGEST_BYLINE = 300
 
 
-def tidy_authors(authors: list[str], site: Site) -> list[str]:
+def tidy_authors(authors: list[str]) -> list[str]:
     names = [name for name in authors if not _ADDRESS.fullmatch(name[:LONGEST_BYLINE])]
     names = [_said_once(_without_byline(name)) for name in names]
     names = unique(filter(None, map(_without_date, names)))
     listed = {letters(name) for name in names if " " in name}
-    return [
-        name for name in names if len(name) > LONGEST_BYLINE or not _is_repeat(name, listed, site)
-    ]
+    return [name for name in names if len(name) > LONGEST_BYLINE or not _is_repeat(name, listed)]
 
 
 def _without_byline(name: str) -> str:
@@ -96,21 +88,11 @@ def _is_date_line(text: str) -> bool:
     return _is_of_calendar(parts[0]) or parts[0] in numbers or 4 in map(len, numbers)
 
 
-def _is_repeat(name: str, listed: set[str], site: Site) -> bool:
-    """Whether this is a listed name again: as a slug, after "von", or before a role or outlet."""
+def _is_repeat(name: str, listed: set[str]) -> bool:
+    """Whether this is a listed name again: as a slug, after "von", or before a remark."""
     if " " not in name:
         return letters(name) in listed
     if (byline := _POSSIBLE_BYLINE.match(name)) and letters(name[byline.end() :]) in listed:
         return True
     before, *remark = _BEFORE_A_REMARK.split(name, maxsplit=1)
-    if remark and letters(before) in listed:
-        return True
-    # After a comma there may be a second author, who must not be lost.
-    parts = words(name)
-    rests = (parts[at:] for at in range(2, len(parts)) if "".join(parts[:at]) in listed)
-    return any(_is_role_or_outlet(rest, site) or "".join(rest) in listed for rest in rests)
-
-
-def _is_role_or_outlet(parts: list[str], site: Site) -> bool:
-    outlet = " ".join(parts[1:] if parts[0] in _LINKS else parts)
-    return not _ROLE_WORDS.isdisjoint(parts) or site.is_called(outlet)
+    return bool(remark) and letters(before) in listed

@@ -65,7 +65,7 @@ TIDIERS: dict[str, Callable[[Any, Site], Any]] = {
     "original_url": lambda address, _: without_tracking(address),
     "title": lambda title, site: site.cut_from(_without_tags(title, site)),
     "subtitle": _without_tags,
-    "authors": tidy_authors,
+    "authors": lambda authors, _: tidy_authors(authors),
     "publish_date": _date,
     "categories": _split_commas,
     "tags": _split_commas,

@@ -40,7 +40,6 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
     ]
     titles = _headlines_among(headings, candidates, evidence) + titles
     keys = {title.source: letters(title.value) for title in titles}
-    subjects = {text: topic_words(text) for text in {title.value for title in titles}}
     witnesses: list[Set[str | None]] = [
         shown,
         {keys.get("trafilatura.title")},
@@ -48,14 +47,9 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
         {keys.get(source) for source in ("page_title", *_CUTTERS)},
     ]
     topic = slug | topic_words(" ".join(map(evidence.article.text, _DESCRIPTIONS)))
-    spells_slug = any(len(slug & subject) > 1 for subject in subjects.values())
 
     def is_on_topic(title: Candidate) -> bool:
-        return not topic.isdisjoint(subjects[title.value])
-
-    def is_label(title: Candidate) -> bool:
-        is_short = len(title.value.split()) <= _MOST_LABEL_WORDS
-        return spells_slug and is_short and not is_on_topic(title)
+        return not topic.isdisjoint(topic_words(title.value))
 
     def is_part(title: Candidate) -> bool:
         return any(keys[title.source] in other != keys[title.source] for other in keys.values())
@@ -63,7 +57,6 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
     objections = (
         lambda title: title.flaw or _is_glued(title.value, titles),
         lambda title: is_part(title) and _is_cut_short(title.value, titles),
-        is_label,
         lambda title: title.source not in BODIES,
     )
     merits = (lambda title: not (title.source in _CUTTERS and is_part(title)), is_on_topic)
