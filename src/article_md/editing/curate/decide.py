@@ -43,7 +43,7 @@ LINE_RULES = [
     (dropping.is_doubled, Reason.REPEAT),
 ]
 # Under a half, since losing a sentence is worse than keeping a line of junk.
-_LEAST_CHANCE = 0.4
+_LEAST_CHANCE = 0.35
 
 
 def decide(context: Context) -> None:

@@ -27,14 +27,14 @@ BLOCK = {
 }
 
 BODY = {
-    "bias": 4.205,
-    "unlike_any": -6.951,
-    "disputed_ends": -1.812,
-    "rivals": -1.707,
-    "short_lines": -2.553,
-    "tables": -4.904,
-    "captions": -17.955,
-    "repeats": -1.72,
-    "cues": -2.829,
-    "dropped": -0.441,
+    "bias": 4.15,
+    "unlike_any": -6.611,
+    "disputed_ends": -1.756,
+    "rivals": -1.637,
+    "short_lines": -2.508,
+    "tables": -4.879,
+    "captions": -18.34,
+    "repeats": -1.766,
+    "cues": -2.823,
+    "dropped": -0.329,
 }
