@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from article_md.editing.curate import dependents, dropping, keeping, truncation, weights
-from article_md.editing.curate.align import Candidate
+from article_md.editing.curate.align import LINE, Candidate
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.features import block_features
 from article_md.editing.curate.logistic import chance
@@ -35,8 +35,15 @@ RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
     (keeping.carries_on, None),
     (keeping.outlasts_others, None),
 ]
+# For the short blocks that are left, so that what these drop says nothing of the text beside it.
+LINE_RULES = [
+    (dropping.is_control, Reason.CONTROL),
+    (dropping.is_sign_off, Reason.SIGN_OFF),
+    (dropping.is_pull_quote, Reason.PULL_QUOTE),
+    (dropping.is_doubled, Reason.REPEAT),
+]
 # Under a half, since losing a sentence is worse than keeping a line of junk.
-_LEAST_CHANCE = 0.4
+_LEAST_CHANCE = 0.35
 
 
 def decide(context: Context) -> None:
@@ -46,6 +53,9 @@ def decide(context: Context) -> None:
     for one in undecided:
         if one.chance < _LEAST_CHANCE and not dependents.is_heading(one):
             one.dropped = _by_position(one, context)
+    for one in context.texts:
+        if one.size < 4 * LINE and not one.dropped:
+            one.dropped = next((why for holds, why in LINE_RULES if holds(one, context)), None)
     for settle in dependents.STEPS:
         settle(context)
 

@@ -1,5 +1,7 @@
 """What stands or falls with its neighbours: headings, pictures, captions and rules."""
 
+from itertools import takewhile
+
 from article_md.editing.blocks import pictures_of
 from article_md.editing.curate.align import Candidate
 from article_md.editing.curate.context import Context
@@ -81,7 +83,10 @@ def drop_stray_pictures(context: Context) -> None:
         has_caption = any(other.is_caption for other in candidates[place + 1 : place + 2])
         is_portrait = any(f'alt="{name}"' in one.block.page for name in context.page.authors)
         is_banner = not all(is_file(address) for address, _ in one.block.links)
-        if above and above.dropped and above.place > context.first and (not below or below.dropped):
+        # A gallery's counters and buttons say nothing against its pictures.
+        is_gallery = above and (above.dropped == Reason.CONTROL or above.key[:1].isdigit())
+        is_under_junk = above and above.dropped and above.place > context.first and not is_gallery
+        if is_under_junk and (not below or below.dropped):
             one.dropped = Reason.STRAY_PICTURE
         elif has_caption:
             continue
@@ -89,6 +94,15 @@ def drop_stray_pictures(context: Context) -> None:
             one.dropped = Reason.ICON
         elif (below.dropped == Reason.LINKS and below.is_lone) if below else is_banner:
             one.dropped = Reason.STRAY_PICTURE
+
+
+def drop_menu_pictures(context: Context) -> None:
+    """A row of pictures above the text, which the starting extraction lacks, is the site's own."""
+    opening = takewhile(lambda one: not one.key, _kept(context))
+    row = [one for one in opening if one.source is not context.story.base]
+    if sum(len(one.block.pictures) for one in row) > 2:
+        for one in row:
+            one.dropped = Reason.ICON
 
 
 def drop_repeated_pictures(context: Context) -> None:
@@ -140,6 +154,7 @@ STEPS = [
     drop_headings,
     spare_pictures,
     drop_stray_pictures,
+    drop_menu_pictures,
     drop_repeated_pictures,
     drop_stray_captions,
     drop_loose_ends,

@@ -18,6 +18,9 @@ POINTERS = READ_MORE | phrase_set("""
     das könnte sie auch interessieren, das könnte dich auch interessieren, à voir aussi
     articles similaires, les plus lus, vous aimerez aussi, vedi anche, potrebbe interessarti
     i più letti, les også, læs også, läs också, läs mer, lue myös, czytaj też, zobacz także
+    related post, related article, related story, related reading, related reads
+    you may also be interested, polecamy, przeczytaj także, przeczytaj też, czytaj więcej
+    по теме, ссылки по теме, смотрите также, διαβάστε επίσης, δείτε επίσης, σχετικά άρθρα, 延伸閱讀
     čtěte také, читайте також, ilgili haberler, 相關新聞, 相关新闻, اقرأ أيضا
 """)
 
@@ -29,7 +32,8 @@ CLOSERS = phrase_set("""
     related topics, join the conversation, filed under, kommentare, kommentar schreiben
     schreibe einen kommentar, über den autor, schlagwörter, commentaires, laisser un commentaire
     à propos de l'auteur, mots clés, commenti, lascia un commento, reacties, kommentarer
-    komentarze, комментарии, yorumlar, コメント
+    komentarze, tagi, комментарии, теги, σχόλια, ετικέτες, yorumlar, コメント, 标签
+    责任编辑, 责编, 编辑
 """)
 
 # How a sentence starts when it asks something of the reader.
@@ -39,9 +43,9 @@ CALLS = phrase_set("""
     participe do nosso, compartilhe, entre no canal, todos os direitos
     suscríbete, suscríbase, suscribete, regístrate, haz clic, síguenos, sigue a
     únete, hazte, apúntate, descarga la, comparte
-    todos los derechos, subscribe, sign up, click here, follow us, follow our, join us, join our
-    download the, download our, support us, share this, like this story, listen to this
-    donate, all rights reserved, abonnieren sie, abonniere
+    todos los derechos, subscribe, sign up, click here, follow us, follow me, follow our
+    join us, join our, download the, download our, support us, share this, like this story
+    listen to this, donate, all rights reserved, abonnieren sie, abonniere
     folgen sie uns, folge uns, melden sie sich, klicken sie, jetzt anmelden
     alle rechte, abonnez vous, inscrivez vous, suivez nous, cliquez ici, recevez
     tous droits, abbonati, iscriviti, seguici, clicca qui, riproduzione riservata
@@ -66,28 +70,20 @@ FEED_FOOTERS = phrase_set("""
     aparece primero, erschien zuerst, apparu en premier, proviene da, verscheen eerst
 """)
 
+# How a page claims its rights.
+RIGHTS = phrase_set("""
+    rights reserved, direitos reservados, derechos reservados, rechte vorbehalten, droits réservés
+    riproduzione riservata, rechten voorbehouden, prawa zastrzeżone, права защищены, права захищені
+    при перепечатке, hakları saklıdır, 版权所有, 版權所有, 禁止转载
+    不得转载, 不得轉載, 書面授權, 书面授权, 無断転載, 무단 전재, 무단전재
+""")
+
 # Single words of paywalls and of consent notices. An article may use them too.
 PAYWALL_WORDS = phrase_set("""
     assine, assinatura, assinante, assinantes, cadastre, suscríbete, suscriptor, suscriptores
     suscripción, subscribe, subscriber, subscribers, subscription, paywall, login, unlock
     abonnieren, abonnenten, abonnement, abo, einloggen, registrieren, abonnés, abonné, abonnez
     abbonati, abbonato, abbonamento, members, abonnees, abonnent, prenumerant, подписка, подписчиков
-""")
-# How a page says that the rest is for subscribers.
-PAYWALL_LINES = phrase_set("""
-    para assinantes, já é assinante, para continuar a ler, para continuar lendo
-    para suscriptores, ya eres suscriptor, ya es suscriptor, para seguir leyendo
-    para continuar leyendo, for subscribers, to subscribers, subscribers only, subscriber only
-    members only, already a subscriber, to continue reading, to keep reading, to read the rest
-    to read the full, für abonnenten, bereits abonnent, um weiterzulesen, aux abonnés, déjà abonné
-    pour lire la suite, agli abbonati, già abbonato, per continuare a leggere, voor abonnees
-    dla prenumeratorów, для подписчиков, 会員限定, 有料会員, 会員登録, 付费阅读, 登录后, 유료회원
-""")
-THIS_ARTICLE = phrase_set("""
-    conteúdo, este artigo, esta matéria, esta reportagem, esta notícia, este texto, a ler, lendo
-    contenido, este artículo, leyendo, content, this article, this story, this post, this piece
-    the rest of, reading, artikel, inhalt, lesen, cet article, contenu, la suite, articolo, leggere
-    artykuł, статья, материал, 記事, 阅读, 全文, 기사
 """)
 CONSENT_WORDS = phrase_set("""
     cookie, cookies, javascript, adblock, adblocker, captcha, consentimento, privacidade
