@@ -40,7 +40,7 @@ IS_FORGOTTEN = (pc.field("status") == GONE) & ~HAS_DOCUMENT & pc.field("supersed
 CONTENT = (
     *("title", "subtitle", "authors", "original_url", "site_name", "categories", "tags"),
     *("keywords", "top_image", "published_at", "published_date", "fields", "doubts"),
-    *("publish_date", "text_signature", "error_message"),
+    *("publish_date", "text_signature", "clause_sample", "error_message"),
 )
 # Two rows that agree in these have the same outcome.
 SAME_OUTCOME = ("status", "error_code", "input_sha256", "output_sha256", "edited_sha256")

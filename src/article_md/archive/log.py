@@ -41,6 +41,8 @@ class Head(msgspec.Struct):
     elected: int | None = None  # the crawls of runs up to this sequence have met their rivals
     decisions: dict[str, str] = {}  # the rules' word on versions that was in force then
     cleared: list[str] = []  # the takedowns of which the report folder no longer tells
+    linked: int | None = None  # the documents of runs up to this sequence have met their copies
+    first_linked: int | None = None  # a feed from before this sequence has no stories
 
     revision: int = 0  # counts the times that it was saved
     position: int = 0  # the shards hold every segment up to this one

@@ -17,7 +17,7 @@ from article_md.model.document import VERSION_LENGTH
 
 _OF_A_DOCUMENT = (
     *("output_name", "output_sha256", "input_name", "input_path"),
-    *("article_id", "page_id", "version", "crawled_at"),
+    *("article_id", "page_id", "version", "crawled_at", "story_id"),
 )
 
 

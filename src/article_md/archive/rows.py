@@ -109,6 +109,7 @@ class WrittenRow(FileRow, total=False):
 
     modified_at: datetime
     is_chosen: bool
+    clause_sample: str
     to_keep: bytes  # the document that this one replaces
     keep_reason: str
     held_back: dict[str, Any]  # the columns and the `markdown` of a document that was not written
@@ -210,6 +211,9 @@ class CatalogRow(TypedDict, total=False):
     fullest_words: Annotated[int, "The words of the fullest sound version, if that is another"]
     is_chosen: Annotated[bool, "True if --overwrite chose its version"]
     is_candidate: Annotated[bool, "True for a new crawl that has yet to meet the live one"]
+    clause_sample: Annotated[str, "A sample of the body's clauses, hashed, for finding its copies"]
+    story_id: Annotated[str, "As in the export, but null for an article that has no copies"]
+    story_sequence: Annotated[int, "The sequence of the last run that gave it another story"]
 
 
 # `versions` has these columns, and those of the catalog that describe a document.
@@ -225,7 +229,7 @@ OF_A_FILE = (
 OF_AN_ENTRY = (
     *("archive_id", "input_root", "run_id", "changed_at", "changed_sequence", "failing_since"),
     *("first_seen_at", "first_seen_sequence", "first_seen_line"),
-    *("document_changed_at", "document_sequence", "added_sequence"),
+    *("document_changed_at", "document_sequence", "added_sequence", "story_id", "story_sequence"),
 )
 OF_A_CONTEST = ("superseded_by", "fullest_words", "unfinished")
 
@@ -253,6 +257,7 @@ class PastRow(TypedDict, total=False):
     input_name: Annotated[str, "Its input's path below the input root, with no .gz"]
     input_path: Annotated[str, "Its input's absolute path or s3:// address"]
     article_id: Annotated[str, "Its article"]
+    story_id: Annotated[str, "Its story, if it had copies"]
     version: Annotated[str, "Its version"]
     crawled_at: Annotated[datetime, "When it was crawled"]
     reason: Annotated[str, "replaced, or a reason of `removals`"]

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any, cast
 
+from article_md.archive.clauses import clause_sample_of
 from article_md.archive.protection import digest_of
 from article_md.archive.rows import WrittenRow, storable
 from article_md.archive.signature import signature_of
@@ -100,6 +101,7 @@ def of_document(document: Document, data: bytes, job: Job, settings: JobSettings
         "body_field": body.field,
         "body_sha256": sha256(body_data).hexdigest(),
         "body_bytes": len(body_data),
+        "clause_sample": clause_sample_of(converted.markdown),
         "word_count": converted.word_count,
         "text_retention": converted.text_retention,
         "images_kept": converted.images_kept,

@@ -20,6 +20,7 @@ from article_md.run.config import placed
 from article_md.run.parameters import RunParameters
 from article_md.run.report import RunReport
 from article_md.run.state import Run
+from article_md.run.stories import link_stories
 
 _FEWEST_FOR_A_BROKEN_NIGHT = 5
 
@@ -71,6 +72,10 @@ def _close(run: Run, fault: str) -> Ending:
     run.recorder.flush()
     if run.stop.requested or report.tally["tried"]:  # a worker may have been lost
         settle(catalog, catalog.store.listing(catalog.log.folder), row)
+    if not run.stop.requested and not run.parameters.dry_run:
+        link_stories(catalog)
+        catalog.head.linked = catalog.sequence
+        catalog.head.first_linked = catalog.head.first_linked or catalog.sequence
     report.count_up()
     row["documents"] = catalog.entries.count(HAS_DOCUMENT)
     row["failing"] = catalog.entries.count(IS_FAILING)

@@ -99,7 +99,7 @@ class Page:
     def _body(self, version: str) -> str:
         for entry in self.documents:
             if entry["version"] == version:
-                return _body_of(self._catalog, entry)
+                return body_of(self._catalog, entry)
         with suppress(KeyError):
             row = self.kept(version) or {}
             return body_in(row["markdown"].encode(), row["body_start"], row["body_bytes"])
@@ -171,7 +171,7 @@ def _on_disk(catalog: Catalog, entries: list[Row], by_url: bool) -> list[Row]:
         needs_signature = by_url and not entry["text_signature"]  # it was made without the flag
         if is_as_seen and not needs_signature:
             continue
-        if not (body := _body_of(catalog, entry)).strip():
+        if not (body := body_of(catalog, entry)).strip():
             lacking.add(entry["input_name"])
         elif needs_signature:
             entry["text_signature"] = signature_of(body)
@@ -180,7 +180,7 @@ def _on_disk(catalog: Catalog, entries: list[Row], by_url: bool) -> list[Row]:
     return [entry for entry in entries if entry["input_name"] not in lacking]
 
 
-def _body_of(catalog: Catalog, entry: Row) -> str:
+def body_of(catalog: Catalog, entry: Row) -> str:
     content = read_document(catalog.address_of(entry["output_name"])) or b""
     is_ours = state_of(content, entry["output_sha256"]) == "current"
     return body_in(content, entry["body_start"] if is_ours else None, entry["body_bytes"])

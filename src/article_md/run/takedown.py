@@ -17,6 +17,7 @@ from article_md.model.rules import SiteRules
 from article_md.run.remover import Removal, Remover
 from article_md.run.rules import RuleColumns, follow_copies
 from article_md.run.state import Run
+from article_md.run.stories import copies_that_stay, stories_of
 
 _TELLS_OF_IT = pc.field("original_url").is_valid()
 
@@ -33,7 +34,9 @@ def take_down(run: Run, rules: SiteRules, remover: Remover) -> None:
     if len(names) and head.cleared:  # first, so that a kill does not forget the clearing
         head.cleared = []
         catalog.commit()
+    stories = stories_of(catalog, names)
     remover.remove(Removal(names, "excluded"))
+    run.report.warn(copies_that_stay(catalog, stories))
     for entries in catalog.entries.each(names):
         bare = (each for each in entries if not each["output_sha256"] and each["original_url"])
         catalog.apply(catalog.entries, list(map(entry.taken_down, bare)))
@@ -115,6 +118,6 @@ def _clear_other_archive(catalog: Catalog, choose: Choose, warn: Warn) -> None:
 
 def _without_content(rows: pa.Table, is_chosen: pa.Array) -> pa.Table:
     others = pc.if_else(is_chosen, None, pa.arange(0, len(rows)))
-    for name in CONTENT:
+    for name in set(CONTENT).intersection(rows.column_names):
         rows = with_column(rows, name, rows[name].take(others))
     return rows

@@ -26,11 +26,14 @@ SCHEMA = pa.schema(
         ("markdown", pa.string()),
         ("text", pa.string()),
         ("reason", pa.string()),
+        ("story_id", pa.string()),
     ]
 )
 _OF_A_LOSS = ["output_name", "article_id", "reason"]
 _BATCH_DOCUMENTS, _BATCH_BYTES = 2_000, 4 << 20
-_READ = list(dict.fromkeys([*_FROM_CATALOG, *BODY_COLUMNS, "input_name", "output_bytes"]))
+_READ = list(
+    dict.fromkeys([*_FROM_CATALOG, *BODY_COLUMNS, "input_name", "output_bytes", "story_id"])
+)
 
 
 class Export:
@@ -78,8 +81,9 @@ class Export:
 
     def _wanted(self, columns: list[str]) -> Iterator[pa.Table]:
         is_wanted = self._is_exported
-        if self._since is not None:
+        if self._since is not None and self._since >= (self._catalog.head.first_linked or self._since):
             has_changed = pc.field("document_sequence") > self._since
+            has_changed |= pc.field("story_sequence") > self._since
             is_wanted &= has_changed | pc.field("input_name").isin(self._to_send)
         return filter(len, self._catalog.entries.parts(columns, is_wanted))
 
@@ -117,6 +121,7 @@ class Export:
         )
         record["fields"] = dict(row["fields"]) if row["fields"] else None
         record["reason"] = None
+        record["story_id"] = row["story_id"] or row["article_id"]
         return record | text.columns | own | {"markdown": text.body, "text": _plain_text(text.body)}
 
     def _losses(self) -> pa.Table:
