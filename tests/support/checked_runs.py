@@ -156,6 +156,8 @@ class CheckedRuns:
         self.check(row["files"] == len(self.crawls), "the run's count of files", row)
         self.export()
         self._narrow("the consumer's copy", self.consumer.texts(), _exported_texts)
+        (newcomer := Consumer()).catch_up(*map(self.place.address, (REPORTS, self.output)))
+        self.check(newcomer.stories().items() <= self.consumer.stories().items(), "the stories")
 
     def check_files(self):
         files = self.files()

@@ -26,6 +26,9 @@ class Consumer:
         self.records |= {record["id"]: record for batch in export.batches() for record in batch}
         self.cursor, self.may_be_refused = export.cursor, False
 
+    def stories(self):
+        return {key: r["story_id"] for key, r in self.records.items() if not r["deleted"]}
+
     def texts(self):
         live = (record for record in self.records.values() if not record["deleted"])
         return Counter((Path(r["output_path"]).stem, r["title"], r["markdown"]) for r in live)

@@ -13,6 +13,7 @@ from zlib import crc32
 SAMPLE_SIZE = 48
 
 _SHORTEST_BYTES = 20
+_LINK_AT_AN_END = re.compile(rb"\[[^][\n]*+\]\([^)\n]*+\)[ *]*+(?=\n|\Z)")  # a menu or a teaser
 _LINK_TARGET = re.compile(rb"\]\([^)\s]*+")
 _TYPOGRAPHY = re.compile(rb"\xe2\x80[\x80-\xbf]")  # curly quotes, dashes and thin spaces
 _ENDS = ".,;:!?\n"
@@ -26,7 +27,9 @@ _IGNORED = bytes(ord(each) for each in f"{punctuation} \t\r" if each not in _END
 
 def clause_sample_of(markdown: str) -> str:
     """The smallest hashes of the clauses, in rising order. Case, spaces and markup do not count."""
-    text = _TYPOGRAPHY.sub(b"", _LINK_TARGET.sub(b"", markdown.encode()))
+    text = markdown.encode()
+    for unwanted in (_LINK_AT_AN_END, _LINK_TARGET, _TYPOGRAPHY):
+        text = unwanted.sub(b"", text)
     for end in _OTHER_ENDS:
         if end[0] in text:  # far quicker than the search for all of it
             text = text.replace(end, b".")

@@ -17,7 +17,8 @@ import pyarrow.compute as pc
 from article_md.archive.catalog import Catalog
 from article_md.archive.clauses import SAMPLE_SIZE, hashes_of
 from article_md.archive.entry import IS_LIVE
-from article_md.archive.schema import mask
+from article_md.archive.rows import Row
+from article_md.archive.schema import mask, rows_of
 from article_md.model.text import title_key
 
 _KEYS, _NEIGHBOURS = 10, 2
@@ -26,13 +27,15 @@ _AT_ONCE = 5_000
 # What copies have in common: a number of clauses, and a share of the shorter and the longer text.
 _FEWEST_SHARED, _OF_THE_SHORTER, _OF_THE_LONGER = 4, 0.5, 0.25
 _OF_THE_SHORTER_ON_ONE_SITE = 0.8  # under another headline, since a site's own lines count
-_COLUMNS = ["article_id", "story_id", "host", "title", "clause_sample"]
+_COLUMNS = [
+    *("article_id", "host", "title", "clause_sample"),
+    *("output_name", "output_sha256", "body_start", "body_bytes"),
+]
 _IS_SAMPLED = IS_LIVE & pc.field("clause_sample").is_valid() & pc.field("article_id").is_valid()
 
 
 class Sampled(NamedTuple):
-    article_id: str
-    story_id: str | None
+    row: Row
     host: str
     headline: str
     hashes: frozenset[int]
@@ -49,8 +52,8 @@ def copies_of(catalog: Catalog, is_wanted: pc.Expression) -> Iterator[tuple[Samp
     near = pairs.group_by("one", use_threads=False).aggregate([("other", "distinct")])
     for batch in near.sort_by("one").to_batches(_AT_ONCE):
         needed = pa.concat_arrays([batch["one"], batch["other_distinct"].flatten()]).unique()
-        found = rows.take(pc.index_in(needed, numbers)).to_pydict().values()
-        known = dict(zip(needed.to_pylist(), map(_sampled, *found), strict=True))
+        found = rows_of(rows.take(pc.index_in(needed, numbers)))
+        known = dict(zip(needed.to_pylist(), map(_sampled, found), strict=True))
         for number, others in zip(*batch.to_pydict().values(), strict=True):
             one, neighbours = known[number], [known[other] for other in others]
             boilerplate = _boilerplate(one, neighbours)
@@ -86,7 +89,9 @@ def _boilerplate(one: Sampled, neighbours: list[Sampled]) -> set[int]:
 def _keys(catalog: Catalog, is_wanted: pc.Expression) -> tuple[pa.Table, pa.Array]:
     """The keys of the documents, which are numbered, and for each document whether it is wanted."""
     keys, ends, wanted = array("I"), array("i", [0]), []
-    for part in catalog.entries.parts(["clause_sample", "article_id", "story_id"], _IS_SAMPLED):
+    for part in catalog.entries.parts(
+        ["clause_sample", "story_id", "document_sequence"], _IS_SAMPLED
+    ):
         wanted.append(mask(part, is_wanted))
         for sample in part["clause_sample"].to_pylist():
             keys.frombytes(hashes_of(sample)[:_KEYS].tobytes())
@@ -122,7 +127,7 @@ def _rows_at(catalog: Catalog, numbers: pa.Array) -> pa.Table:
     return pa.concat_tables(found).combine_chunks()
 
 
-def _sampled(article_id: str, story_id: str | None, host: str, title: str, sample: str) -> Sampled:
-    hashes = hashes_of(sample)
+def _sampled(row: Row) -> Sampled:
+    hashes = hashes_of(row["clause_sample"])
     limit = hashes[-1] if len(hashes) == SAMPLE_SIZE else 2**32
-    return Sampled(article_id, story_id, host, title_key(title or ""), frozenset(hashes), limit)
+    return Sampled(row, row["host"] or "", title_key(row["title"] or ""), frozenset(hashes), limit)

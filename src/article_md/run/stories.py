@@ -3,35 +3,44 @@
 An article with no copies needs none stored: its story has its own id.
 """
 
+from collections.abc import Callable
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
 from article_md.archive.clauses import clause_sample_of
-from article_md.archive.copies import copies_of
+from article_md.archive.copies import Sampled, copies_of
 from article_md.archive.entry import IS_LIVE
 from article_md.archive.schema import rows_of
+from article_md.editing.folding import topic_words
 from article_md.model.errors import MOST_NAMED, some_of
 from article_md.run.pages import body_of
 
-_ARTICLE, _IDS = pc.field("article_id"), ["article_id", "story_id"]
-_STORY = pc.coalesce(pc.field("story_id"), _ARTICLE)
+_IDS = ["article_id", "story_id"]
+_ARTICLE, _STORY = map(pc.field, _IDS)
 _ORDER = ["first_seen_sequence", "crawled_at", "first_seen_line"]
 
 
 def link_stories(catalog: Catalog) -> None:
     """Bring the stories up to date with what has changed since `head.linked`."""
-    touched = _touched(catalog)
-    if not len(touched):
+    if (is_touched := _touched(catalog)) is None:
         return
-    groups, is_touched = _Groups(), _STORY.isin(touched)
-    loose = catalog.entries.where(IS_LIVE & is_touched, _IDS)
+    groups = _Groups()
+    had_one = catalog.entries.where(IS_LIVE & is_touched & _STORY.is_valid(), ["article_id"])[0]
+
+    def words_of(copy: Sampled) -> set[str]:
+        return topic_words(body_of(catalog, copy.row))
+
     for one, other in copies_of(catalog, is_touched):
-        groups.join(one.article_id, other.article_id)
+        articles = one.row["article_id"], other.row["article_id"]
+        if not groups.are_joined(*articles) and _is_about_one_thing(one, other, words_of):
+            groups.join(*articles)
     # Those that are not touched keep their copies, and bring them along.
     linked = pa.array(groups.members(), pa.string())
-    met = catalog.entries.where(IS_LIVE & _ARTICLE.isin(linked) & ~is_touched, _IDS)
-    is_brought = IS_LIVE & pc.field("story_id").isin(met["story_id"].drop_null())
+    met = catalog.entries.where(IS_LIVE & _STORY.is_valid() & ~is_touched, _IDS)
+    met = met.filter(pc.is_in(met["article_id"], linked))
+    is_brought = IS_LIVE & _STORY.isin(met["story_id"].unique())
     for row in rows_of(catalog.entries.where(is_brought, _IDS)) if len(met) else ():
         groups.join(row["article_id"], row["story_id"])
     first_of: dict[str, str] = {}
@@ -39,7 +48,7 @@ def link_stories(catalog: Catalog) -> None:
         article: first_of.setdefault(groups.root(article), article)
         for article in _in_order_seen(catalog, groups.members())
     }
-    _store(catalog, stories, loose.filter(pc.field("story_id").is_valid())["article_id"])
+    _store(catalog, stories, had_one)
 
 
 def stories_of(catalog: Catalog, names: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -55,29 +64,48 @@ def copies_that_stay(catalog: Catalog, stories: pa.ChunkedArray) -> str | None:
     """A warning that names the live documents of the stories that a takedown has reached."""
     if not len(stories):
         return None
-    is_copy = IS_LIVE & pc.field("story_id").isin(stories)
+    is_copy = IS_LIVE & _STORY.isin(stories)
     urls = catalog.entries.where(is_copy, ["original_url"])[0].drop_null().unique().sort()
     if not len(urls):
         return None
     named = some_of(urls[:MOST_NAMED].to_pylist(), len(urls))
-    return f"copies of what was taken down stay at other addresses, unless you exclude them: {named}"
+    return (
+        f"copies of what was taken down stay at other addresses, unless you exclude them: {named}"
+    )
 
 
-def _touched(catalog: Catalog) -> pa.Array:
-    """The ids of the stories that have gained, lost or changed a document."""
+def _touched(catalog: Catalog) -> pc.Expression | None:
+    """The documents that have changed, and those of a story that has lost or changed one."""
     since = -(2**63) if catalog.head.linked is None else catalog.head.linked
     has_changed = pc.coalesce(pc.field("document_sequence"), 0) > since
     changed = catalog.entries.where(has_changed, _IDS)
-    if len(changed):
-        _sample_older_documents(catalog, has_changed)
-    gone = catalog.past.where(pc.field("sequence") > since, _IDS)
-    ids = pa.concat_tables([changed, gone])
+    ids = pa.concat_tables([changed, catalog.past.where(pc.field("sequence") > since, _IDS)])
     if not len(ids):
-        return pa.array([], pa.string())
-    # An article's other documents may be in a story that a new one does not know of yet.
-    is_theirs = pc.field("story_id").is_valid() & _ARTICLE.isin(ids["article_id"].unique())
-    ids = pa.concat_tables([ids, catalog.entries.where(is_theirs, _IDS)])
-    return pa.chunked_array(ids[0].chunks + ids[1].chunks, pa.string()).unique().drop_null()
+        return None
+    _sample_older_documents(catalog, has_changed)
+    # A new crawl does not know yet of its article's story.
+    known = catalog.entries.where(_STORY.is_valid(), _IDS)
+    theirs = known.filter(pc.is_in(known["article_id"], ids["article_id"]))
+    stories = pa.concat_tables([ids, theirs])["story_id"].unique().drop_null()
+    return has_changed | _STORY.isin(stories)
+
+
+def _is_about_one_thing(
+    one: Sampled, other: Sampled, words_of: Callable[[Sampled], set[str]]
+) -> bool:
+    """Whether a headline fits the other's text as it does its own. A shared notice fits neither."""
+    if one.headline == other.headline:
+        return True
+    topics = [topic_words(each.row["title"] or "") for each in (one, other)]
+    is_elsewhere = one.host != other.host
+    if is_elsewhere and 2 * len(topics[0] & topics[1]) > max(map(len, topics)):
+        return True  # which spares reading most copies
+    texts = [words_of(one), words_of(other)]
+    own = [topic & text for topic, text in zip(topics, texts, strict=True)]
+    fits = (
+        2 * len(words & text) > len(words) for words, text in zip(own, texts[::-1], strict=True)
+    )
+    return any(fits) or (is_elsewhere and not all(own))
 
 
 def _sample_older_documents(catalog: Catalog, has_changed: pc.Expression) -> None:
@@ -130,10 +158,14 @@ class _Groups:
 
     def root(self, member: str) -> str:
         parents = self._parents
-        while (parent := parents.setdefault(member, member)) != member:
-            parents[member] = member = parents[parent]
+        while (parent := parents.get(member, member)) != member:
+            parents[member] = parents[parent]
+            member = parents[member]
         return member
 
+    def are_joined(self, one: str, other: str) -> bool:
+        return self.root(one) == self.root(other)
+
     def join(self, one: str, other: str) -> None:
-        if one != other:
-            self._parents[self.root(one)] = self.root(other)
+        root = self.root(other)
+        self._parents[self.root(one)] = self._parents[root] = root

@@ -81,7 +81,9 @@ class Export:
 
     def _wanted(self, columns: list[str]) -> Iterator[pa.Table]:
         is_wanted = self._is_exported
-        if self._since is not None and self._since >= (self._catalog.head.first_linked or self._since):
+        if self._since is not None and self._since >= (
+            self._catalog.head.first_linked or self._since
+        ):
             has_changed = pc.field("document_sequence") > self._since
             has_changed |= pc.field("story_sequence") > self._since
             is_wanted &= has_changed | pc.field("input_name").isin(self._to_send)
