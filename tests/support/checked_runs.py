@@ -155,6 +155,8 @@ class CheckedRuns:
         self.export()
         copy, texts = self.consumer.texts(), _exported_texts(self.entries())
         self.check(copy == texts, "the consumer's copy differs", (copy - texts, texts - copy))
+        (newcomer := Consumer()).catch_up(*map(self.place.address, (REPORTS, self.output)))
+        self.check(newcomer.stories().items() <= self.consumer.stories().items(), "the stories")
 
     def entries(self):
         """One for each name. They all have the same file and the same document."""

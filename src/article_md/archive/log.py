@@ -44,6 +44,8 @@ class Head(msgspec.Struct):
     worse_sites: list[str] = []  # as of the last whole run
     news: list[datetime] = []  # when runs found new inputs, on the last few days that they did
     cleared: list[str] = []  # the takedowns of which the report folder no longer tells
+    linked: int | None = None  # the documents of runs up to this sequence have met their copies
+    first_linked: int | None = None  # a feed from before this sequence has no stories
 
     revision: int = 0  # counts the times that it was saved
     position: int = 0  # the shards hold every segment up to this one
