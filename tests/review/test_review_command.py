@@ -6,7 +6,7 @@ import socket
 import psutil
 import pytest
 
-from support.articles import EXAMPLES
+from support.articles import EXAMPLES, prose
 from support.reviewing import COMMENT, SETTINGS, Project
 from support.servers import kill_group
 
@@ -163,3 +163,13 @@ def test_it_runs_the_step_that_the_settings_name_and_no_other(tmp_path):
         page = app.retitle("a", "Achados").text
     assert project.text("a").startswith("# Achados")
     assert "number hidden" in page and "0199" not in page + project.text("a")
+
+
+def test_a_takedown_names_the_copies_that_stay(tmp_path):
+    project, clauses = Project(tmp_path), [prose(number, 8) for number in range(12)]
+    project.crawl("a", *clauses)
+    project.crawl("copy", *clauses, url="https://other.example/a")
+    project.night()
+    with project.review() as app:
+        page = app.decide(action="take_down", name="a.json").text
+    assert "unless you exclude them: https://other.example/a" in page

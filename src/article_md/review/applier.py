@@ -36,13 +36,14 @@ class Applier(Watcher):
 
     def __init__(self, desk: Desk) -> None:
         self.fault = ""  # why the last run failed
+        self.message = ""  # of the last decision's run, such as the copies that a takedown leaves
         self.is_locked_out = False
         self._desk = desk
         self._pool = ProcessPool()
         self._stop = Stop()  # of the run in hand
         self._changed = threading.Condition()
-        self._decided = deque[Callable[[], None]]()
-        self._rest = deque[Callable[[], None]]()
+        self._decided = deque[Callable[[], object]]()
+        self._rest = deque[Callable[[], object]]()
         self._is_closing = False
         self._held = ExitStack()
         self._thread = threading.Thread(target=self._work)
@@ -75,7 +76,7 @@ class Applier(Watcher):
     def apply(self, inputs: Inputs, patience: float) -> None:
         """Returns when it is done, when another run has the archive, or after so many seconds."""
         with self._changed:
-            self._decided.append(partial(self._run, inputs))
+            self._decided.append(partial(self._run_decided, inputs))
             self.catch_up()
             self._changed.wait_for(lambda: not self._decided or self.is_locked_out, patience)
 
@@ -131,13 +132,20 @@ class Applier(Watcher):
         if rules.decisions() != head.decisions or not rules.takedowns().issubset(head.cleared):
             rest.append(partial(self._run, {}))
 
-    def _run(self, inputs: Inputs) -> None:
-        self.fault = ""
+    def _run_decided(self, inputs: Inputs) -> None:
+        self.message = self._run(inputs)
+
+    def _run(self, inputs: Inputs) -> str:
+        """Returns any warnings."""
+        self.fault = message = ""
         for root, paths in (inputs or {"": _NO_INPUTS}).items():
             parameters = replace(self._desk.parameters, input_root=root, paths=paths)
             row = run_without_prefect(parameters, self, self._pool).run
             if row["state"] == "Failed":
                 self.fault = row["message"]
+            else:
+                message = row.get("message", message)
+        return message
 
 
 def inputs_of(entries: Iterable[Row], reading: Reading) -> Inputs:

@@ -73,7 +73,9 @@ def _close(run: Run, fault: str) -> Ending:
     run.recorder.flush()
     if run.stop.requested or report.tally["tried"]:  # a worker may have been lost
         settle(catalog, catalog.store.listing(catalog.log.folder), row)
-    if not run.stop.requested and not run.parameters.dry_run:
+    # Linking reads every sample, which an editor should wait for only if a document has gone.
+    is_put_off = row.get("is_review") and not report.summary.removed
+    if not (run.stop.requested or run.parameters.dry_run or is_put_off):
         link_stories(catalog)
         catalog.head.linked = catalog.sequence
         catalog.head.first_linked = catalog.head.first_linked or catalog.sequence
