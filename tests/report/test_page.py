@@ -123,12 +123,12 @@ def test_back_and_a_reload_keep_the_list_with_its_filters(latest, visit):
 def test_sites_show_their_own_share(latest, visit):
     page = visit(latest)
     assert words(page, "#sites tbody tr").startswith("beta.example 6 files")
-    assert "6 of 6 100% 0 3 of 6 50.0%" in words(page, "#sites tbody tr")
+    assert "3 of 6 50.0% 0 3 of 6 50.0%" in words(page, "#sites tbody tr")
     bar = page.locator("#sites .bar.failing").first
     assert bar.locator("i").bounding_box()["width"] == pytest.approx(
         bar.bounding_box()["width"] / 2, 0.01
     )
-    page.click("#sites thead >> text=Ready")
+    page.click("#sites thead >> text=To review")
     assert words(page, "#sites tbody tr").startswith("gama.example")
 
 
@@ -304,22 +304,3 @@ def test_right_to_left_names_keep_their_places_in_a_path(tmp_path, visit, script
         names,
     )
     assert places == sorted(places)
-
-
-def test_a_site_that_has_lately_got_worse_stands_out(tmp_path, visit):
-    is_bad_on = {
-        "redesigned.example": lambda day: day > 16,
-        "uneven.example": lambda day: day % 2,
-        "mended.example": lambda day: day < 12,
-        "unlucky.example": lambda day: day == 20,
-    }
-    for site, is_bad in is_bad_on.items():
-        for day in range(1, 21):
-            save_story(tmp_path, f"{site}-{day}", site, f"2026-03-{day:02d}", is_short=is_bad(day))
-    run(tmp_path)
-    page = visit(write_page(tmp_path))
-    assert page.locator("#declines a").all_inner_texts() == ["redesigned.example"]
-    assert words(page, "#sites tbody tr").startswith(
-        "redesigned.example 20 files Got worse 0 of its latest 4 files ready, since 2026-03-17. "
-        "Before, 100%. 16 of 20 80.0%"
-    )

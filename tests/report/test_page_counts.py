@@ -21,7 +21,7 @@ class CheckedRuns:
 
     def __init__(self, folder, visit):
         self.folder, self.visit = folder, visit
-        self.documents, self.sizes = {}, []
+        self.documents, self.sizes, self.broken = {}, [], set()
         (folder / "rules.toml").write_text("")
 
     def run(self, *flags, failing, **places):
@@ -33,7 +33,8 @@ class CheckedRuns:
         self.documents = {path.stem: path.read_text() for path in self.folder.glob("markdown/*.md")}
         self.sizes.insert(0, len(self.documents))
         teasers = sum("Only a teaser" in text for text in self.documents.values())
-        sites = Counter(name.partition("-")[0] for name in self.documents)
+        ready = (name for name, text in self.documents.items() if "Only a teaser" not in text)
+        sites = Counter(name.partition("-")[0] for name in ready if name not in self.broken)
 
         page = self.visit(write_page(self.folder))
         assert numbers(page, "#now b") == [failing, teasers, len(self.documents)]
@@ -43,8 +44,8 @@ class CheckedRuns:
         assert numbers(page, "[data-label=Deleted]")[0] == deleted
         assert list(map(int, page.locator("#size .value").all_text_contents())) == self.sizes[::-1]
         for site, count in sites.items():
-            ready = words(page, f"#sites tr:has-text('{site}.example') [data-label=Ready]")
-            assert f" of {count} " in ready
+            shown = words(page, f"#sites tr:has-text('{site}.example') [data-label=Ready]")
+            assert shown.startswith(f"{count} of ")
         assert [link for link in followed_counts(page) if link[1] != link[2]] == []
         return page
 
@@ -61,6 +62,7 @@ def test_counts_agree_with_the_disk_night_after_night(tmp_path, visit):
     for name in ("alfa-0", "alfa-empty", "beta-short"):
         (tmp_path / f"in/{name}.json").unlink()
     (tmp_path / "in/alfa-1.json").write_text("{")
+    nights.broken.add("alfa-1")
     nights.run(failing=2)
     nights.run("--prune", failing=2)
 
@@ -118,4 +120,4 @@ def test_days_with_no_run_leave_a_mark(kept, visit):
     page = visit(write_page(kept.parent))
     assert page.locator("#rate .mark").all_text_contents().count("∅") == 2
     assert "No run for 6 days" in page.locator("#runs .gap").last.text_content()
-    assert "had had no run for" in words(page, "#silence")
+    assert "had had no run since 2026-09-10" in words(page, "#silence")

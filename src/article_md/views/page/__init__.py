@@ -17,7 +17,7 @@ from article_md.archive.rows import STATUSES, Row
 from article_md.archive.summary import RunSummary, stored_only_changes
 from article_md.model.codes import DOUBTS, FIELD_NAMES, MEANINGS
 from article_md.model.errors import REMEDIES
-from article_md.views.page import figures, wording
+from article_md.views.page import figures, sites, wording
 from article_md.views.page.charts import MARKS, size_of
 from article_md.views.page.database import Database, Scope
 from article_md.views.page.fields import OPTIONAL_FIELDS
@@ -41,10 +41,13 @@ def render_page(archive: ReadArchive, summary: RunSummary) -> bytes:
     recent_runs = history.runs(IS_IN_TREND, _RECENT_RUNS)
     latest = recent_runs[-1] if recent_runs else run
     scope: Scope = "now" if latest["run_id"] == run["run_id"] and not run["dry_run"] else "run"
+    watch = sites.last_watch(history, run)
+    worse = watch["worse_sites"] if watch else {}
     with closing(Database(archive, run)) as database:
-        counts = figures.count(database)
+        counts = figures.count(database, list(worse))
         rows = listed_rows(database, counts, scope)
         to_review = documents_to_review(database)
+    names = [site["name"] for site in counts.sites]
     script = "".join(_asset(f"{name}.js") for name in _SCRIPTS)
     template = _environment().get_template("page.html")
     page = template.render(
@@ -54,6 +57,9 @@ def render_page(archive: ReadArchive, summary: RunSummary) -> bytes:
         latest=latest,
         verdict=wording.verdict(run, counts.news),
         figures=counts,
+        watch=watch,
+        worse=worse,
+        plots=sites.plots_of(archive.catalog, names, latest["started_at"].date()),
         now=counts.totals["now"],
         trend=trend_of(history, recent_runs, datetime.now(UTC)),
         first_rows=_first_rows(rows, scope),
@@ -61,6 +67,7 @@ def render_page(archive: ReadArchive, summary: RunSummary) -> bytes:
         facts={
             "scope": scope,
             "totals": counts.totals,
+            "sites": [{key: s[key] for key in ("name", *figures.KINDS)} for s in counts.sites],
             "meanings": MEANINGS,
             "doubts": list(DOUBTS),
             "fields": OPTIONAL_FIELDS,
@@ -114,6 +121,7 @@ def _environment() -> Environment:
         "STATUSES": STATUSES,
         "MEASURES": figures.MEASURES,
         "MARKS": MARKS,
+        "PLOT_HEIGHT": sites.HEIGHT,
         "KINDS": figures.KINDS,
         "REMEDIES": REMEDIES,
         "MEANINGS": MEANINGS,

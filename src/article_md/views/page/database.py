@@ -38,9 +38,7 @@ _SHARED = f"""
     left(coalesce(selected_extractor, ''), 40) AS extractor"""
 _NOW = f"""
     SELECT {_SHARED}, confidence, if(has_document, missing, 0) AS missing,
-        epoch_us(coalesce(failing_since, changed_at)) AS since, '' AS news,
-        epoch_us(coalesce(failing_since, first_seen_at)) AS arrived,
-        epoch_us(coalesce(crawled_at, first_seen_at)) // 86_400_000_000 AS crawl_day
+        epoch_us(coalesce(failing_since, changed_at)) AS since, '' AS news
     FROM part WHERE has_document OR status IN {FAILING}"""
 _RUN = f"""
     SELECT {_SHARED}, 0 AS missing, duration_ms,
@@ -105,9 +103,8 @@ class Database:
             self._duckdb.execute(f"{command} {select}", values)
 
     def _catalog_parts(self) -> Iterator[pa.Table]:
-        times = ["failing_since", "changed_at", "crawled_at", "first_seen_at"]
-        others = ["output_sha256", "confidence", "field_sources"]
-        return self.parts("now", [*_SHARED_COLUMNS, *times, *others])
+        others = ["failing_since", "changed_at", "output_sha256", "confidence", "field_sources"]
+        return self.parts("now", [*_SHARED_COLUMNS, *others])
 
     def _slim_catalog_part(self, part: pa.Table) -> pa.Table:
         has_document = part["output_sha256"].is_valid().combine_chunks()

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from article_md.archive.rows import Row
 from article_md.model.codes import FIELD_NAMES
 from article_md.views.page.database import SCOPES, Database, Scope
-from article_md.views.page.declines import find_declines
 from article_md.views.page.fields import OPTIONAL_FIELDS, bit_of
 
 MAX_SITES = 200
@@ -25,7 +24,7 @@ KINDS = {
     "attention": Kind("Failing or to review", "is_failing OR verdict = 'review'"),
     "failing": Kind("Failing", "is_failing"),
     "review": Kind("To review", "verdict = 'review'"),
-    "ready": Kind("Ready", "verdict = 'ready'"),
+    "ready": Kind("Ready", "verdict = 'ready' AND NOT is_failing"),
     "documents": Kind("With a document", "verdict IS NOT NULL"),
     "unusable": Kind("Failing or rescued", "is_failing OR 'fallback_extractor' IN warnings"),
     "files": Kind("Every file", "true"),
@@ -70,7 +69,6 @@ class Figures:
     totals: dict[Scope, Row]
     sites: list[Row]
     site_count: int
-    declines: dict[str, Row]
     extractors: list[Row]
     fields: list[Row]
     # How many files have each error code, and each warning code, now.
@@ -84,7 +82,7 @@ class Figures:
     milliseconds: list[float] | None
 
 
-def count(database: Database) -> Figures:
+def count(database: Database, worse_sites: list[str]) -> Figures:
     def tally(scope: Scope, words: str) -> Counter[str]:
         rows = database.query(f"""
             SELECT word, sum(files) AS files FROM (
@@ -103,12 +101,10 @@ def count(database: Database) -> Figures:
         FROM (SELECT site, count(*) AS files, sum(count(*)) OVER () AS total
               FROM run_rows WHERE news = 'broke' GROUP BY site)
         WHERE site != '' AND files > 1 AND 2 * files > total""")
-    declines = find_declines(database, MAX_SITES // 2)
     return Figures(
         totals=totals,
-        sites=_worst(database, "site", list(declines)),
+        sites=_worst(database, "site", worse_sites[: MAX_SITES // 2]),
         site_count=others["sites"],
-        declines=declines,
         extractors=sorted(_worst(database, "extractor", []), key=lambda group: not group["name"]),
         fields=_fields(database, totals["now"]["documents"]),
         errors=tally("now", "error"),
@@ -131,13 +127,16 @@ def _worst(database: Database, column: str, first: list[str]) -> list[Row]:
     places = ", ".join(
         f"row_number() OVER (ORDER BY {m.name}_badness DESC, files DESC, name)" for m in measures
     )
+    is_troubled = " OR ".join(m.condition for m in measures if m.name in KINDS)
     return database.query(
         f"""
         FROM (
             SELECT *, {scores}, list_position($first::VARCHAR[], name) AS place FROM (
-                SELECT {column} AS name, {_KIND_COUNTS}, {_FIELD_COUNTS} FROM now_rows GROUP BY ALL)
+                SELECT {column} AS name, {_KIND_COUNTS}, {_FIELD_COUNTS},
+                    count(*) FILTER ({is_troubled}) AS troubled
+                FROM now_rows GROUP BY ALL)
             ORDER BY place, least({places}), name LIMIT {MAX_SITES}
-        ) ORDER BY place, attention * attention / (files + 5) DESC, files DESC, name""",
+        ) ORDER BY place, troubled * troubled / (files + 5) DESC, files DESC, name""",
         first=first,
     )
 

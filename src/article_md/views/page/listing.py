@@ -42,12 +42,15 @@ def listed_rows(database: Database, figures: Figures, opens_on: Scope) -> list[R
 
 
 def _newest(database: Database, scope: Scope) -> list[int]:
+    """Sites take turns with their troubled files, so that a large one crowds out no other."""
+    newest = "news DESC, since DESC, position"
+    turn = f"row_number() OVER (PARTITION BY site ORDER BY {newest}),"
     return [
         row["position"]
         for kind, limit in _LIMITS.items()
         for row in database.query(f"""
             SELECT position FROM {scope}_rows WHERE {KINDS[kind].condition}
-            ORDER BY news DESC, since DESC, position LIMIT {limit}""")
+            ORDER BY {"" if kind == "files" else turn} {newest} LIMIT {limit}""")
     ]
 
 

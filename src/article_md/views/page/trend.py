@@ -14,7 +14,7 @@ _LATEST_RUNS = 10
 
 @dataclass(frozen=True)
 class Step:
-    """A run, or from `started` on a number of `days` that had none."""
+    """A run, or from `started` on a number of `days` that had none, by their dates in UTC."""
 
     started: datetime
     run: RunRow | None = None
@@ -36,9 +36,10 @@ def trend_of(history: History, ours: list[RunRow], now: datetime) -> Trend:
     for run, next_start in zip(ours, next_starts, strict=False):
         if run["run_id"] in shown:
             steps.append(Step(run["started_at"], history.with_counts(run)))
-        days = round((next_start - (run["finished_at"] or run["started_at"])) / timedelta(1)) - 1
-        if steps and days > 0:
-            steps.append(Step(run["started_at"] + timedelta(1), days=days))
+        start = run["started_at"]
+        free = start + timedelta(((run["finished_at"] or start) - start).days + 1)
+        if steps and (days := (next_start.date() - free.date()).days) > 0:
+            steps.append(Step(free, days=days))
     rates, sizes = Chart(list(map(_rate, steps)), "%"), Chart(list(map(_size, steps)), "")
     return Trend(steps, len(shown) < len(ours), rates, sizes)
 

@@ -30,7 +30,8 @@ def verdict(run: RunRow, news: Counter[str] | None) -> Verdict:
     if run["state"] == "Cancelled":
         return Verdict("mixed", f"The {name} was stopped before its end")
     if kind == "retry" and files and not run["cancelled"]:
-        return Verdict(tone, f"The retry fixed {files - failing:,} of {plural(files, 'file')}")
+        fixed = run["converted"] + run["unchanged"] if news is None else news["fixed"]
+        return Verdict(tone, f"The retry fixed {fixed:,} of {plural(files, 'file')}")
     if run["state"] == "Failed":
         return Verdict("bad", f"The {name} failed")
     if not files and kind == "retry":

@@ -58,8 +58,9 @@ function apply(wanted) {
 }
 
 function showShortfall() {
-  const whole = facts.totals[filter.scope][filter.kind];
-  const held = rows.filter((row) => isInView(row, filter)).length;
+  const site = filter.scope === "now" && facts.sites.find(({ name }) => name === filter.site);
+  const whole = (site || facts.totals[filter.scope])[filter.kind];
+  const held = rows.filter((row) => isInView(row, filter) && (!site || row.site === site.name)).length;
   let text = "";
   if (filter.count > matching.length) {
     text = `This page holds ${number(matching.length)} of these ${plural(filter.count, "file")}.`;
