@@ -16,10 +16,10 @@ from support.servers import clean_env
 
 NOW = datetime.now(UTC)
 SINCE = f"since {(NOW - timedelta(2)).day} {NOW - timedelta(2):%B}"
-WORSE = {
+WORSE = {  # the busiest first
+    "shrunk.example": f"articles fell from 400 to 60 words {SINCE}",
     "anonymous.example": f"articles with no author rose from 0% to 100% {SINCE}",
     "rejected.example": f"rejected or doubtful crawls rose from 0% to 100% {SINCE}",
-    "shrunk.example": f"articles fell from 400 to 60 words {SINCE}",
 }
 
 
@@ -83,6 +83,16 @@ def test_worse_sites_are_those_of_the_whole_run_in_its_words(nights, latest, vis
     assert page.locator("#worse, .worse").count() == 0
 
 
+def test_a_run_with_a_worse_site_is_not_good_news(tmp_path, visit):
+    deliver(tmp_path, "shrunk", range(3, 7))
+    run(tmp_path)
+    assert visit(write_page(tmp_path)).inner_text(".verdict.good h1") == "The run went well"
+    deliver(tmp_path, "shrunk", [1, 2], 60)
+    run(tmp_path)
+    headline = visit(write_page(tmp_path)).inner_text(".verdict.mixed h1")
+    assert headline == "The run finished, but the crawl needs a look"
+
+
 def test_the_plots_show_the_break(latest, visit):
     page = visit(latest, script=False)
     assert heights(page, "anonymous", ".crawls path") == [100, 100, 100, 0]
@@ -107,7 +117,7 @@ def test_the_extractor_that_needs_most_rescues_comes_first(tmp_path, visit):
     for number in range(10):
         save(tmp_path / f"in/{number}.json", article(extractor="readability"))
     save(tmp_path / "in/untitled.json", article(extractor="readability", title=""))
-    run(tmp_path, "--curate")
+    run(tmp_path, "--fallback-extractor")
     page = visit(write_page(tmp_path))
     assert page.locator("#extractors th bdi").all_inner_texts() == ["newspaper4k", "readability"]
 

@@ -38,6 +38,8 @@ def verdict(run: RunRow, news: Counter[str] | None) -> Verdict:
         return Verdict("plain", "There was nothing to retry")
     if not files:
         return Verdict("mixed", f"The {name} found no files")
+    if not failing and (run["worse_sites"] or run.get("alert")):
+        return Verdict("mixed", f"The {name} finished, but the crawl needs a look")
     if not failing:
         return Verdict(tone, f"The {name} went well")
     if news is None:
