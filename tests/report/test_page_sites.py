@@ -45,7 +45,7 @@ def nights(tmp_path_factory):
     deliver(folder, "anonymous", [1, 2], authors=[])
     deliver(folder, "rejected", [1, 2], title="")
     deliver(folder, "shrunk", [1, 2], 60)
-    deliver(folder, "shrunk", [-300], 60)  # a crawler's clock that is wrong
+    deliver(folder, "shrunk", [-300], 60)  # from a wrong clock
     deliver(folder, "recovered", [1, 2], title="")
     deliver(folder, "recovered", [0])
     run(folder)
@@ -63,7 +63,8 @@ def heights(page, site, shape):
     return page.locator(f"#sites tr:has-text('{site}.example') svg{shape}").evaluate(
         """(path) => [3.5, 2.5, 1.5, 0.5].map((back) => {
             const { width, height } = path.parentNode.viewBox.baseVal;
-            const points = Array.from({ length: height }, (_, y) => ({ x: width - back, y: y + 0.5 }));
+            const x = width - back;
+            const points = Array.from({ length: height }, (_, y) => ({ x, y: y + 0.5 }));
             return (100 * points.filter((point) => path.isPointInFill(point)).length) / height;
         })"""
     )
