@@ -30,13 +30,16 @@ def verdict(run: RunRow, news: Counter[str] | None) -> Verdict:
     if run["state"] == "Cancelled":
         return Verdict("mixed", f"The {name} was stopped before its end")
     if kind == "retry" and files and not run["cancelled"]:
-        return Verdict(tone, f"The retry fixed {files - failing:,} of {plural(files, 'file')}")
+        fixed = run["converted"] + run["unchanged"] if news is None else news["fixed"]
+        return Verdict(tone, f"The retry fixed {fixed:,} of {plural(files, 'file')}")
     if run["state"] == "Failed":
         return Verdict("bad", f"The {name} failed")
     if not files and kind == "retry":
         return Verdict("plain", "There was nothing to retry")
     if not files:
         return Verdict("mixed", f"The {name} found no files")
+    if not failing and (run["worse_sites"] or run.get("alert")):
+        return Verdict("mixed", f"The {name} finished, but the crawl needs a look")
     if not failing:
         return Verdict(tone, f"The {name} went well")
     if news is None:
