@@ -63,7 +63,8 @@ def test_json_is_the_runs_row_and_nothing_else(tmp_path, least, status, state):
     done = run_here(tmp_path, "--json", "--min-files", least)
     row = last_run(tmp_path / "reports")[0]
     row |= {name: row[name].isoformat() for name in ("started_at", "finished_at")}
-    row |= {name: dict(row[name]) for name in ("errors", "warnings", "library_versions")}
+    maps = "errors", "warnings", "library_versions", "worse_sites"
+    row |= {name: dict(row[name]) for name in maps}
     assert json.loads(done.stdout) == row
     assert (done.returncode, row["state"]) == (status, state)
 

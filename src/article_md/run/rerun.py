@@ -209,7 +209,7 @@ class Rerun:
         return was_done & is_as_written & HAS_DOCUMENT & self._is_current()
 
     def _is_superseded(self) -> pc.Expression:
-        """Whether the same input stays so. It does even once the crawl that beat it is pruned."""
+        """Whether an unchanged input is still superseded, even if the winner has been pruned."""
         if self._parameters.force or not self._parameters.newest_per_url:
             return pc.scalar(False)
         gave_way = pc.field("superseded_by").is_valid() & pc.field("error_code").is_null()

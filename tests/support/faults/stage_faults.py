@@ -16,7 +16,8 @@ from importlib.machinery import PathFinder
 
 _NAME = re.compile(r"fault-([a-z]+)-([a-z_]+)")
 _WRAPPED = {
-    "article_md.stages": {stage: stage for stage in ("load", "validate", "resolve", "convert")},
+    "article_md.stages": {name: name for name in ("load", "validate", "resolve")}
+    | {"edit": "convert"},
     "article_md.engine.attempt": {"prepare_write": "write"},
 }
 _DISK_ERRORS = ("passing", "lasting")
