@@ -10,8 +10,8 @@ build:
       id: settings
 
 # The flow is imported from the package installed on the worker, so there is no code to fetch.
-# Each run enters the worker's ARTICLE_MD_DATA, where relative paths start, and takes up whatever
-# has been edited in article-md.toml there. Deploy again to see such edits in the form too.
+# Each run enters the worker's ARTICLE_MD_DATA, where relative paths start. A scheduled run takes up
+# what has been edited in article-md.toml there. Any other does what its form shows, so deploy again.
 pull:
   - article_md_flows.deployed.enter_data_folder: {}
   - article_md_flows.deployed.follow_settings:

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from prefect import get_client
 from prefect.client.schemas.objects import FlowRun
+from prefect.client.schemas.responses import DeploymentResponse
 from prefect.deployments.steps.pull import set_working_directory
 from prefect.runtime import flow_run
 
@@ -46,21 +47,36 @@ def enter_data_folder() -> dict[str, str]:
 
 
 def follow_settings(deployed: dict[str, Any]) -> dict[str, Any]:
-    """A pull step, which gives the run what has changed in the settings file since `deployed`.
+    """A pull step, which gives a scheduled run what has changed in the file since `deployed`.
 
-    A parameter that was given another value, for this run or its deployment, keeps it.
+    Any other run may come from a form, where a value that was left alone was chosen too.
     """
+    with get_client(sync_client=True) as client:
+        run = client.read_flow_run(UUID(flow_run.id))
+        if run.auto_scheduled and (edits := file_edits(deployed, run.parameters)):
+            client.update_flow_run(run.id, parameters=run.parameters | edits)
+    return {}
+
+
+def file_edits(deployed: dict[str, Any] | None, parameters: dict[str, Any]) -> dict[str, Any]:
+    """The file's new values for those of the parameters that are still as they were deployed."""
+    if deployed is None:
+        return {}
     try:
         now = _DEFAULTS | read_config(DEFAULT_FILE)
     except RunError:  # there is none, or the flow will complain of it
         return {}
     then = _DEFAULTS | deployed
-    with get_client(sync_client=True) as client:
-        run = client.read_flow_run(UUID(flow_run.id))
-        asked = then | run.parameters
-        edits = {name: now[name] for name in now if is_same(asked[name], then[name])}
-        client.update_flow_run(run.id, parameters=asked | edits)
-    return {}
+    asked = then | parameters
+    edited = (name for name in now if not is_same(now[name], then[name]))
+    return {name: now[name] for name in edited if is_same(asked[name], then[name])}
+
+
+def deployed_settings(deployment: DeploymentResponse) -> dict[str, Any] | None:
+    """The settings file as it was deployed. None for a deployment that follows no file."""
+    name = f"{__name__}.{follow_settings.__name__}"
+    steps = deployment.pull_steps or ()
+    return next((step[name]["deployed"] for step in steps if name in step), None)
 
 
 def check_deployed_run(parameters: RunParameters, run: FlowRun) -> None:

@@ -53,18 +53,19 @@ def test_a_workers_runs_take_turns_and_say_that_they_were_cancelled_or_killed(
     server, manual, tmp_path
 ):
     save_many(tmp_path / "in", 400)
-    (tmp_path / "article-md.toml").write_text('manifest = "in"\nretries = 5\nfile_timeout = 80')
+    (tmp_path / "article-md.toml").write_text('manifest = "in"\nretries = 5\ntidy = true')
     (tmp_path / "flows").mkdir()
     for module in ("tasks.py", "flows/__init__.py"):
         (tmp_path / module).write_text("raise SystemExit('the user module was imported')")
     env = with_faults(server, delay=0.3) | {"ARTICLE_MD_DATA": str(tmp_path)}
     env["PREFECT_WORKER_QUERY_SECONDS"] = "1"
-    first, log = submit(server, manual, workers=1, file_timeout=70), tmp_path / "log"
+    form = {"manifest": "in", "workers": 1}
+    first, log = submit(server, manual, **form, file_timeout=70), tmp_path / "log"
     with background(
         [BIN / "prefect", "worker", "start", "--pool", "article-md"], env, log, "/"
     ) as worker:
         wait_for_outputs(tmp_path, 1)
-        second = submit(server, deployment(server, "daily"), workers=1)
+        second = submit(server, deployment(server, "daily"), **form)
         wait_for(lambda: "Waiting for another run" in log.read_text(), "the second run")
         call(server, f"flow_runs/{first}/set_state", state={"type": "CANCELLING"})
         cancelled = event_of(server, first)["payload"]
@@ -79,8 +80,8 @@ def test_a_workers_runs_take_turns_and_say_that_they_were_cancelled_or_killed(
     assert cancelled["message"].endswith("Cancelled from Prefect.") and killed["message"]
     runs = read_table(tmp_path / "reports", "runs")
     assert [run["deployment_name"] for run in runs] == ["manual", "daily"]
-    used = json.loads(runs[0]["parameters"])  # from the file as it is now, and from the form
-    assert (used["prune"], used["retries"], used["file_timeout"]) == (False, 5, 70)
+    used = json.loads(runs[0]["parameters"])  # as in the form, whatever the file says now
+    assert (used["tidy"], used["retries"], used["file_timeout"]) == (False, 4, 70)
 
 
 def test_a_container_refuses_to_write_in_its_temporary_folder(server, manual, tmp_path):
