@@ -5,17 +5,13 @@
 #   prefect worker start --pool article-md --limit 2
 name: article-md
 
-build:
-  - article_md_flows.deployed.read_settings:
-      id: settings
-
 # The flow is imported from the package installed on the worker, so there is no code to fetch.
 # Each run enters the worker's ARTICLE_MD_DATA, where relative paths start. A scheduled run takes up
 # what has been edited in article-md.toml there. Any other does what its form shows, so deploy again.
 pull:
   - article_md_flows.deployed.enter_data_folder: {}
   - article_md_flows.deployed.follow_settings:
-      deployed: "{{ settings.all }}"
+      deployed: "{{ settings.file }}"
 
 definitions:
   flow: &flow
@@ -61,14 +57,19 @@ definitions:
     # Runs take turns by themselves. The server's limit is a lease, which a restart strands.
     concurrency_limit: null
 
+# The build step is told its deployment's name, so that it can keep the parameters saved in the UI.
 deployments:
   - <<: *flow
-    name: daily
+    name: &daily daily
+    build:
+      - article_md_flows.deployed.read_settings: {id: settings, deployment: *daily}
     description: Converts {{ settings.all.manifest }} to {{ settings.all.output_dir }} every morning.
     schedules:
       - cron: "0 6 * * *"
         timezone: America/Sao_Paulo
 
   - <<: *flow
-    name: manual
+    name: &manual manual
+    build:
+      - article_md_flows.deployed.read_settings: {id: settings, deployment: *manual}
     description: Converts {{ settings.all.manifest }}, or a few pasted paths, to {{ settings.all.output_dir }}.

@@ -9,13 +9,14 @@ from article_md.run.parameters import RunParameters
 from article_md.run.start import open_run
 from article_md_flows.event import announce_abrupt_end
 from article_md_flows.form import with_form
+from article_md_flows.saved import FLOW_NAME
 from article_md_flows.task_runners import open_runner
 from article_md_flows.ui import RunDisplay
 from article_md_tasks.run import collect, convert_task, plan_run, remove_documents, write_report
 
 
 @flow(
-    name="convert-articles",
+    name=FLOW_NAME,
     description="Convert crawled news articles to Markdown, and write a Parquet run report.",
     version=file_hash(__file__),  # by default, Prefect would hash the decorator's file
     persist_result=False,

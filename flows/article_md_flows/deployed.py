@@ -17,6 +17,7 @@ from article_md.model.errors import RunError
 from article_md.model.text import printable
 from article_md.run.config import DEFAULT_FILE, DEFAULTS, is_same, read_config
 from article_md.run.parameters import RunParameters
+from article_md_flows.saved import digests, keeping_saved, stored_deployment
 
 _DATA_FOLDER = "ARTICLE_MD_DATA"
 _DEFAULTS = DEFAULTS | {"manifest": "articles", "keep_field": [], "step": []}
@@ -24,18 +25,25 @@ _DEFAULTS = DEFAULTS | {"manifest": "articles", "keep_field": [], "step": []}
 _SCRATCH_FOLDERS = ("tmp*prefect", "prefect-flow-run-*")
 
 
-def read_settings() -> dict[str, Any]:
-    """A build step, which gives a deployment the parameters in the settings file."""
+def read_settings(deployment: str | None = None) -> dict[str, Any]:
+    """A build step. `file` is the settings, and `all` adds what the UI saved in that deployment."""
     path = os.path.join(os.environ.get(_DATA_FOLDER, ""), DEFAULT_FILE)
-    if not os.path.lexists(path):
-        print(f"There is no {path} here. Each run will look for one in the worker's folder.")
-        return {"all": _DEFAULTS}
-    try:
-        settings = read_config(path)
-    except RunError as error:
-        raise SystemExit(f"article-md: {printable(str(error))}") from None
-    print(f"Read the settings in {path}")
-    return {"all": _DEFAULTS | settings}
+    given = {}
+    if os.path.lexists(path):
+        try:
+            given = read_config(path)
+        except RunError as error:
+            raise SystemExit(f"article-md: {printable(str(error))}") from None
+        print(f"Read the settings in {path}")
+    else:
+        print(f"There is no {path} here. Scheduled runs will look for one in the worker's folder.")
+    ours = merged = _DEFAULTS | given
+    if deployment and (stored := stored_deployment(deployment)):
+        last = digests(deployed_settings(stored) or stored.parameters)
+        merged = keeping_saved(
+            stored.parameters, last, ours, given, lambda line: print(printable(line))
+        )
+    return {"file": ours, "all": merged}
 
 
 def enter_data_folder() -> dict[str, str]:

@@ -5,7 +5,6 @@ and stays unless the flags or the settings file have a value of their own.
 """
 
 import json
-from collections.abc import Callable
 from dataclasses import asdict
 from hashlib import sha256
 from typing import Any, cast
@@ -15,16 +14,14 @@ from prefect.client.schemas.actions import DeploymentScheduleCreate
 from prefect.client.schemas.objects import DeploymentSchedule
 from prefect.client.schemas.responses import DeploymentResponse
 from prefect.deployments.runner import RunnerDeployment
-from prefect.exceptions import ObjectNotFound
 from prefect.schedules import Schedule
 from prefect.types.entrypoint import EntrypointType
 from prefect.variables import Variable
 
 from article_md.gfm.escape import paragraph
-from article_md.run.config import DEFAULTS, Settings, is_same, placed
+from article_md.run.config import DEFAULTS, Settings, placed
 from article_md_flows.convert import convert_articles
-
-Say = Callable[[str], None]
+from article_md_flows.saved import Say, digest, digests, keeping_saved, stored_deployment
 
 
 def publish(name: str, schedule: Schedule | None, settings: Settings, say: Say) -> RunnerDeployment:
@@ -32,16 +29,20 @@ def publish(name: str, schedule: Schedule | None, settings: Settings, say: Say) 
     ours = json.loads(json.dumps(placed(asdict(settings.parameters()))))  # as the server has them
     variable = f"article-md-served-{sha256(name.encode()).hexdigest()[:12]}"
     parameters, schedules = ours, list[Any](filter(None, [schedule]))
-    if stored := _stored(name):
-        last = cast(dict[str, Any], Variable.get(variable)) or {"parameters": stored.parameters}
-        parameters = _parameters(stored.parameters, last["parameters"], ours, settings, say)
+    description = None
+    if stored := stored_deployment(name):
+        last = _last_set(variable, stored)
+        parameters = keeping_saved(stored.parameters, last["digests"], ours, settings.given, say)
+        if stored.description and digest(stored.description) != last["digests"]["description"]:
+            description = stored.description
+            say("Kept the description, which was saved in the UI.")
         schedules = _schedules(stored.schedules, last, schedule, say)
         _allow_unnamed_schedules(stored)
         if stored.global_concurrency_limit:
             say("Removed the deployment's concurrency limit: runs wait for each other without it.")
     deployment = convert_articles.to_deployment(
         name,
-        description=paragraph(f"Converts {parameters['manifest']} to {parameters['output_dir']}."),
+        description=description or _description(parameters),
         parameters=parameters,
         schedules=schedules,
         tags=stored.tags if stored else None,
@@ -50,35 +51,25 @@ def publish(name: str, schedule: Schedule | None, settings: Settings, say: Say) 
         entrypoint_type=EntrypointType.MODULE_PATH,
     )
     cast(RunnerDeployment, deployment).apply()
-    record = {"parameters": ours, "schedule": _spelt(schedule)}
+    values = ours | {"description": _description(parameters)}
+    record = {"digests": digests(values), "schedule": _spelt(schedule)}
     Variable.set(variable, record, tags=["article-md"], overwrite=True)
     return cast(RunnerDeployment, deployment)
 
 
-def _stored(name: str) -> DeploymentResponse | None:
-    with get_client(sync_client=True) as client:
-        try:
-            return client.read_deployment_by_name(f"{convert_articles.name}/{name}")
-        except ObjectNotFound:
-            return None
+def _description(parameters: dict[str, Any]) -> str:
+    places = DEFAULTS | parameters
+    return paragraph(f"Converts {places['manifest'] or 'articles'} to {places['output_dir']}.")
 
 
-def _parameters(
-    stored: dict[str, Any], last: dict[str, Any], ours: dict[str, Any], settings: Settings, say: Say
-) -> dict[str, Any]:
-    stored, last, merged = DEFAULTS | stored, DEFAULTS | last, dict(ours)
-    for name, value in ours.items():
-        if is_same(stored[name], value):
-            continue
-        old, new = (json.dumps(one, ensure_ascii=False) for one in (stored[name], value))
-        if is_same(stored[name], last[name]):
-            say(f"Changed {name} from {old} to {new}.")
-        elif name in settings.given:
-            say(f"Replaced {name} = {old}, which was saved in the UI, with {new}.")
-        else:
-            say(f"Kept {name} = {old}, which was saved in the UI.")
-            merged[name] = stored[name]
-    return merged
+def _last_set(variable: str, stored: DeploymentResponse) -> dict[str, Any]:
+    """Values are recorded as digests, since a variable holds 5,000 characters."""
+    last = cast(dict[str, Any], Variable.get(variable)) or {}
+    if "digests" in last:
+        return last
+    # An earlier release recorded the parameters themselves, or nothing.
+    values = last.get("parameters", stored.parameters)
+    return last | {"digests": digests(values | {"description": _description(stored.parameters)})}
 
 
 def _schedules(
