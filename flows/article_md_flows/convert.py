@@ -33,5 +33,6 @@ def convert_articles(parameters: RunParameters) -> State[Any]:
             futures = runner.map(convert_task(plan), plan.chunks)
             collect(futures, run, plan, runner.workers)
         fault = remove_documents(run, plan)
+        display.warn_of_deployments(run)
         write_report(run, fault)
     return display.final_state()

@@ -1,7 +1,7 @@
 """A run's side thread, which talks to the server so that a slow one never holds up work."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import copy_context
 from itertools import count
 from time import monotonic
@@ -22,7 +22,7 @@ from article_md_flows.progress import Progress
 CANCELLED = "Cancelled from Prefect."
 _POLL_SECONDS = 2.0
 _POLLS_PER_UPDATE = 3
-_CHECK_SECONDS = 3.0
+_CHECK_SECONDS, _ANSWER_SECONDS = 3.0, 10.0
 _LAST_UPDATE_SECONDS, _LAST_UPDATE_WHEN_STOPPED = 10.0, 1.0
 
 
@@ -52,6 +52,12 @@ class Poller:
 
     def check_state_now(self) -> None:
         _in_background(lambda: _try(self._check_state)).join(_CHECK_SECONDS)
+
+    def ask(self, question: Callable[[], Iterable[str]]) -> list[str]:
+        """The answer, or as much of it as the server gives in a few seconds."""
+        answers: list[str] = []
+        _in_background(lambda: _try(lambda: answers.extend(question()))).join(_ANSWER_SECONDS)
+        return answers[:]
 
     def _poll(self) -> None:
         progress = self._progress

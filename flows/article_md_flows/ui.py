@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from time import monotonic
 from typing import Any, cast
 
@@ -21,11 +22,13 @@ from article_md.model.errors import RunError
 from article_md.model.text import printable
 from article_md.run.parameters import RunParameters
 from article_md.run.start import NotStartedError
+from article_md.run.state import Run
 from article_md.run.watcher import Watcher
 from article_md_flows.deployed import check_deployed_run
 from article_md_flows.event import announce, announce_abrupt_end
 from article_md_flows.polling import CANCELLED, Poller
 from article_md_flows.progress import Progress
+from article_md_flows.schedules import deployment_warnings
 from article_md_flows.summary_page import summary_page
 from article_md_flows.wording import failure_line, for_the_form, shortened
 
@@ -74,6 +77,11 @@ class RunDisplay(Watcher):
 
     def check(self) -> None:
         check_deployed_run(self._parameters, self.flow_run)
+
+    def warn_of_deployments(self, run: Run) -> None:
+        if self.flow_run.deployment_id and not run.stop.requested:
+            question = partial(deployment_warnings, self.flow_run, self._parameters)
+            run.report.warn_first(self._poller.ask(question))
 
     def began(self, stop: Stop) -> None:
         self._poller.stop = stop
@@ -147,7 +155,10 @@ class RunDisplay(Watcher):
 
     def _headline(self, summary: RunSummary) -> str:
         message = for_the_form(summary.run.get("message") or "", self._parameters)
-        return shortened(f"{summary.headline()} {message}".strip(), _MESSAGE_CHARACTERS)
+        # That every entry was cancelled would only hide why.
+        never_began = 0 < summary.counts["cancelled"] == summary.counts.total()
+        tally = "" if never_began and summary.run["state"] == "Failed" else summary.headline()
+        return shortened(f"{tally} {message}".strip(), _MESSAGE_CHARACTERS)
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
