@@ -54,7 +54,9 @@ def end_report(report: RunReport, stop: Stop, close: Callable[[], Ending] | None
         stop.because_of(error)
     if ending is None or stop.requested:
         report.watcher.stopping(stop)
-        ending = Ending(stop.state, stop.message, stop.state == "Failed")
+        # What began to fail in a stopped run is no news to the next one.
+        is_news = stop.state == "Failed" or bool(ending and ending.is_news)
+        ending = Ending(stop.state, stop.message, is_news)
     report.count_up()
     report.conclude(*ending)
     try:
