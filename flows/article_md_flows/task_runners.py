@@ -17,6 +17,8 @@ from article_md.model.errors import needing_extra
 from article_md.run.start import open_workers
 from article_md.run.state import Run
 
+_PAUSE_REQUEST = "flow_run_suspension_request"
+
 
 class Runner:
     """A task runner, and the workers that its tasks drive."""
@@ -51,5 +53,6 @@ def _unaware_of_a_pause() -> FlowRunContext:
     The run notices the pause itself, stops its tasks, and raises once it has their rows.
     """
     context = cast(FlowRunContext, FlowRunContext.get())
-    never_made = type(context.flow_run_suspension_request)()
-    return context.model_copy(update={"flow_run_suspension_request": never_made})
+    # The field is private to Prefect. Without it, a pause leaves those rows to the next run.
+    request = getattr(context, _PAUSE_REQUEST, None)
+    return context.model_copy(update={} if request is None else {_PAUSE_REQUEST: type(request)()})
