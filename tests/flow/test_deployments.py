@@ -130,3 +130,4 @@ def test_the_units_give_flags_that_exist(command, monkeypatch):
     unit = (ROOT / f"deployments/article-md-{command}.service").read_text()
     _, *words = shlex.split(unit.partition("ExecStart=")[2].splitlines()[0])
     assert parse_arguments(words).command == command
+    assert "OOMPolicy=continue" in unit.splitlines()
