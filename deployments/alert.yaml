@@ -50,7 +50,9 @@ automations:
     actions:
       - type: change-flow-run-state
         state: CRASHED
-        message: Its heartbeat stopped. Check that its machine is up and can reach the server.
+        message: >-
+          Its heartbeat stopped. Check that its machine is up and can reach the server.
+          If only the server was away, the run goes back to Running by itself.
 
   - name: article-md has gone silent
     trigger:

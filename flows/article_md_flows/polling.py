@@ -15,11 +15,13 @@ from prefect.artifacts import (
     update_progress_artifact,
 )
 from prefect.exceptions import Pause
+from prefect.states import Running
 
 from article_md.engine.stop import Stop
 from article_md_flows.progress import Progress
 
 CANCELLED = "Cancelled from Prefect."
+_ALIVE = "This run was marked Crashed, but it is alive and goes on."
 _POLL_SECONDS = 2.0
 _POLLS_PER_UPDATE = 3
 _CHECK_SECONDS, _ANSWER_SECONDS = 3.0, 10.0
@@ -91,6 +93,11 @@ class Poller:
             self.stop.cancel(CANCELLED)
         elif state and state.is_paused():
             self.stop.because_of(Pause(state=state))
+        elif state and state.is_crashed() and not (self.stop.requested or self._over.is_set()):
+            # A server that was away has missed our heartbeats, and an automation took us for dead.
+            with get_client(sync_client=True) as client:
+                client.set_flow_run_state(self._flow_run_id, Running(message=_ALIVE), force=True)
+            get_run_logger().warning(_ALIVE)
 
 
 def _in_background(work: Callable[[], None]) -> threading.Thread:
