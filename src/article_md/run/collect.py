@@ -50,11 +50,6 @@ def _record_plan(run: Run, plan: Plan) -> None:
     run.report.show_progress()
     if plan.chunks:  # so that a killed run's row says what it had taken on
         run.report.save_row()
-    if plan.outdated:
-        run.report.warn(
-            f"the options or site rules have changed, so {plan.outdated:,} of the documents "
-            "are made again"
-        )
     note_folders(run.catalog, plan.folders)
     lines = pa.array(run.entries.lines, pa.int64()).take(plan.standing)
     for _ in run.recorder.repeat(run.entries.names.take(plan.standing), lines):

@@ -1,5 +1,6 @@
 """The end of a run: commit the catalog, judge the run, and finish its report."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -80,6 +81,10 @@ def _close(run: Run, fault: str) -> Ending:
     # With those of a killed run, which could not count its own.
     row["added"] = catalog.entries.count(pc.field("added_sequence") > catalog.head.sequence)
     known = catalog.entries.count(pc.field("status") != GONE)
+    if remade := report.tally["remade"]:
+        report.warn(
+            f"the options or site rules have changed, so {remade:,} of the documents are made again"
+        )
     _note_in_head(run)
     is_whole = not is_partial(asdict(run.parameters)) and not run.stop.requested
     has_gone_wrong = is_whole and watch_the_crawl(run)
@@ -92,7 +97,7 @@ def _close(run: Run, fault: str) -> Ending:
             storage.clear_abandoned(run.archive.output_dir)
     if fault := fault or (_too_few_new(run) if is_whole else ""):
         return Ending("Failed", fault, True)
-    ending = ending_of(row, report.tally["tried"], known, run.parameters)
+    ending = ending_of(row, report.tally, known, run.parameters)
     return ending._replace(is_news=ending.is_news or has_gone_wrong)
 
 
@@ -123,8 +128,8 @@ def _note_in_head(run: Run) -> None:
         head.options = lasting_options(placed(asdict(parameters)))
 
 
-def ending_of(run: RunRow, tried: int, known: int, parameters: RunParameters) -> Ending:
-    """`tried` entries needed work, and the archive has `known` inputs."""
+def ending_of(run: RunRow, tally: Counter[str], known: int, parameters: RunParameters) -> Ending:
+    """`tally` is the report's, and the archive has `known` inputs."""
     allowed, new = parameters.max_failure_rate, run["newly_failing"]
     limit = f"the limit is {allowed:.1%}"
     failing = failing_in(run)
@@ -135,7 +140,9 @@ def ending_of(run: RunRow, tried: int, known: int, parameters: RunParameters) ->
     if failing and share > allowed:
         reason = f"{share:.1%} of {whose} were rejected or failed; {limit}."
         return Ending("Failed", reason, new > 0)
-    if new >= _FEWEST_FOR_A_BROKEN_NIGHT and new / tried > allowed:
-        reason = f"{new:,} of the {tried:,} new or changed files began to fail; {limit}."
+    # A file that only another option could convert says nothing of tonight's crawl.
+    broken, tried = (tally[name] - tally["failed_by_options"] for name in ("newly_failing", "tried"))
+    if broken >= _FEWEST_FOR_A_BROKEN_NIGHT and broken / tried > allowed:
+        reason = f"{broken:,} of the {tried:,} new or changed files began to fail; {limit}."
         return Ending("Failed", reason, True)
     return Ending("CompletedWithFailures" if failing else "Completed", "", new > 0)

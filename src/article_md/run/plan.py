@@ -39,7 +39,6 @@ class Plan:
     absent: pa.Array  # entries whose file is not there
     folders: list[Row]  # that hold the inputs to convert
     documents_by_root: Counter[str]  # as the run begins, if it prunes or may find a move
-    outdated: int  # documents that other options or rules made
 
 
 def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Plan:
@@ -72,7 +71,6 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
         absent=absent,
         folders=folders_above(entries.inputs[index] for index in map(int, present)),
         documents_by_root=_documents_by_root(catalog) if may_need_roots else Counter(),
-        outdated=comparison.outdated,
     )
 
 

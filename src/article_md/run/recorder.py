@@ -66,6 +66,7 @@ class Recorder:
         self._report.tally["new_inputs"] += sum(
             after["modified_at"] != (before and before["modified_at"]) for _, before, after in ended
         )
+        self._report.tally.update(filter(None, map(_effect_of_options, ended)))
         outcomes.record(self._catalog, ended, self._report.row)
         settling.discard(self._catalog, needless)
         release_memory()
@@ -125,3 +126,15 @@ class Recorder:
         if row["previous_status"] == "excluded" and row["dry_run"]:  # the takedown still stands
             return row | dict.fromkeys(entry.CONTENT)
         return row | _NO_DOCUMENT if row["status"] == "superseded" else row
+
+
+def _effect_of_options(outcome: Outcome) -> str | None:
+    """What became of a document that other options or rules had made, as the tally names it."""
+    row, before, after = outcome
+    if not before or before["status"] != "converted" or before["edited_sha256"]:
+        return None
+    if row["status"] in FAILING:
+        has_same_input = row.get("input_sha256") == before["input_sha256"]
+        return "failed_by_options" if has_same_input and row["options"] != before["options"] else None
+    is_remade = any(after[name] != before[name] for name in ("options", "site_rules"))
+    return "remade" if is_remade and row["status"] in DONE else None

@@ -48,7 +48,7 @@ class RunReport:
         self.shared_columns = cast(WrittenRow, {n: v for n, v in self.row.items() if n in names})
         self.shared_columns["options"] = str(parameters.options)
         self.parts = Parts(self.store, self.summary, parameters.report_rows == "changed")
-        self.tally = Counter[str]()  # of entries: `tried`, `newly_failing` and `new_inputs`
+        self.tally = Counter[str]()  # of entries, such as those `tried` or `newly_failing`
         self._entries: Entries | None = None
         self._selected: Sequence[int] = ()
         self._has_row = bytearray()  # by manifest line

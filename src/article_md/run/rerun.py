@@ -49,7 +49,6 @@ class Comparison(NamedTuple):
     standing: pa.Array
     to_do: pa.Array
     with_document: pa.Array  # of those to do
-    outdated: int  # documents among them that were made with other options or rules
 
 
 class Rerun:
@@ -70,18 +69,15 @@ class Rerun:
 
     def compare(self, indexes: pa.Array) -> Comparison:
         self._take_fingerprints(indexes)
-        standing, with_document, outdated = [indexes[:0]], [indexes[:0]], 0
+        standing, with_document = [indexes[:0]], [indexes[:0]]
         for found, known in self._known(indexes, _COMPARED):
             stands = mask(known, self._stands())
             standing.append(found.filter(stands))
             has_document = known["output_sha256"].is_valid().combine_chunks()
             with_document.append(found.filter(pc.and_not(has_document, stands)))
-            is_converted = (pc.field("status") == "converted") & ~pc.field("is_excluded")
-            is_converted &= pc.field("edited_sha256").is_null()
-            outdated += known.filter(is_converted & ~self._has_same_options()).num_rows
         stood = pa.concat_arrays(standing)
         to_do = indexes.filter(pc.invert(pc.is_in(indexes, stood)))
-        return Comparison(stood, to_do, pa.concat_arrays(with_document), outdated)
+        return Comparison(stood, to_do, pa.concat_arrays(with_document))
 
     def absent(self, indexes: pa.Array) -> pa.Array:
         return indexes.filter(pc.equal(_arrow(self._inputs).take(indexes), storage.ABSENT))
