@@ -32,7 +32,7 @@ from article_md_flows.schedules import deployment_warnings
 from article_md_flows.summary_page import summary_page
 from article_md_flows.wording import failure_line, for_the_form, shortened
 
-_PAUSED = "Paused from Prefect. Resuming it, or the next run, goes on from here."
+_PAUSED = "Suspended from Prefect. Resume it to go on from here."
 # Prefect Cloud cuts a log message at 25,000 characters. Prefect logs a state's message, escaped.
 _MESSAGE_CHARACTERS, _FAILURE_CHARACTERS, _FAILURES_PER_LOG = 10_000, 1_200, 20
 

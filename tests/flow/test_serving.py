@@ -117,7 +117,7 @@ def test_a_served_deployment_follows_its_file_and_its_run_can_be_paused(server, 
         paused, rows = last_run(tmp_path / "reports")
         written = outputs(tmp_path / "markdown")
         assert (paused["converted"], len(rows)) == (len(written), 300)
-        assert paused["state"] == "Cancelled" and paused["message"].startswith("Paused")
+        assert paused["state"] == "Cancelled" and paused["message"].startswith("Suspended")
         wait_for(lambda: is_gone(engine), "the paused run's exit")
         assert call(server, f"flow_runs/{run}")["state_type"] == "PAUSED"
 

@@ -47,7 +47,6 @@ def collect(
 
 def _record_plan(run: Run, plan: Plan) -> None:
     """The rows that need no worker are stored while the workers begin."""
-    run.report.show_progress()
     if plan.chunks:  # so that a killed run's row says what it had taken on
         run.report.save_row()
     note_folders(run.catalog, plan.folders)
@@ -56,6 +55,7 @@ def _record_plan(run: Run, plan: Plan) -> None:
         if run.stop.requested:
             break
     run.recorder.add(ChunkOutcome(list(plan.settled)))
+    run.report.show_progress(len(run.recorder.waiting))  # only now is the rest what needs work
 
 
 class _Collector:

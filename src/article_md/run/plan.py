@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress, islice, repeat
+from itertools import compress, islice, repeat, takewhile
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +13,7 @@ from article_md.archive import pending
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import IS_LIVE
 from article_md.archive.folders import folders_above
+from article_md.archive.history import History
 from article_md.archive.rows import Row, WrittenRow
 from article_md.archive.schema import release_memory
 from article_md.engine.jobs import Chunk, JobSettings
@@ -47,7 +48,7 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
     indexes = pa.array(run.selected, pa.int64())
     indexes = indexes.filter(pc.invert(pc.is_in(indexes, pa.array(settled, pa.int64()))))
     release_memory()
-    rerun = Rerun(run.parameters, entries, catalog, run.output.fingerprints)
+    rerun = Rerun(run.parameters, entries, catalog, run.output.fingerprints, _resumed(run))
     comparison = rerun.compare(indexes)
     absent = rerun.absent(comparison.to_do)
     present = comparison.to_do.filter(pc.invert(pc.is_in(comparison.to_do, absent)))
@@ -81,6 +82,16 @@ def chunk_sizes(count: int, lanes: int, smallest: int) -> Iterator[int]:
         size = min(max(2 * remaining // (3 * lanes), smallest), remaining, _LARGEST_CHUNK)
         remaining -= size
         yield size
+
+
+def _resumed(run: Run) -> list[str]:
+    """The stopped runs that a forced one goes on from. Prefect resumes a run under the same id."""
+    row = run.report.row
+    if not (run.parameters.force and row.get("flow_run_id")):
+        return []
+    is_ours = (pc.field("flow_run_id") == row["flow_run_id"]) & (pc.field("run_id") != row["run_id"])
+    earlier = History(run.report.store, run.report.warn).latest_first(is_ours)
+    return [one["run_id"] for one in takewhile(lambda one: one["state"] == "Cancelled", earlier)]
 
 
 def _settings(run: Run) -> JobSettings:

@@ -35,7 +35,7 @@ _COMPARED = [
         "output_fingerprint",
     ),
     *("converter_version", "options", "site_rules", *IDENTITY),
-    *("edited_sha256", "superseded_by", "output_sha256"),
+    *("edited_sha256", "superseded_by", "output_sha256", "run_id"),
 ]
 _FOR_A_JOB = [
     *("input_sha256", "first_seen_at", "modified_at", "output_name"),
@@ -58,7 +58,10 @@ class Rerun:
         entries: Entries,
         catalog: Catalog,
         output_fingerprints: Callable[[list[str]], list[int]] = storage.fingerprints,
+        resumed: Sequence[str] = (),
     ) -> None:
+        """`resumed` are the ids of runs whose work a forced one need not do again."""
+        self._resumed = pa.array(resumed, pa.string())
         self._output_fingerprints = output_fingerprints
         self._parameters = parameters
         self._entries = entries
@@ -226,14 +229,12 @@ class Rerun:
 
     def _is_current(self) -> pc.Expression:
         """Whether the entry was made with this code, options and rules."""
+        is_current = pc.field("converter_version") == converter_version()
+        is_current &= pc.coalesce(pc.field("site_rules"), "") == pc.field("rules_now")
+        is_current &= pc.field("options") == str(self._parameters.options)
         if self._parameters.force:
-            return pc.scalar(False)
-        has_same_code = pc.field("converter_version") == converter_version()
-        return has_same_code & self._has_same_options()
-
-    def _has_same_options(self) -> pc.Expression:
-        has_same_rules = pc.coalesce(pc.field("site_rules"), "") == pc.field("rules_now")
-        return has_same_rules & (pc.field("options") == str(self._parameters.options))
+            is_current &= pc.field("run_id").isin(self._resumed)
+        return is_current
 
 
 def _has_same(side: str) -> pc.Expression:
