@@ -1,11 +1,12 @@
 """A run's progress bar and closing summary."""
 
 import json
+import os
 import sys
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, TextIO
 
 from tqdm import tqdm
 
@@ -35,16 +36,16 @@ class Terminal(Watcher):
         self._bar.update(max(done - self._bar.n, 0))
 
     def note(self, message: str) -> None:
-        tqdm.write("\n".join(map(printable, message.splitlines())), sys.stderr)
+        _tell("\n".join(map(printable, message.splitlines())), sys.stderr)
 
     def finished(self, summary: RunSummary) -> None:
         if self._bar is not None:
             self._bar.close()
         self.exit_status = _EXIT_STATUS.get(summary.run["state"], 0)
         self.has_finished = True
-        print(_json(summary.run) if self._as_json else describe(summary), flush=True)
+        _tell(_json(summary.run) if self._as_json else describe(summary), sys.stdout)
         if message := summary.run.get("message"):
-            print(f"article-md: {printable(message)}", file=sys.stderr)
+            _tell(f"article-md: {printable(message)}", sys.stderr)
 
     def refused(self, message: str) -> None:
         self.refusal = message
@@ -53,6 +54,15 @@ class Terminal(Watcher):
         if self._as_json and not self.has_finished:
             counts = dict.fromkeys(("files", *STATUSES, "removed"), 0)
             print(_json({**counts, "state": state, "message": storable(message)}), flush=True)
+
+
+def _tell(text: str, stream: TextIO) -> None:
+    """A reader that has left, as `head` does, must not change how the run ends."""
+    try:
+        tqdm.write(text, stream)
+        stream.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _json(run: Mapping[str, object]) -> str:

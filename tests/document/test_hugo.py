@@ -70,7 +70,7 @@ NAMES = [
     "a@",
     "a²",
 ]
-INDEXES = ["index", "_index", "index.html", "reindex"]
+INDEXES = ["index", "_index", "index.html", "reindex", "#1", ".a", "sibling._v1_"]
 PERMALINK = Options(template=EXAMPLES / "templates/hugo.md.j2")
 
 

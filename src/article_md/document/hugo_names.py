@@ -7,6 +7,10 @@ from article_md.model.options import LoadedOptions
 
 # `index.md` makes its folder one page, and `_index.md` makes itself the folder's list.
 _INDEX = re.compile(r"(?<![^/])(_?index)(?=\.[^/]*$)", re.IGNORECASE)
+# Hugo skips a file or folder that looks like an editor's own: `#a`, `.a` or `a~`.
+_SKIPPED_START, _SKIPPED_END = re.compile(r"(?<![^/])[#.]"), re.compile(r"~(?=/)")
+# Its later releases read `a._v1_.md` as a version of `a.md`.
+_VARIANT = re.compile(r"\.(?=_[^./]*_\.[^/]*$)")
 _SUFFIX = re.compile(r"(?:\.en)?\.md$")  # with the default language
 _CHARACTER = re.compile(r"%[0-9a-f]{2}|[^a-z0-9\s./_#+~@-]")
 _SPACES = re.compile(r"-?\s+-?\s*")
@@ -31,6 +35,7 @@ def is_published_by_name(options: LoadedOptions) -> bool:
 
 def ordinary_page(name: str) -> str:
     """A document's name, changed if Hugo would not take it for a page like any other."""
+    name = _SKIPPED_END.sub("~-page", _SKIPPED_START.sub("page-", _VARIANT.sub("-", name)))
     return _INDEX.sub(r"\1-page", name)
 
 

@@ -126,6 +126,10 @@ def fingerprints(addresses: list[str]) -> list[int]:
 
 
 def _listed(bucket: str, keys: list[str]) -> Iterator[tuple[str, int]]:
+    if bucket.endswith("--x-s3"):  # a directory bucket lists in no order, and has no StartAfter
+        addresses = (f"s3://{bucket}/{key}" for key in keys)
+        yield from zip(keys, map_requests(_fingerprint, addresses), strict=True)
+        return
     prefix = keys[0]
     while not keys[-1].startswith(prefix):
         prefix = prefix[:-1]

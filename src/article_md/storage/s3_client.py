@@ -103,6 +103,8 @@ def _refusal(reply: Reply) -> OSError:
     if code == "RequestTimeTooSkewed":
         cause = f"The request's signature was refused ({answer})"
         return CredentialsError(errno.EACCES, f"{cause}. Set this machine's clock, and run again")
+    if code == "InvalidObjectState":
+        return OSError(errno.EACCES, f"It is archived, as in Glacier ({answer}). Restore it first")
     if code in _PASSING_CODES:
         return OSError(errno.EAGAIN, answer)
     number = _STATUS_ERRNO.get(status, errno.EAGAIN if status >= 500 else errno.EINVAL)
