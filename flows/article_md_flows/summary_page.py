@@ -10,6 +10,8 @@ from article_md.gfm.escape import paragraph
 from article_md.model.text import printable
 from article_md_flows.wording import remedy_for
 
+_MOST_SITES = 50
+
 
 def summary_page(summary: RunSummary, headline: str) -> str:
     inputs, documents = summary.run.get("input_root"), summary.output_dir
@@ -25,6 +27,12 @@ def summary_page(summary: RunSummary, headline: str) -> str:
         paragraph(headline),
         _table(header, counts),
     ]
+    if worse := summary.run.get("worse_sites"):
+        sites = list(worse.items())[:_MOST_SITES]
+        parts += [
+            f"### Worse sites ({len(sites):,} of {len(worse):,})",
+            _table(("Site", "What changed"), sites),
+        ]
     if summary.errors:
         failures = [
             (_below(inputs, row["input_path"]), row["error_code"], cause_of(row))
