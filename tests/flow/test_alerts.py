@@ -3,14 +3,15 @@
 import json
 import threading
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 import yaml
 
-from support.articles import EXAMPLES, ROOT, last_run, read_table, save_many
+from support.articles import EXAMPLES, ROOT, article, last_run, prose, read_table, save, save_many
 from support.cli import is_gone, prefect, start_run, wait_for_outputs, with_faults, workers_of
-from support.prefect_api import call, event_of, events_of, final_state, send
+from support.prefect_api import call, event_of, events_of, final_state, log_of, send, summary_of
 from support.servers import wait_for
 
 SHORTEST_WAIT = 10  # that Prefect allows
@@ -137,3 +138,29 @@ def test_a_run_that_dies_with_its_machine_and_the_silence_after_it(server, alert
         assert final_state(server, run)["type"] == "CRASHED"
         wait_for(lambda: any("gone silent" in alert["subject"] for alert in alerts), "its alert")
     assert "crashed: Its heartbeat stopped." in body_of(alerts, "Crashed", run)
+
+
+def test_a_live_run_that_was_taken_for_dead_goes_on(server, alerts, tmp_path):
+    """It beats every 3 minutes, so to an impatient server it looks as it does after an outage."""
+    save_many(tmp_path / "in", 200)
+    with (
+        impatient_copy(server, "article-md lost a run"),
+        start_run(tmp_path, with_faults(server, delay=1), "--workers", 1),
+    ):
+        wait_for_outputs(tmp_path, 1)
+        run = read_table(tmp_path / "reports", "runs")[0]["flow_run_id"]
+        log_of(server, run, "was marked Crashed, but it is alive")
+        assert call(server, f"flow_runs/{run}")["state_type"] == "RUNNING"
+    assert "goes back to Running" in body_of(alerts, "Crashed", run)
+
+
+def test_a_worse_site_is_in_the_alert_and_the_summary(server, alerts, run_flow, tmp_path):
+    for number in range(5, 40):
+        days_ago = number // 5
+        data = article(f"<p>{prose(str(number), 60 if days_ago == 1 else 400)}</p>")
+        data["crawled_url"] = f"https://alfa.example/{number}"
+        data["crawled_at"] = (datetime.now(UTC) - timedelta(days_ago)).isoformat()
+        save(tmp_path / f"in/{number}.json", data)
+    run, change = run_flow("in", task_mode="chunked"), "articles fell from 400 to 60 words"
+    assert f"alfa.example is worse: {change}" in body_of(alerts, "Completed", run)
+    assert change in summary_of(server, run).partition("### Worse sites (1 of 1)")[2]

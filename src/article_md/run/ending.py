@@ -141,7 +141,9 @@ def ending_of(run: RunRow, tally: Counter[str], known: int, parameters: RunParam
         reason = f"{share:.1%} of {whose} were rejected or failed; {limit}."
         return Ending("Failed", reason, new > 0)
     # A file that only another option could convert says nothing of tonight's crawl.
-    broken, tried = (tally[name] - tally["failed_by_options"] for name in ("newly_failing", "tried"))
+    broken, tried = (
+        tally[name] - tally["failed_by_options"] for name in ("newly_failing", "tried")
+    )
     if broken >= _FEWEST_FOR_A_BROKEN_NIGHT and broken / tried > allowed:
         reason = f"{broken:,} of the {tried:,} new or changed files began to fail; {limit}."
         return Ending("Failed", reason, True)

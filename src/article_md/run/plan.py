@@ -48,7 +48,7 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
     indexes = pa.array(run.selected, pa.int64())
     indexes = indexes.filter(pc.invert(pc.is_in(indexes, pa.array(settled, pa.int64()))))
     release_memory()
-    rerun = Rerun(run.parameters, entries, catalog, run.output.fingerprints, _resumed(run))
+    rerun = Rerun(run.parameters, entries, catalog, run.output.fingerprints, _already_forced(run))
     comparison = rerun.compare(indexes)
     absent = rerun.absent(comparison.to_do)
     present = comparison.to_do.filter(pc.invert(pc.is_in(comparison.to_do, absent)))
@@ -84,14 +84,21 @@ def chunk_sizes(count: int, lanes: int, smallest: int) -> Iterator[int]:
         yield size
 
 
-def _resumed(run: Run) -> list[str]:
-    """The stopped runs that a forced one goes on from. Prefect resumes a run under the same id."""
+def _already_forced(run: Run) -> list[pa.Array]:
+    """The inputs that a forced run took before it was suspended. Prefect resumes it by its id."""
     row = run.report.row
     if not (run.parameters.force and row.get("flow_run_id")):
         return []
-    is_ours = (pc.field("flow_run_id") == row["flow_run_id"]) & (pc.field("run_id") != row["run_id"])
-    earlier = History(run.report.store, run.report.warn).latest_first(is_ours)
-    return [one["run_id"] for one in takewhile(lambda one: one["state"] == "Cancelled", earlier)]
+    history = History(run.report.store, run.report.warn)
+    is_ours = (pc.field("flow_run_id") == row["flow_run_id"]) & (
+        pc.field("run_id") != row["run_id"]
+    )
+    stopped = takewhile(lambda one: one["state"] == "Cancelled", history.latest_first(is_ours))
+    parts = (
+        part for one in stopped for part in history.rows(one, columns=["input_name", "status"])
+    )
+    is_taken = pc.field("status") != "cancelled"
+    return [part.filter(is_taken)["input_name"].combine_chunks() for part in parts]
 
 
 def _settings(run: Run) -> JobSettings:

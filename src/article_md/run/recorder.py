@@ -135,6 +135,8 @@ def _effect_of_options(outcome: Outcome) -> str | None:
         return None
     if row["status"] in FAILING:
         has_same_input = row.get("input_sha256") == before["input_sha256"]
-        return "failed_by_options" if has_same_input and row["options"] != before["options"] else None
+        return (
+            "failed_by_options" if has_same_input and row["options"] != before["options"] else None
+        )
     is_remade = any(after[name] != before[name] for name in ("options", "site_rules"))
     return "remade" if is_remade and row["status"] in DONE else None

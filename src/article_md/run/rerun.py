@@ -35,7 +35,7 @@ _COMPARED = [
         "output_fingerprint",
     ),
     *("converter_version", "options", "site_rules", *IDENTITY),
-    *("edited_sha256", "superseded_by", "output_sha256", "run_id"),
+    *("edited_sha256", "superseded_by", "output_sha256"),
 ]
 _FOR_A_JOB = [
     *("input_sha256", "first_seen_at", "modified_at", "output_name"),
@@ -58,10 +58,9 @@ class Rerun:
         entries: Entries,
         catalog: Catalog,
         output_fingerprints: Callable[[list[str]], list[int]] = storage.fingerprints,
-        resumed: Sequence[str] = (),
+        already_forced: Sequence[pa.Array] = (),
     ) -> None:
-        """`resumed` are the ids of runs whose work a forced one need not do again."""
-        self._resumed = pa.array(resumed, pa.string())
+        self._already_forced = pa.chunked_array(already_forced, pa.string()).combine_chunks()
         self._output_fingerprints = output_fingerprints
         self._parameters = parameters
         self._entries = entries
@@ -233,7 +232,7 @@ class Rerun:
         is_current &= pc.coalesce(pc.field("site_rules"), "") == pc.field("rules_now")
         is_current &= pc.field("options") == str(self._parameters.options)
         if self._parameters.force:
-            is_current &= pc.field("run_id").isin(self._resumed)
+            is_current &= pc.field("input_name").isin(self._already_forced)
         return is_current
 
 
