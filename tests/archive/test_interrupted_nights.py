@@ -72,7 +72,7 @@ def test_a_reader_that_has_left_changes_nothing(archive, tmp_path, flags):
     archive.fill(1)
     reading, writing = os.pipe()
     os.close(reading)
-    command = [COMMAND, "run", "in", "--no-prefect", *flags]
+    command = [COMMAND, "run", archive.inputs, "--no-prefect", *flags]
     done = subprocess.run(command, cwd=tmp_path, stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert (done.returncode, done.stderr) == (0, b"")

@@ -90,15 +90,13 @@ def _already_forced(run: Run) -> list[pa.Array]:
     if not (run.parameters.force and row.get("flow_run_id")):
         return []
     history = History(run.report.store, run.report.warn)
-    is_ours = (pc.field("flow_run_id") == row["flow_run_id"]) & (
-        pc.field("run_id") != row["run_id"]
-    )
-    stopped = takewhile(lambda one: one["state"] == "Cancelled", history.latest_first(is_ours))
-    parts = (
-        part for one in stopped for part in history.rows(one, columns=["input_name", "status"])
-    )
-    is_taken = pc.field("status") != "cancelled"
-    return [part.filter(is_taken)["input_name"].combine_chunks() for part in parts]
+    is_ours = pc.field("flow_run_id") == row["flow_run_id"]
+    earlier = history.latest_first(is_ours & (pc.field("run_id") != row["run_id"]))
+    return [
+        rows.filter(pc.field("status") != "cancelled")["input_name"].combine_chunks()
+        for stopped in takewhile(lambda one: one["state"] == "Cancelled", earlier)
+        for rows in history.rows(stopped, columns=["input_name", "status"])
+    ]
 
 
 def _settings(run: Run) -> JobSettings:
