@@ -1,7 +1,7 @@
 """A run's side thread, which talks to the server so that a slow one never holds up work."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import copy_context
 from itertools import count
 from time import monotonic
@@ -15,14 +15,16 @@ from prefect.artifacts import (
     update_progress_artifact,
 )
 from prefect.exceptions import Pause
+from prefect.states import Running
 
 from article_md.engine.stop import Stop
 from article_md_flows.progress import Progress
 
 CANCELLED = "Cancelled from Prefect."
+_ALIVE = "This run was marked Crashed, but it is alive and goes on."
 _POLL_SECONDS = 2.0
 _POLLS_PER_UPDATE = 3
-_CHECK_SECONDS = 3.0
+_CHECK_SECONDS, _ANSWER_SECONDS = 3.0, 10.0
 _LAST_UPDATE_SECONDS, _LAST_UPDATE_WHEN_STOPPED = 10.0, 1.0
 
 
@@ -52,6 +54,12 @@ class Poller:
 
     def check_state_now(self) -> None:
         _in_background(lambda: _try(self._check_state)).join(_CHECK_SECONDS)
+
+    def ask(self, question: Callable[[], Iterable[str]]) -> list[str]:
+        """The answer, or as much of it as the server gives in a few seconds."""
+        answers: list[str] = []
+        _in_background(lambda: _try(lambda: answers.extend(question()))).join(_ANSWER_SECONDS)
+        return answers[:]
 
     def _poll(self) -> None:
         progress = self._progress
@@ -85,6 +93,11 @@ class Poller:
             self.stop.cancel(CANCELLED)
         elif state and state.is_paused():
             self.stop.because_of(Pause(state=state))
+        elif state and state.is_crashed() and not (self.stop.requested or self._over.is_set()):
+            # A server that was away has missed our heartbeats, and an automation took us for dead.
+            with get_client(sync_client=True) as client:
+                client.set_flow_run_state(self._flow_run_id, Running(message=_ALIVE), force=True)
+            get_run_logger().warning(_ALIVE)
 
 
 def _in_background(work: Callable[[], None]) -> threading.Thread:

@@ -63,7 +63,7 @@ def run(bucket, folder, *flags, data="data", refuse=lambda method, path: None):
 def test_a_moved_archive_is_pruned_and_no_unchanged_file_is_fetched(bucket, tmp_path):
     files = bucket.read("data")
     del files["in/00.json"]
-    files["in/new.json"] = json.dumps(crawl("01"))
+    files["in/new.json"] = json.dumps(crawl("01", "Segunda versão"))
     bucket.upload(files, "moved")
     row = run(bucket, tmp_path, "--prune", "--newest-per-url", data="moved")
     assert (row["converted"], row["unchanged"], row["removed"]) == (1, 9, 2)

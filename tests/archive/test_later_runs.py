@@ -1,6 +1,8 @@
 """What a later run changes of an archive reaches its feed, its page and a rebuilt catalog."""
 
+import os
 import shutil
+import time
 
 import pytest
 
@@ -109,6 +111,8 @@ def test_a_site_gets_worse_by_its_crawls_and_not_by_a_rule(archive, night, cause
     archive.fill(12)
     if cause == "a rule":
         add_doubtful()
+    for path in archive.inputs.iterdir():
+        os.utime(path, (two_days_ago := time.time() - 2 * 86_400, two_days_ago))
     night(extractor="newspaper4k")
     add_doubtful()
     rules = "".join(f'["{SITE}/short{number}"]\nlanguage = "pt"\n' for number in range(8))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress, islice, repeat
+from itertools import compress, islice, repeat, takewhile
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +13,7 @@ from article_md.archive import pending
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import IS_LIVE
 from article_md.archive.folders import folders_above
+from article_md.archive.history import History
 from article_md.archive.rows import Row, WrittenRow
 from article_md.archive.schema import release_memory
 from article_md.engine.jobs import Chunk, JobSettings
@@ -39,7 +40,6 @@ class Plan:
     absent: pa.Array  # entries whose file is not there
     folders: list[Row]  # that hold the inputs to convert
     documents_by_root: Counter[str]  # as the run begins, if it prunes or may find a move
-    outdated: int  # documents that other options or rules made
 
 
 def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Plan:
@@ -48,7 +48,7 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
     indexes = pa.array(run.selected, pa.int64())
     indexes = indexes.filter(pc.invert(pc.is_in(indexes, pa.array(settled, pa.int64()))))
     release_memory()
-    rerun = Rerun(run.parameters, entries, catalog, run.output.fingerprints)
+    rerun = Rerun(run.parameters, entries, catalog, run.output.fingerprints, _already_forced(run))
     comparison = rerun.compare(indexes)
     absent = rerun.absent(comparison.to_do)
     present = comparison.to_do.filter(pc.invert(pc.is_in(comparison.to_do, absent)))
@@ -72,7 +72,6 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
         absent=absent,
         folders=folders_above(entries.inputs[index] for index in map(int, present)),
         documents_by_root=_documents_by_root(catalog) if may_need_roots else Counter(),
-        outdated=comparison.outdated,
     )
 
 
@@ -83,6 +82,21 @@ def chunk_sizes(count: int, lanes: int, smallest: int) -> Iterator[int]:
         size = min(max(2 * remaining // (3 * lanes), smallest), remaining, _LARGEST_CHUNK)
         remaining -= size
         yield size
+
+
+def _already_forced(run: Run) -> list[pa.Array]:
+    """The inputs that a forced run took before it was suspended. Prefect resumes it by its id."""
+    row = run.report.row
+    if not (run.parameters.force and row.get("flow_run_id")):
+        return []
+    history = History(run.report.store, run.report.warn)
+    is_ours = pc.field("flow_run_id") == row["flow_run_id"]
+    earlier = history.latest_first(is_ours & (pc.field("run_id") != row["run_id"]))
+    return [
+        rows.filter(pc.field("status") != "cancelled")["input_name"].combine_chunks()
+        for stopped in takewhile(lambda one: one["state"] == "Cancelled", earlier)
+        for rows in history.rows(stopped, columns=["input_name", "status"])
+    ]
 
 
 def _settings(run: Run) -> JobSettings:

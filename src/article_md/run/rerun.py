@@ -49,7 +49,6 @@ class Comparison(NamedTuple):
     standing: pa.Array
     to_do: pa.Array
     with_document: pa.Array  # of those to do
-    outdated: int  # documents among them that were made with other options or rules
 
 
 class Rerun:
@@ -59,7 +58,9 @@ class Rerun:
         entries: Entries,
         catalog: Catalog,
         output_fingerprints: Callable[[list[str]], list[int]] = storage.fingerprints,
+        already_forced: Sequence[pa.Array] = (),
     ) -> None:
+        self._already_forced = pa.chunked_array(already_forced, pa.string()).combine_chunks()
         self._output_fingerprints = output_fingerprints
         self._parameters = parameters
         self._entries = entries
@@ -70,18 +71,15 @@ class Rerun:
 
     def compare(self, indexes: pa.Array) -> Comparison:
         self._take_fingerprints(indexes)
-        standing, with_document, outdated = [indexes[:0]], [indexes[:0]], 0
+        standing, with_document = [indexes[:0]], [indexes[:0]]
         for found, known in self._known(indexes, _COMPARED):
             stands = mask(known, self._stands())
             standing.append(found.filter(stands))
             has_document = known["output_sha256"].is_valid().combine_chunks()
             with_document.append(found.filter(pc.and_not(has_document, stands)))
-            is_converted = (pc.field("status") == "converted") & ~pc.field("is_excluded")
-            is_converted &= pc.field("edited_sha256").is_null()
-            outdated += known.filter(is_converted & ~self._has_same_options()).num_rows
         stood = pa.concat_arrays(standing)
         to_do = indexes.filter(pc.invert(pc.is_in(indexes, stood)))
-        return Comparison(stood, to_do, pa.concat_arrays(with_document), outdated)
+        return Comparison(stood, to_do, pa.concat_arrays(with_document))
 
     def absent(self, indexes: pa.Array) -> pa.Array:
         return indexes.filter(pc.equal(_arrow(self._inputs).take(indexes), storage.ABSENT))
@@ -230,14 +228,12 @@ class Rerun:
 
     def _is_current(self) -> pc.Expression:
         """Whether the entry was made with this code, options and rules."""
+        is_current = pc.field("converter_version") == converter_version()
+        is_current &= pc.coalesce(pc.field("site_rules"), "") == pc.field("rules_now")
+        is_current &= pc.field("options") == str(self._parameters.options)
         if self._parameters.force:
-            return pc.scalar(False)
-        has_same_code = pc.field("converter_version") == converter_version()
-        return has_same_code & self._has_same_options()
-
-    def _has_same_options(self) -> pc.Expression:
-        has_same_rules = pc.coalesce(pc.field("site_rules"), "") == pc.field("rules_now")
-        return has_same_rules & (pc.field("options") == str(self._parameters.options))
+            is_current &= pc.field("input_name").isin(self._already_forced)
+        return is_current
 
 
 def _has_same(side: str) -> pc.Expression:
