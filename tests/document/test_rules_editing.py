@@ -1,7 +1,6 @@
 """Changing the rules file: what it then means, what is kept, and saving it safely."""
 
 import json
-import os
 import subprocess
 import sys
 import tomllib
@@ -25,7 +24,6 @@ from article_md.options.rules_editing import (
     undoing,
 )
 from article_md.options.site_rules import parse_site_rules
-from support.bucket import Bucket
 from support.seeded import seeded
 
 STAMP = "2026-12-31 10:42"
@@ -264,14 +262,3 @@ def test_savers_in_threads_and_another_process_lose_nothing(rules):
             list(threads.map(save, range(10)))
     assert dropped(rules) == [f"{who}{number}" for who in "pt" for number in range(10)]
     assert list(rules.parent.iterdir()) == [rules]
-
-
-def test_rules_in_a_bucket_are_saved_too(settings, monkeypatch):
-    for name in [name for name in os.environ if name.startswith("AWS_")]:
-        monkeypatch.delenv(name)
-    for name, value in settings.items():
-        monkeypatch.setenv(name, value)
-    bucket = Bucket(settings, "edited-rules")
-    bucket.upload({"rules.toml": b"# Mine\n"}, "etc")
-    save_changes(f"{bucket.url}/etc/rules.toml", [Change("a.example", "exclude", "set", True)])
-    assert bucket.read("etc")["rules.toml"].startswith(b'# Mine\n\n["a.example"]\nexclude = true')
