@@ -47,7 +47,7 @@ def test_serve_reads_the_record_of_the_last_release(server, connected):
 
 
 def test_a_run_is_told_only_of_a_schedule_that_it_would_fail(server, connected):
-    serve("nightly", Cron("0 6 29 2 *"), tidy=True)
+    serve("nightly", Cron("0 6 29 2 *"), tidy=True, output_dir="its-own")
     with get_client(sync_client=True) as client:
         run = client.read_flow_run(submit(server, deployment(server, "nightly")))
     usual = RunParameters.from_form(run.parameters)
