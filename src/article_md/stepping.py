@@ -28,11 +28,12 @@ def after_step(document: Document, step: Step) -> Document:
     body = replace(document.body, changes=(), passed_over=())  # the step has not seen their text
     if after.body != before.body:
         page = render(after.body)
+        text = text_of(page)
         converted = replace(
             body.converted,
             markdown=after.body,
-            text=text_of(page),
-            word_count=count_words(text_of(page)),
+            text=text,
+            word_count=count_words(text),
             images_kept=page.count("<img "),
         )
         body = replace(body, converted=converted)

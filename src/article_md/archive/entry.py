@@ -51,6 +51,11 @@ _WITHDRAWN = {"withdrawn": True, "is_candidate": None}
 _BLANK: Row = dict.fromkeys(SCHEMAS["catalog"].names)
 
 
+def is_live(entry: Row) -> bool:
+    """`IS_LIVE`, for one entry."""
+    return bool(entry["output_sha256"]) and not entry["withdrawn"]
+
+
 def after_row(known: Row | None, row: Row, run: RunRow) -> Row:
     """The entry after a row of the report."""
     if known is None:

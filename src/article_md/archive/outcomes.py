@@ -128,7 +128,7 @@ def document_key(output_name: str, digest: str) -> str:
 
 
 def _was_live(before: Row | None, after: Row) -> bool:
-    if before is None or not _has_document(before) or before["withdrawn"]:
+    if before is None or not entry.is_live(before):
         return False
     return bool(before["page_id"] == after["page_id"])
 

@@ -121,10 +121,10 @@ class Table:
             positions = pc.index_in(changed[self.key], keys)
             yield from _found(changed.append_column("position", positions))
 
-    def get(self, keys: Iterable[str]) -> dict[str, Row]:
+    def get(self, keys: Iterable[str], columns: list[str] | None = None) -> dict[str, Row]:
         """The rows of those keys that are known."""
         wanted = pa.array(dict.fromkeys(keys), pa.string())
-        parts = self.matches(wanted) if len(wanted) else ()
+        parts = self.matches(wanted, columns) if len(wanted) else ()
         return {row[self.key]: row for _, part in parts for row in rows_of(part)}
 
     def tables(self, keys: pa.Array | pa.ChunkedArray) -> Iterator[pa.Table]:

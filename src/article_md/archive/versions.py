@@ -17,6 +17,8 @@ from article_md.archive.schema import SCHEMAS, mask, table_of
 from article_md.archive.store import DamagedFileError, MissingFileError, ReportStore, Warn, encoded
 
 HEADER = ("version", "subtitle", "authors", "published_date")
+# The rows of `past` that tell of a kept crawl, and not of an edited or unknown file.
+IS_KEPT_CRAWL = pc.field("kept_in").is_valid() & pc.field("word_count").is_valid()
 _UNKNOWN = dict.fromkeys(("title", "warnings", "word_count", "page_id", "basis"))
 _OF_LAST_CRAWL = ("last_crawled_at", "last_modified_at", "is_chosen")
 _NOTED = (

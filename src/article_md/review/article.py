@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from article_md import stages
 from article_md.archive import versions
 from article_md.archive.crawls import crawl_of
+from article_md.archive.entry import is_live
 from article_md.archive.protection import body_in
 from article_md.archive.rows import Row
-from article_md.archive.schema import SCHEMAS, rows_of
+from article_md.archive.schema import rows_of
 from article_md.metadata.dates import read_date
 from article_md.metadata.priority import RULES
 from article_md.model.document import Document
@@ -42,21 +43,21 @@ class Article:
         is_own = pc.field("page_id") == named["page_id"] if named and named["page_id"] else None
         if is_own is None:
             is_own = (pc.field("article_id") == article_id) | (pc.field("address_id") == article_id)
-        self.entries = list(table.get(table.keys(is_own).to_pylist()).values())
+        self.entries = rows_of(table.whole_rows(is_own))
         if not self.entries:
             raise NotFoundError
         article_id = named["article_id"] if named else article_id
         self.entry = max(
             self.entries,
-            key=lambda e: (_is_live(e), e["article_id"] == article_id, e["input_name"] == name),
+            key=lambda e: (is_live(e), e["article_id"] == article_id, e["input_name"] == name),
         )
-        self.is_live = _is_live(self.entry)
+        self.is_live = is_live(self.entry)
         self.rules = rules_of(reading.rules, self.entry)
 
     @property
     def others(self) -> list[Row]:
         """The other live documents at its address."""
-        return [entry for entry in self.entries if _is_live(entry) and entry is not self.entry]
+        return [entry for entry in self.entries if is_live(entry) and entry is not self.entry]
 
     @property
     def tables(self) -> list[str]:
@@ -87,15 +88,14 @@ class Article:
     def kept(self) -> list[Row]:
         """Its versions that are not live, the latest first, each with its `body`."""
         catalog, entry = self.reading.catalog, self.entry
-        is_own = (pc.field("page_id") == entry["page_id"]) & pc.field("word_count").is_valid()
-        is_own &= pc.field("kept_in").is_valid()
-        notes = rows_of(catalog.past.where(is_own, SCHEMAS["past"].names))
+        is_own = (pc.field("page_id") == entry["page_id"]) & versions.IS_KEPT_CRAWL
+        notes = rows_of(catalog.past.whole_rows(is_own))
         if "newest_per_url" in catalog.head.options:
             of_others = {other["article_id"] for other in self.others}
             notes = [note for note in notes if note["article_id"] not in of_others]
         else:
             notes = [note for note in notes if note["input_name"] == entry["input_name"]]
-        live = {each["version"] for each in self.entries if _is_live(each)}
+        live = {each["version"] for each in self.entries if is_live(each)}
         notes = [note for note in notes if note["version"] not in live]
         notes.sort(key=lambda note: crawl_of(note).order, reverse=True)
         rows = filter(None, (versions.load(catalog, note) for note in notes[:_MOST_VERSIONS]))
@@ -142,10 +142,6 @@ class Article:
             with suppress(ArticleError):
                 return stages.load(self.reading.documents.input_of(source))
         return None
-
-
-def _is_live(entry: Row) -> bool:
-    return bool(entry["output_sha256"]) and not entry["withdrawn"]
 
 
 def _when(crawl: Row) -> tuple[object, ...]:

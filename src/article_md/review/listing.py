@@ -120,10 +120,9 @@ class Scan:
 
     def __iter__(self) -> Iterator[tuple[Row, str]]:
         until, entries = time.monotonic() + _SECONDS_OF_READING, self._reading.catalog.entries
-        while len(names := self._names.slice(self.done, 20 * PAGE_SIZE)):
-            parts = entries.matches(names, [*BODY_COLUMNS, "article_id"])
-            rows = {row["input_name"]: row for _, part in parts for row in part.to_pylist()}
-            for name in names.to_pylist():
+        while names := self._names.slice(self.done, 20 * PAGE_SIZE).to_pylist():
+            rows = entries.get(names, [*BODY_COLUMNS, "article_id"])
+            for name in names:
                 self.done += 1
                 with suppress(UnusableError, KeyError):  # a run may have deleted it meanwhile
                     yield rows[name], self._reading.documents.text_of(rows[name]).body

@@ -163,8 +163,7 @@ def _suggested(desk: Desk, sites: tuple[str, ...], documents: int) -> list[SiteS
 
 
 def _rows(reading: Reading, names: list[str]) -> list[Row]:
-    parts = reading.catalog.entries.matches(pa.array(names, pa.string()), _LISTED)
-    rows = {row["input_name"]: row for _, part in parts for row in part.to_pylist()}
+    rows = reading.catalog.entries.get(names, _LISTED)
     return [rows[name] for name in names if name in rows]
 
 

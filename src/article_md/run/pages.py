@@ -23,7 +23,6 @@ from article_md.model.codes import FROM_OTHER_CRAWLS
 from article_md.model.rules import SiteRules, rules_of
 
 _PAGES_AT_ONCE = 5_000
-_IS_NOTE = pc.field("kept_in").is_valid() & pc.field("word_count").is_valid()
 _TAKES_PART = (
     IS_LIVE | pc.coalesce(pc.field("is_candidate"), False) | pc.field("superseded_by").is_valid()
 )
@@ -138,7 +137,7 @@ def contested(
         is_wanted = pc.field("page_id").isin(page_ids.slice(start, _PAGES_AT_ONCE))
         entries = catalog.entries.whole_rows(is_wanted & _TAKES_PART)
         rows = _on_disk(catalog, rows_of(entries.sort_by(order)), by_url)
-        noted = rows_of(catalog.past.whole_rows(is_wanted & _IS_NOTE).sort_by(order))
+        noted = rows_of(catalog.past.whole_rows(is_wanted & versions.IS_KEPT_CRAWL).sort_by(order))
         notes = {name: list(own) for name, own in groupby(noted, key)}
         pages = groupby(rows, key)
         yield [Page(catalog, list(own), notes.get(name, []), rules) for name, own in pages]
@@ -146,7 +145,7 @@ def contested(
 
 def _with_rivals(catalog: Catalog, page_ids: pa.ChunkedArray, by_url: bool) -> pa.Array:
     """The pages that have a second crawl, or that still bear the marks of one."""
-    found, own = [catalog.past.where(_IS_NOTE, ["page_id"])[0]], []
+    found, own = [catalog.past.where(versions.IS_KEPT_CRAWL, ["page_id"])[0]], []
     for part in catalog.entries.parts(["page_id", "warnings", "is_candidate"], _TAKES_PART):
         own += [part.select(["page_id"])] if by_url else []
         is_marked = pc.or_(
