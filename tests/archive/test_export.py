@@ -1,6 +1,5 @@
 import gzip
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import pytest
 
 from article_md.storage import streaming
 from support.archive import FIRST_FORMAT
-from support.articles import EXAMPLES, ROOT, article, save, save_many
+from support.articles import article, save, save_many
 from support.bucket import Bucket
 from support.cli import article_md, run_here
 from support.servers import clean_env
@@ -115,15 +114,6 @@ def test_a_wrong_request_writes_nothing(tmp_path, flags, status, says):
     shutil.copytree(FIRST_FORMAT, tmp_path / "reports")
     done = article_md("export", *flags, cwd=tmp_path)
     assert (done.returncode, says in done.stderr, list(tmp_path.glob("a.*"))) == (status, True, [])
-
-
-def test_the_manuals_search_finds_an_article(tmp_path):
-    run_here(tmp_path, manifest=EXAMPLES / "articles")
-    export(tmp_path, to="articles.jsonl.gz")
-    [script] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/export.md").read_text(), re.DOTALL)
-    for _ in range(2):
-        found = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-        assert found.count("Ponte Velha") == 1
 
 
 def test_from_a_bucket_to_a_bucket_whole_or_in_parts(settings, tmp_path):

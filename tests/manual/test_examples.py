@@ -1,6 +1,6 @@
 """Each page's commands and Python run as printed, in order, against real servers.
 
-Its SQL is in test_queries.py.
+Its SQL is in test_queries.py, and the tutorial is in test_tutorial.py.
 """
 
 import re
@@ -13,11 +13,11 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from article_md import convert_article
+from article_md import Options, convert_article
 from support.articles import EXAMPLES, ROOT, outputs
 from support.bucket import Bucket
-from support.cli import run_here
-from support.servers import DaskCluster, background, wait_for
+from support.cli import article_md
+from support.servers import DaskCluster, background, clean_env, skip_if_quick, wait_for
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -31,19 +31,24 @@ KEEPS_RUNNING = {
     "article-md review": "Ctrl-C stops",
 }
 DASK_ADDRESS = "tcp://127.0.0.1:8786"
+NEEDS_SERVERS = re.compile(r"(?<!-)prefect|article-md serve|dask|s3://")
 
 
 @pytest.fixture(scope="module")
 def servers(plain_server, settings):
     Bucket(settings, "news").upload(outputs(EXAMPLES / "articles"), "crawl/2026-08")
-    return plain_server | settings | {"BROWSER": "true"}
+    return plain_server | settings
 
 
 @pytest.fixture
-def checkout(tmp_path, servers):
-    """The checkout's files that the manual names."""
+def checkout(tmp_path):
+    """The checkout's files that the manual names, with the recommended settings after one run."""
     for name in ("examples", "deployments", "benchmarks"):
         shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copytree(EXAMPLES / "articles", tmp_path / "articles")
+    for name in ("article-md.toml", "rules.toml"):
+        shutil.copy(EXAMPLES / name, tmp_path)
+    assert article_md("run", "--no-prefect", cwd=tmp_path).returncode == 0
     return tmp_path
 
 
@@ -94,28 +99,44 @@ def run_line(line, folder, env):
             assert process.poll() is None, log.read_text()
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if any(steps_of(p))], ids=lambda p: p.name)
-def test_a_page_can_be_followed(page, checkout, servers):
+def follow(page, checkout, env):
     steps = list(steps_of(page))
-    lines = [code for language, code in steps if language == "sh"]
-    if not any("article-md run" in line for line in lines):  # a page about what a run leaves
-        run_here(checkout, manifest="examples/articles")
-    for line in lines:
-        run_line(line, checkout, servers)
+    for line in (code for language, code in steps if language == "sh"):
+        run_line(line, checkout, env | {"BROWSER": "true"})
     for built in checkout.glob("*.toml"):  # any other tool must be able to read it
         tomllib.loads(built.read_text("utf-8"))
     if program := "\n".join(code for language, code in steps if language == "python"):
         (checkout / "program.py").write_text(program)
-        run([sys.executable, "program.py"], checkout, servers)
+        run([sys.executable, "program.py"], checkout, env)
+
+
+def needs_servers(page):
+    return any(NEEDS_SERVERS.search(code) for _, code in steps_of(page))
+
+
+WITH_STEPS = [page for page in PAGES if page.name != "tutorial.md" and any(steps_of(page))]
+
+
+@pytest.mark.parametrize("page", [p for p in WITH_STEPS if needs_servers(p)], ids=lambda p: p.name)
+def test_a_page_can_be_followed_with_servers(page, checkout, servers):
+    follow(page, checkout, servers)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in WITH_STEPS if not needs_servers(p)], ids=lambda p: p.name
+)
+def test_a_page_can_be_followed_without_servers(page, request):
+    skip_if_quick()  # each command starts a new interpreter, and `review` is a server
+    follow(page, request.getfixturevalue("checkout"), clean_env())
 
 
 def test_the_sample_article_gives_the_sample_document():
-    rules = (ROOT / "docs/rules.md").read_text("utf-8")
-    source, document = re.findall(r"(?s)```(?:json|markdown)\n(.*?)```", rules)
+    page = (ROOT / "docs/input.md").read_text("utf-8")
+    source, document = re.findall(r"(?s)```(?:json|markdown)\n(.*?)```", page)
     assert convert_article(source).markdown == document
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     text = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text("utf-8"))
     for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
@@ -124,3 +145,24 @@ def test_every_link_leads_somewhere(page):
         if heading:
             titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
             assert heading in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles], path
+
+
+def test_the_readme_leads_to_every_page():
+    linked = re.findall(r"\((docs/[\w-]+\.md)", (ROOT / "README.md").read_text("utf-8"))
+    assert {ROOT / name for name in linked} == set(ROOT.glob("docs/*.md"))
+
+
+def test_the_pages_that_examples_and_deployments_name_exist():
+    files = [*ROOT.glob("examples/*.toml"), *ROOT.glob("deployments/*")]
+    named = re.findall(r"docs/[\w-]+\.md", " ".join(file.read_text("utf-8") for file in files))
+    assert named and [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_readmes_example_is_what_curating_does():
+    [shown] = re.findall(r"(?s)```diff\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))
+    source = (EXAMPLES / "curation/lighthouse.json").read_bytes()
+    plain, curated = (convert_article(source, Options(curate=on)).markdown for on in (False, True))
+    for line in shown.splitlines():
+        text = re.escape(line[1:]).replace("…", ".*")
+        found = [bool(re.search(rf"(?m)^{text} *$", document)) for document in (plain, curated)]
+        assert found == [line[0] != "+", line[0] != "-"], line

@@ -177,5 +177,5 @@ def test_the_weeks_corrections_are_found_and_nothing_else(query, tmp_path, flags
 
 
 def test_every_error_code_is_explained():
-    codes = (ROOT / "docs/rules.md").read_text("utf-8").partition("## Error codes")[2]
+    codes = (ROOT / "docs/codes.md").read_text("utf-8").partition("## Error codes")[2]
     assert set(re.findall(r"`(\w+)`", codes.partition("\n## ")[0])) >= REMEDIES.keys()

@@ -42,7 +42,7 @@ def test_the_warnings_that_are_explained_are_those_of_the_source():
 
 
 def test_every_warning_in_the_manual_is_explained():
-    table = (ROOT / "docs/rules.md").read_text("utf-8").partition("## Warning codes")[2]
+    table = (ROOT / "docs/codes.md").read_text("utf-8").partition("## Warning codes")[2]
     first_cells = re.findall(r"^\|([^|]+)", table.partition("\n#")[0], re.MULTILINE)
     codes = re.findall(r"`(\w+)`", " ".join(first_cells))
     assert codes and set(codes) <= MEANINGS.keys()
