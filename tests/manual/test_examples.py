@@ -74,7 +74,9 @@ def fill_in_a_block(folder, env):
     [schema] = httpx.post(f"{api}/block_schemas/filter", json=only).json()
     block = {"name": "alerts", "block_type_id": kind, "block_schema_id": schema["id"]}
     block["data"] = {"name": "alerts", "url": f"{api}/health"}
-    block_id = httpx.post(f"{api}/block_documents/", json=block).json()["id"]
+    block_id = wait_for(  # the server may still be busy with the last page's run
+        lambda: httpx.post(f"{api}/block_documents/", json=block).json().get("id"), "a new block"
+    )
     alerts = folder / "deployments/alert.yaml"
     alerts.write_text(alerts.read_text().replace("BLOCK_ID", block_id))
 
