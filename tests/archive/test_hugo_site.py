@@ -11,7 +11,7 @@ from support.archive import SITE
 from support.articles import EXAMPLES, ROOT, prose
 
 TEMPLATE = EXAMPLES / "templates/hugo.md.j2"
-[REBUILD] = re.findall(r"rebuild\swith `(.*?)`", (ROOT / "docs/publishing.md").read_text("utf-8"))
+[REBUILD] = re.findall(r"rebuild\swith\s`(.*?)`", (ROOT / "docs/publishing.md").read_text("utf-8"))
 DOUBTFUL = {"trafilatura": {"markdown": prose("menu", 2000)}}
 
 
