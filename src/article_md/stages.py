@@ -114,12 +114,14 @@ def _identified(article: Article, crawled_at: datetime | None) -> Article:
     address = address_of(article)
     if not address:
         return replace(article, crawled_at=crawled_at)
-    canonical, own_id = identifying_address(article, address), address_id(address)
-    article_id = own_id if canonical == address else address_id(canonical)
-    if host_of(canonical) != host_of(address):
-        article = replace(article, canonical_host=host_of(canonical))
+    canonical = identifying_address(article, address)
     return replace(
-        article, address=address, article_id=article_id, address_id=own_id, crawled_at=crawled_at
+        article,
+        address=address,
+        article_id=address_id(canonical),
+        address_id=address_id(address),
+        canonical_host=host_of(canonical) if host_of(canonical) != host_of(address) else None,
+        crawled_at=crawled_at,
     )
 
 
@@ -243,13 +245,13 @@ def _document(article: Article, resolution: Resolution, loaded_options: LoadedOp
 
 def _version(article: Article, title: str, body: Body, options: Options) -> str:
     """That of the text as it was crawled, so that correcting it does not make it another."""
-    if (rules := article.rules.without_corrections) != replace(article.rules, drop=()):
+    if article.rules.corrects_header:
         with suppress(ArticleError):  # only the rules give it a title
-            as_crawled = replace(article, rules=rules)
+            as_crawled = replace(article, rules=article.rules.without_corrections)
             resolution = resolve_fields(_resolver(as_crawled, options))
             title = resolution.metadata.title
             body = _body(as_crawled, page_of(resolution, options), options)
-    return version_of(title, sha256(body.converted.markdown.encode()).hexdigest())
+    return version_of(title, body.converted.sha256)
 
 
 # Editing is imported late, so that a faithful conversion does not load its libraries.

@@ -9,7 +9,7 @@ import time
 
 from article_md.archive import log, table
 from article_md.engine import batch
-from article_md.run import parts
+from article_md.run import recorder
 from article_md.run.parameters import RunParameters
 from article_md.run.plain import run_without_prefect
 from article_md.run.watcher import Watcher
@@ -119,7 +119,7 @@ def _is_write(event, arguments):
 
 def _run(connection, parameters, freeze_at, prefect_env, env):
     # A few files then fill several shards, batches and parts, as a large archive's do.
-    table.SHARD_ROWS, batch._BATCH_FILES, parts._PART_ROWS = 8, 3, 4
+    table.SHARD_ROWS, batch._BATCH_FILES, recorder._PART_ROWS = 8, 3, 4
     log.SPARE_SEGMENTS = 2  # and the log is compacted every few runs
     os.environ.update(env or {})
     arguments = RunParameters(**parameters), _Messenger(connection, freeze_at)

@@ -49,6 +49,8 @@ def copies_of(catalog: Catalog, is_wanted: pc.Expression) -> Iterator[tuple[Samp
         return
     numbers = pa.chunked_array([*pairs["one"].chunks, *pairs["other"].chunks]).unique().sort()
     rows = _rows_at(catalog, numbers)
+    ids = (rows["article_id"].take(pc.index_in(side, numbers)) for side in pairs.columns)
+    pairs = pairs.filter(pc.not_equal(*ids))  # the crawls of one article are one story already
     near = pairs.group_by("one", use_threads=False).aggregate([("other", "distinct")])
     for batch in near.sort_by("one").to_batches(_AT_ONCE):
         needed = pa.concat_arrays([batch["one"], batch["other_distinct"].flatten()]).unique()

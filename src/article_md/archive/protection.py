@@ -67,7 +67,9 @@ class Occupant(NamedTuple):
 
 
 def with_our_line_ends(content: bytes) -> bytes:
-    return content.replace(b"\r\n", b"\n")
+    return (
+        content.replace(b"\r\n", b"\n") if b"\r" in content else content
+    )  # one byte is found quicker
 
 
 def digest_of(content: bytes) -> str:

@@ -134,7 +134,7 @@ def encoded(rows: pa.Table, notes: Mapping[str, str] | None = None) -> bytes:
     """A Parquet file with its checksum, and the notes in its footer."""
     buffer = pa.BufferOutputStream()
     with pq.ParquetWriter(
-        buffer, rows.schema, compression="zstd", write_page_checksum=True
+        buffer, rows.schema, compression="zstd", use_dictionary=False, write_page_checksum=True
     ) as writer:
         writer.write_table(rows)
         if notes:

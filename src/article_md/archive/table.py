@@ -50,6 +50,7 @@ class Table:
         self.key = key
         self._is_forgotten = is_forgotten
         self._empty = self._waiting = SCHEMAS[name].empty_table()
+        self._changed = self._empty  # the waiting rows, less the forgotten ones
         self._keys: list[pa.Array] = []  # by shard
         self._cached: dict[int, StoredFile] = {}
 
@@ -78,7 +79,7 @@ class Table:
 
     def __len__(self) -> int:
         stored = sum(len(keys) - self._is_waiting(keys).true_count for keys in self._keys)
-        return int(stored) + len(self._changed_rows())
+        return int(stored) + len(self._changed)
 
     def parts(
         self, columns: list[str] | None = None, condition: pc.Expression | None = None
@@ -89,7 +90,7 @@ class Table:
         words = re.findall(r"\w+", str(condition))
         read = [name for name in self._empty.column_names if name in {self.key, *columns, *words}]
         stored = (self._unchanged(self._read(n, read)) for n in range(len(self._keys)))
-        for part in filter(len, chain(stored, [self._changed_rows()])):
+        for part in filter(len, chain(stored, [self._changed])):
             yield (part if condition is None else part.filter(condition)).select(columns)
 
     def where(self, condition: pc.Expression, columns: list[str]) -> pa.Table:
@@ -116,7 +117,7 @@ class Table:
                 positions = pc.index_in(rows[self.key], keys)  # a run has rewritten it meanwhile
             rows = self._unchanged(rows.append_column("position", positions))
             yield from _found(rows)
-        changed = self._changed_rows().select(columns)
+        changed = self._changed.select(columns)
         if len(changed):
             positions = pc.index_in(changed[self.key], keys)
             yield from _found(changed.append_column("position", positions))
@@ -146,6 +147,7 @@ class Table:
         """Change rows, which have one key each."""
         is_replaced = pc.is_in(self._waiting[self.key], rows[self.key])
         self._waiting = pa.concat_tables([self._waiting.filter(pc.invert(is_replaced)), rows])
+        self._changed = self._waiting.filter(~self._is_forgotten)
         if len(self._waiting) >= SHARD_ROWS // 2:
             self.save(revision)
 
@@ -153,7 +155,7 @@ class Table:
         """After an error the changes still wait, and saving one twice does no harm."""
         if not len(self._waiting):
             return
-        rest = self._changed_rows()
+        rest = self._changed
         for number, _ in self._positions(self._waiting[self.key].combine_chunks()):
             is_here = pc.is_in(rest[self.key], self._keys[number])
             rows = pa.concat_tables([self._unchanged(self._read(number)), rest.filter(is_here)])
@@ -168,7 +170,7 @@ class Table:
                 self.write(number, pa.concat_tables([before, rest.slice(0, room)]), revision)
                 rest = rest.slice(room)
             number += 1
-        self._waiting = self._empty
+        self._waiting = self._changed = self._empty
 
     def write(self, number: int, rows: pa.Table, revision: int) -> None:
         name = self._name(number)
@@ -176,9 +178,6 @@ class Table:
         self.fingerprints[name] = self._store.save(name, encoded(rows, {_REVISION: str(revision)}))
         self._keys[number : number + 1] = [pa.concat_arrays([rows[self.key].combine_chunks()])]
         self.revisions[number : number + 1] = [revision]
-
-    def _changed_rows(self) -> pa.Table:
-        return self._waiting.filter(~self._is_forgotten) if len(self._waiting) else self._waiting
 
     def _is_waiting(self, keys: pa.Array | pa.ChunkedArray) -> pa.Array:
         return pc.is_in(keys, self._waiting[self.key].combine_chunks())

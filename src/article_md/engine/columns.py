@@ -99,7 +99,7 @@ def of_document(document: Document, data: bytes, job: Job, settings: JobSettings
         "usable_extractors": body.usable_extractors,
         "body_extractor": body.extractor,
         "body_field": body.field,
-        "body_sha256": sha256(body_data).hexdigest(),
+        "body_sha256": converted.sha256,
         "body_bytes": len(body_data),
         "clause_sample": clause_sample_of(converted.markdown),
         "word_count": converted.word_count,

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha256
 from urllib.parse import quote, unquote, urljoin
 
@@ -73,6 +74,7 @@ def host_key(host: str) -> str:
     return host.lower()
 
 
+@lru_cache(maxsize=8)  # identifying one article asks about its few addresses again and again
 def address_key(address: str) -> str:
     """One spelling for a page's address, without what may differ between two crawls of it."""
     parsed = _parsed(address.strip())

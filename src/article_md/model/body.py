@@ -1,6 +1,8 @@
 """An article's body as Markdown, and how it came about."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,10 @@ class Converted:
     images_kept: int = 0
     images_dropped: int = 0
     warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.markdown.encode()).hexdigest()
 
 
 @dataclass(frozen=True)

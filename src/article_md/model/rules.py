@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from hashlib import sha256
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -48,6 +49,10 @@ class Rules:
         return replace(self, title=None, subtitle=None, authors=None, publish_date=None, drop=())
 
     @property
+    def corrects_header(self) -> bool:
+        return (self.title, self.subtitle, self.authors, self.publish_date) != (None,) * 4
+
+    @cached_property
     def digest(self) -> str | None:
         """It changes with what the rules say, and not with how their file is written."""
         given = {

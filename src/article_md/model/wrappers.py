@@ -2,6 +2,7 @@
 
 import re
 from base64 import urlsafe_b64decode
+from functools import lru_cache
 from urllib.parse import unquote
 
 _DEEPEST = 5
@@ -70,6 +71,7 @@ _FORWARDING_HOST = re.compile(
 )
 
 
+@lru_cache(maxsize=8)  # most of an article's fields give the same address
 def unwrapped(address: str) -> str:
     """The publisher's address that this one spells, or else this one."""
     for _ in range(_DEEPEST):

@@ -11,7 +11,6 @@ from article_md.archive.schema import SCHEMAS, rows_of, table_of
 from article_md.archive.store import ReportStore, encoded
 from article_md.archive.summary import RunSummary
 
-_PART_ROWS = 2_000
 _FILES = SCHEMAS["files"]
 
 

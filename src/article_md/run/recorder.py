@@ -16,11 +16,11 @@ from article_md.archive.schema import release_memory
 from article_md.archive.summary import FAILURE_COLUMNS
 from article_md.engine.jobs import ChunkOutcome
 from article_md.model.codes import FROM_OTHER_CRAWLS
-from article_md.run import parts
 from article_md.run.report import RunReport
 
 # Parts come often at first, then more rarely, so that a long run leaves few files.
 _MIN_SECONDS, _MAX_SECONDS = 1.0, 60.0
+_PART_ROWS = 2_000
 _COUNTED = [*FAILURE_COLUMNS, "warnings", "output_sha256"]
 _NO_DOCUMENT = dict.fromkeys(
     ("output_path", "output_name", "output_bytes", "output_sha256", "edited_sha256")
@@ -44,7 +44,7 @@ class Recorder:
             self._report.watcher.failing(failing)
         now = time.monotonic()
         interval = min(max((now - self._started) / 2, _MIN_SECONDS), _MAX_SECONDS)
-        if len(self.waiting) >= parts._PART_ROWS or now - self._flushed > interval:
+        if len(self.waiting) >= _PART_ROWS or now - self._flushed > interval:
             self.flush()
 
     def flush(self) -> None:
@@ -52,8 +52,9 @@ class Recorder:
         if not self.waiting:
             return
         names = (row["input_name"] for row in self.waiting if "input_name" in row)
-        known, shared = self._catalog.entries.get(names), self._report.shared_columns
-        rows = [cast(Row, shared) | row for row in self.waiting]
+        known, rows = self._catalog.entries.get(names), self.waiting
+        for row in rows:
+            row |= self._report.shared_columns
         ended = [self._outcome(known.get(r["input_name"]), r) for r in rows if "input_name" in r]
         self._candidates.mark(ended)
         nameless = [row for row in rows if "input_name" not in row]
