@@ -54,6 +54,8 @@ def test_at_the_end_only_a_signature_counts():
         ("Rui Modelo; Voz Serrana Litoral Norte", ["Rui Modelo"]),
         ("Jo Sample November", ["Jo Sample"]),
         ("Jo May", ["Jo May"]),
+        ("Jo Sample, Director of Operations", ["Jo Sample"]),
+        ("page.meta.writer", []),
         ("Rui Modelo et", ["Rui Modelo"]),
         ("Dec", []),
         ("Super User", []),
@@ -61,6 +63,26 @@ def test_at_the_end_only_a_signature_counts():
 )
 def test_what_stands_beside_a_name_is_no_author(given, authors):
     assert document(author=given).metadata.authors == authors
+
+
+@pytest.mark.parametrize(
+    ("opening", "ending", "authors"),
+    [
+        (["[Jo Sample](https://voz.example.org/author/jo/)"], [], ["Jo Sample"]),
+        (["[Jo Sample](https://voz.example.org/topic/jo/)"], [], []),
+        ([], ["Jo Sample is a reporter who covers roads and rivers."], ["Jo Sample"]),
+        ([], ["Jo Sample is glad that the buses are back."], []),
+    ],
+)
+def test_a_biography_or_a_link_to_a_writers_page_is_a_witness(opening, ending, authors):
+    assert document(*opening, ending=ending).metadata.authors == authors
+
+
+def test_a_biography_does_not_overrule_the_byline():
+    ending = ["Jo Sample is the director of the firm that mended the bridge."]
+    found = document(ending=ending, author="Rui Modelo")
+    assert found.metadata.authors == ["Rui Modelo"]
+    assert ending[0] in body_of(found)
 
 
 def test_a_surname_may_be_a_newspapers_word():

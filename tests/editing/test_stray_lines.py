@@ -150,3 +150,39 @@ def test_a_row_of_pictures_above_the_text_goes_unless_the_start_has_it(count, by
 def test_a_quotation_stays_if_it_adds_words_to_a_paragraph():
     quote = f"> {STORY[1]} Mas ninguém sabe quem paga."
     assert "ninguém sabe quem paga" in shown([*STORY[:3], quote, *STORY[3:]])
+
+
+def test_the_authors_biography_goes_and_anothers_stays():
+    blocks = [*STORY, "Rita Sarmento é jornalista, e escreve sobre cidades desde que se formou."]
+    assert shown(blocks, author="Rita Sarmento") == text_of(STORY)
+    assert shown(blocks, author="Rui Modelo") == text_of(blocks)
+
+
+def test_a_button_under_each_item_goes_unless_every_extraction_has_it():
+    first, second = (f"[Ver preço](https://loja.example/{name})" for name in ("tinta", "rolo"))
+    blocks = [*STORY[:2], first, STORY[2], second, *STORY[3:]]
+    assert shown(blocks, "tr") == text_of(STORY)
+    assert shown(blocks) == text_of(blocks)
+
+
+def test_the_source_of_a_quotation_is_no_button():
+    quoted = ["> A ponte ficou mais larga e mais bonita", "[Voz Serrana](https://voz.example/a)"]
+    blocks = [*STORY[:2], *quoted, STORY[2], "> Faltam os candeeiros", quoted[1], *STORY[3:]]
+    assert shown(blocks, "tr").count("Voz Serrana") == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "alt", "stays"),
+    [
+        ("partilhar_btn.gif", "", False),
+        ("selo-120x40.png", "", False),
+        ("campanha-728x90.png", "", False),
+        ("perfil.jpg?width=64&height=64", "", False),
+        ("perfil.jpg", "Retrato de Rita Sarmento", False),
+        ("tabuleiro-1024x683.jpg", "", True),
+        ("tabuleiro.jpg", "A ponte ao fim da tarde, por Rita Sarmento", True),
+    ],
+)
+def test_buttons_banners_and_portraits_are_no_pictures_of_the_story(name, alt, stays):
+    blocks = amid(f"![{alt}]({SITE}/fotos/{name})")
+    assert document(blocks, author="Rita Sarmento").body.converted.images_kept == stays

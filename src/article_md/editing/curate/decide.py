@@ -26,6 +26,7 @@ RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
     (dropping.adds_to_header, None),
     (dropping.is_header, Reason.HEADER),
     (dropping.is_standfirst, Reason.HEADER),
+    (dropping.is_biography, Reason.BIOGRAPHY),
     (dropping.is_feed_footer, Reason.FEED_FOOTER),
     (dropping.is_repeat, Reason.REPEAT),
     (dropping.is_foreign_list, Reason.TEASER),
@@ -39,6 +40,7 @@ RULES: list[tuple[Callable[[Candidate, Context], bool], Reason | None]] = [
 LINE_RULES = [
     (dropping.is_control, Reason.CONTROL),
     (dropping.is_sign_off, Reason.SIGN_OFF),
+    (dropping.is_button, Reason.CONTROL),
     (dropping.is_pull_quote, Reason.PULL_QUOTE),
     (dropping.is_doubled, Reason.REPEAT),
 ]

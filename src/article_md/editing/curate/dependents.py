@@ -1,5 +1,6 @@
 """What stands or falls with its neighbours: headings, pictures, captions and rules."""
 
+import re
 from itertools import takewhile
 
 from article_md.editing.blocks import pictures_of
@@ -12,7 +13,7 @@ from article_md.editing.curate.wording import has_credit
 
 _LONGEST_CAPTION = 300  # of those that the page does not mark; in bytes of letters
 _LONGEST_HEADING = 150  # a longer one is a paragraph in large type
-_KICKER = 0.2  # the chance under which a heading above the text is no subheading
+_NO_SUBHEADING = 0.2  # the chance under which a heading is a kicker, or the title of a box
 _CAPTIONED = ("table", "code", "quote")  # these have captions too, above or below
 
 
@@ -44,7 +45,7 @@ def _kept(context: Context) -> list[Candidate]:
 
 
 def drop_headings(context: Context) -> None:
-    """One that some extraction lacks goes with the text under it, and so does a kicker."""
+    """One that some extraction lacks goes with the text under it, and so does an unlikely one."""
     for one in reversed(context.texts):
         below = context.below(one)
         if not (is_heading(one) and one.lacking) or one.dropped:
@@ -54,8 +55,10 @@ def drop_headings(context: Context) -> None:
         is_emptied = not after or is_heading(after) or one.chance < 0.6 or not is_amid
         if not below or (below.dropped and is_emptied):
             one.dropped = Reason.HEADING
-        elif one.place < context.first and one.chance < _KICKER:
+        elif one.chance < _NO_SUBHEADING and one.place < context.first:
             one.dropped = Reason.BEFORE
+        elif one.chance < _NO_SUBHEADING and not (below.lacking and below.is_settled):
+            one.dropped = Reason.HEADING
 
 
 def spare_pictures(context: Context) -> None:
@@ -81,7 +84,7 @@ def drop_stray_pictures(context: Context) -> None:
         if one.block.kind != "picture":
             continue
         has_caption = any(other.is_caption for other in candidates[place + 1 : place + 2])
-        is_portrait = any(f'alt="{name}"' in one.block.page for name in context.page.authors)
+        is_portrait = any(_is_portrait(one, name) for name in context.page.authors)
         is_banner = not all(is_file(address) for address, _ in one.block.links)
         # A gallery's counters and buttons say nothing against its pictures.
         is_gallery = above and (above.dropped == Reason.CONTROL or above.key[:1].isdigit())
@@ -94,6 +97,11 @@ def drop_stray_pictures(context: Context) -> None:
             one.dropped = Reason.ICON
         elif (below.dropped == Reason.LINKS and below.is_lone) if below else is_banner:
             one.dropped = Reason.STRAY_PICTURE
+
+
+def _is_portrait(one: Candidate, name: str) -> bool:
+    """Whether its description is the name, with at most two words before it."""
+    return re.search(rf'alt="(?:\w+ ){{0,2}}{re.escape(name)}"', one.block.page) is not None
 
 
 def drop_menu_pictures(context: Context) -> None:

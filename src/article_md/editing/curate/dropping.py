@@ -11,6 +11,7 @@ from article_md.editing.curate.reasons import Reason
 from article_md.editing.curate.topic import share_in, stems
 from article_md.editing.curate.witness import Witness, fingerprint
 from article_md.editing.folding import letters, plain_words
+from article_md.editing.metadata.credits import subject_of_biography
 from article_md.editing.tidy.header import adds_day, names_author
 from article_md.editing.tidy.lines import is_meant_twice
 
@@ -18,6 +19,8 @@ _NOTICE = 400  # sizes are in bytes of letters
 _REFRAIN = 200
 _COPY = 800  # so much text again, within a few blocks, is a second copy of the article
 _READ = 600  # characters
+_BUTTON_WORDS = 5
+_MOST = 500  # blocks that are searched for a repeat
 _ENDINGS = (Reason.COMMENTS, Reason.NEXT_STORY, Reason.PAST_END)
 _PLACEHOLDER = re.compile(r"\{\{.*\}\}|\[[a-zA-Z]+(?:_\w+| [\w -]*=.*)\]")
 _TRAIL = re.compile(r"[^/>›»]++(?:[/>›»]\s[^/>›»]++){2,}")
@@ -211,6 +214,27 @@ def is_sign_off(one: Candidate, context: Context) -> bool:
     is_author = letters(rest) in map(letters, context.page.authors)
     is_signature = is_author or (addresses > 0 and len(letters(rest)) < LINE / 3)
     return is_signature and one.place > context.last and not context.is_introduced(one)
+
+
+def is_button(one: Candidate, context: Context) -> bool:
+    """A few words that are all a link, such as "See the price". Some extraction must lack it."""
+    block = one.block
+    if block.kind != "paragraph" or one.link_share < 0.9 or not one.lacking or block.pictures:
+        return False
+    if not 1 < len(block.words) <= _BUTTON_WORDS or any(map(str.isdigit, block.text)):
+        return False
+    above = context.above(one)
+    if "//" in block.text or context.is_introduced(one) or (above and above.block.kind == "quote"):
+        return False  # it is a source
+    return one.chance < 0.5 or sum(other.key == one.key for other in context.texts[:_MOST]) > 1
+
+
+def is_biography(one: Candidate, context: Context) -> bool:
+    """A closing paragraph that presents the header's author."""
+    if one.place < max(context.last - 2, 2) or one.block.kind != "paragraph":
+        return False
+    name = subject_of_biography(one.block.text)
+    return name is not None and names_author(name, context.page)
 
 
 def is_pull_quote(one: Candidate, context: Context) -> bool:

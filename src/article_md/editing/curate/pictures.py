@@ -8,7 +8,13 @@ from article_md.editing.tidy.pictures import Identity, identity
 # Braces mark a template that nothing filled in.
 _ICON = re.compile(
     r"(?i)(?<![a-z])(?:(?:gr)?avatars?|icons?|logos?|emojis?|sprites?|buttons?|badges?|spinner"
-    r"|authors?|newsletters?|google.?news)(?![a-z])|%7B[a-z]+%7D"
+    r"|authors?|newsletters?|google.?news|btn|cta|divider|headshot|signature)(?![a-z])"
+    r"|%7B[a-z]+%7D|/wp-content/(?:themes|plugins)/"
+)
+# A size in an address: under 100 pixels high, or that of a standard advertisement.
+_SMALL_OR_BANNER = re.compile(
+    r"(?i)(?<![\da-f])(?:\d{2,3}(?:xh?|%2C)[1-9]\d|728.90|300.250|160.600)(?=[-_./&?]|$)"
+    r"|[?&]height=\d\d(?!\d)"
 )
 _FILE = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif|svg|pdf|zip|xlsx?|docx?|csv|mp[34])\b")
 _SHORTEST_NAME = 5
@@ -33,7 +39,8 @@ def is_crop_of(address: str, top_image: str, is_opening: bool) -> bool:
 
 
 def is_icon(address: str) -> bool:
-    return _ICON.search(address) is not None
+    """Whether it is the site's furniture: an icon, a logo, a button or a banner."""
+    return bool(_ICON.search(address) or _SMALL_OR_BANNER.search(address))
 
 
 def is_file(address: str) -> bool:

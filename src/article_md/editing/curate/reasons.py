@@ -17,6 +17,7 @@ class Reason(StrEnum):
     PAGER = "the page numbers of a story in several pages"
     REPEAT = "a repeat"
     SIGN_OFF = "a closing line of rights, addresses or the author's name"
+    BIOGRAPHY = "the author's biography"
     PULL_QUOTE = "a pull quote, which repeats the text"
     # The fitted model's verdicts.
     BEFORE = "it comes before the article starts, and not every extraction has it"

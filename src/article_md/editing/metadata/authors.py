@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 from article_md.editing.folding import letters, words
@@ -31,6 +32,7 @@ _BETWEEN_PARTS = re.compile(rf", ?+(?!{SUFFIX})| [-–—/|•·] |(?<=[a-z]{{3}
 _CONJUNCTION = re.compile(r" (?:[Aa]nd|AND|e|y|[Uu]nd|et|og|och|&) ")
 _SURNAME_FIRST = re.compile(r"[^\s,]+, [^\s,]+")
 _DANGLING = re.compile(r" (?:and|e|y|und|et|avec|mit|with|com|con|de|&)$")
+_DOTTED = re.compile(r"(?:[a-z_]+\.){2,}[a-z_]+")  # a template's variable
 _STRAY_MARKS = " '\"•·|–—-,:/"
 _MOST_NAME_WORDS = 6  # besides particles
 _MOST_UNCONFIRMED = 4
@@ -47,7 +49,9 @@ def choose_authors(candidates: list[Candidate], evidence: Evidence) -> Choice:
     agreed = {key for key, count in counts.items() if count > 1}
     names = {one.source: _names(one.value, site, agreed) for one in (*candidates, *credits)}
     sure = [name for one in credits for name in names[one.source].values()]
-    names = {source: _without_run_ons(source, names, sure, agreed) for source in names}
+    byline = names.get(_BYLINE, {}).items()
+    names[_BYLINE] = _by_letters(n if key in agreed else _without_month(n) for key, n in byline)
+    names = {source: _without_run_ons(found, sure) for source, found in names.items()}
     people = {
         source: [key for key in found if _is_person(found[key], site, key in agreed)]
         for source, found in names.items()
@@ -72,18 +76,24 @@ def choose_authors(candidates: list[Candidate], evidence: Evidence) -> Choice:
     return Choice(weigh(offers, capitals, merits=merits), why)
 
 
-def _without_run_ons(
-    source: str, names: dict[str, Names], sure: list[str], agreed: set[str]
-) -> Names:
+def _without_month(name: str) -> str:
+    """trafilatura strips a date's figures, and leaves its month after the name."""
+    start, _, last = name.rpartition(" ")
+    return start if letters(last) in months() and len(start.split()) != 1 else name
+
+
+def _without_run_ons(names: Names, sure: list[str]) -> Names:
     """A name may run into a place or a date. The body's credit shows where it ends."""
-    kept = []
-    for key, name in names[source].items():
-        start, _, last = name.rpartition(" ")
-        # trafilatura strips a date's figures, and leaves its month.
-        is_month = source == _BYLINE and key not in agreed and letters(last) in months()
-        whole = start if is_month and len(start.split()) != 1 else name
-        kept.append(next((one for one in sure if f" {one} " in f" {whole} "), whole))
-    return {letters(name): name for name in kept if name}
+    return _by_letters(
+        next((one for one in sure if f" {one} " in f" {name} "), name) for name in names.values()
+    )
+
+
+def _by_letters(names: Iterable[str]) -> Names:
+    found: Names = {}
+    for name in filter(None, names):
+        found.setdefault(letters(name), name)
+    return found
 
 
 def _own_credits(candidates: list[Candidate], site: Site) -> set[str]:
@@ -134,16 +144,13 @@ def _credited_body(names: dict[str, Names], site: Site) -> set[str]:
 def _names(authors: list[str], site: Site, agreed: set[str]) -> Names:
     """Each name of a source on its own, without roles, dates and what is no name at all."""
     parts = [
-        _without_role(_DANGLING.sub("", name.strip(_STRAY_MARKS)), site)
+        _without_role(_DANGLING.sub("", name.strip(_STRAY_MARKS)), site).rstrip(",")
         for author in authors
         if len(author) <= LONGEST_BYLINE
         for name in _split(author, site, letters(author) in agreed)
     ]
     parts = [part for part in parts if _may_be_name(part, letters(part) in agreed)]
-    names: Names = {}
-    for name in tidy_authors(parts):
-        names.setdefault(letters(name), name)
-    return names
+    return _by_letters(tidy_authors(parts))
 
 
 def _split(author: str, site: Site, is_agreed: bool) -> list[str]:
@@ -183,7 +190,7 @@ def _may_be_name(text: str, is_agreed: bool) -> bool:
     if not any(map(str.isalpha, text)) or len(names) > _MOST_NAME_WORDS + 3 * is_plain_name:
         return False
     is_label = NOBODY.issuperset(parts) or ROLE_QUALIFIERS.issuperset(parts)
-    is_address = "@" in text or "www" in parts or "https" in parts
+    is_address = "@" in text or _DOTTED.fullmatch(text) or "www" in parts or "https" in parts
     is_furniture = not PAGE_FURNITURE.isdisjoint(parts[:-1] if is_plain_name else parts)
     return not (is_label or is_address or is_furniture)
 

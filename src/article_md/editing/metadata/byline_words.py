@@ -21,13 +21,14 @@ ROLES = word_set(
     redakteur redakteurin reporterin korrespondent korrespondentin journalistin autorin
     volontär volontärin journaliste correspondant correspondante rédacteur rédactrice envoyé
     giornalista corrispondente inviato inviata redattore phd msc rn founder cofounder ceo director
-    manager attorney consultant analyst specialist expert reviewer strategist officer"""
+    manager attorney consultant analyst specialist expert reviewer strategist officer professor
+    president"""
 )
 # What may stand before a role, as in "Senior Political Reporter".
 ROLE_QUALIFIERS = word_set(
     """senior chief deputy assistant associate managing executive contributing staff special
     national political foreign news sports business science health freelance guest sr lead tech
-    marketing content"""
+    marketing content medical environment technology education economics"""
 )
 DESKS = word_set(
     """redação equipe agência assessoria redacción equipo agencia agencias staff newsroom newsdesk
