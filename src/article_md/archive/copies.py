@@ -4,10 +4,9 @@ Documents that share one of their smallest clause hashes stand in a row, and eac
 with its nearest neighbours there. So a story of thousands of copies costs no more for each.
 """
 
-from array import array
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -18,12 +17,12 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.clauses import SAMPLE_SIZE, hashes_of
 from article_md.archive.entry import IS_LIVE
 from article_md.archive.rows import Row
-from article_md.archive.schema import mask, rows_of
+from article_md.archive.schema import mask, repeated_in, rows_of
 from article_md.model.text import title_key
 
 _KEYS, _NEIGHBOURS = 10, 2
 _SHARES = 16  # of the keys, sorted one after another to save memory
-_AT_ONCE = 5_000
+_WANTED_AT_ONCE, _COMPARED_AT_ONCE = 20_000, 2_000  # which bound the memory
 # What copies have in common: a number of clauses, and a share of the shorter and the longer text.
 _FEWEST_SHARED, _OF_THE_SHORTER, _OF_THE_LONGER = 4, 0.5, 0.25
 _OF_THE_SHORTER_ON_ONE_SITE = 0.8  # under another headline, since a site's own lines count
@@ -31,6 +30,8 @@ _COLUMNS = [
     *("article_id", "host", "title", "clause_sample"),
     *("output_name", "output_sha256", "body_start", "body_bytes"),
 ]
+_NO_KEYS = pa.schema([("key", pa.uint32()), ("number", pa.int32())]).empty_table()
+_NO_DOCUMENTS = pa.schema([("article", pa.int64()), ("is_wanted", pa.bool_())]).empty_table()
 _IS_SAMPLED = IS_LIVE & pc.field("clause_sample").is_valid() & pc.field("article_id").is_valid()
 
 
@@ -44,15 +45,21 @@ class Sampled(NamedTuple):
 
 def copies_of(catalog: Catalog, is_wanted: pc.Expression) -> Iterator[tuple[Sampled, Sampled]]:
     """Each wanted document with some of its copies, enough to connect it with them all."""
-    pairs = _neighbours(*_keys(catalog, is_wanted))
-    if not len(pairs):
-        return
+    shares, documents = _keys(catalog, is_wanted)
+    for number in range(_SHARES):
+        shares[number] = _in_rows(shares[number], documents["is_wanted"])
+    wanted = pc.indices_nonzero(documents["is_wanted"].combine_chunks()).cast(pa.int32())
+    for start in range(0, len(wanted), _WANTED_AT_ONCE):
+        pairs = _neighbours(shares, documents["article"], wanted.slice(start, _WANTED_AT_ONCE))
+        if len(pairs):
+            yield from _copies_among(catalog, pairs)
+
+
+def _copies_among(catalog: Catalog, pairs: pa.Table) -> Iterator[tuple[Sampled, Sampled]]:
     numbers = pa.chunked_array([*pairs["one"].chunks, *pairs["other"].chunks]).unique().sort()
     rows = _rows_at(catalog, numbers)
-    ids = (rows["article_id"].take(pc.index_in(side, numbers)) for side in pairs.columns)
-    pairs = pairs.filter(pc.not_equal(*ids))  # the crawls of one article are one story already
     near = pairs.group_by("one", use_threads=False).aggregate([("other", "distinct")])
-    for batch in near.sort_by("one").to_batches(_AT_ONCE):
+    for batch in near.sort_by("one").to_batches(_COMPARED_AT_ONCE):
         needed = pa.concat_arrays([batch["one"], batch["other_distinct"].flatten()]).unique()
         found = rows_of(rows.take(pc.index_in(needed, numbers)))
         known = dict(zip(needed.to_pylist(), map(_sampled, found), strict=True))
@@ -88,35 +95,46 @@ def _boilerplate(one: Sampled, neighbours: list[Sampled]) -> set[int]:
     return found
 
 
-def _keys(catalog: Catalog, is_wanted: pc.Expression) -> tuple[pa.Table, pa.Array]:
-    """The keys of the documents, which are numbered, and for each document whether it is wanted."""
-    keys, ends, wanted = array("I"), array("i", [0]), []
-    for part in catalog.entries.parts(
-        ["clause_sample", "story_id", "document_sequence"], _IS_SAMPLED
-    ):
-        wanted.append(mask(part, is_wanted))
-        for sample in part["clause_sample"].to_pylist():
-            keys.frombytes(hashes_of(sample)[:_KEYS].tobytes())
-            ends.append(len(keys))
-    values = pa.Array.from_buffers(pa.uint32(), len(keys), [None, pa.py_buffer(keys)])
-    numbers = pc.list_parent_indices(pa.ListArray.from_arrays(ends, values)).cast(pa.int32())
-    flags = pa.chunked_array(wanted, pa.bool_()).combine_chunks()
-    return pa.table({"key": values, "number": numbers}), flags
+def _keys(catalog: Catalog, is_wanted: pc.Expression) -> tuple[list[pa.Table], pa.Table]:
+    """The keys with their documents' numbers, in shares, and a row for each numbered document."""
+    shares = [[_NO_KEYS] for _ in range(_SHARES)]
+    documents, start = [_NO_DOCUMENTS], 0
+    columns = ["article_id", "clause_sample", "story_id", "document_sequence"]
+    for part in catalog.entries.parts(columns, _IS_SAMPLED):
+        samples = [hashes_of(sample)[:_KEYS] for sample in part["clause_sample"].to_pylist()]
+        data, ends = b"".join(samples), [0, *accumulate(map(len, samples))]
+        values = pa.Array.from_buffers(pa.uint32(), ends[-1], [None, pa.py_buffer(data)])
+        numbers = pc.add(pc.list_parent_indices(pa.ListArray.from_arrays(ends, values)), start)
+        keys = pa.table([values, numbers], schema=_NO_KEYS.schema)
+        share_of = pc.bit_wise_and(values, _SHARES - 1)
+        for number, share in enumerate(shares):
+            share.append(keys.filter(pc.equal(share_of, number)))
+        articles = list(map(hash, part["article_id"].to_pylist()))
+        documents.append(pa.table([articles, mask(part, is_wanted)], schema=_NO_DOCUMENTS.schema))
+        start += len(part)
+    return list(map(pa.concat_tables, shares)), pa.concat_tables(documents).combine_chunks()
 
 
-def _neighbours(keys: pa.Table, is_wanted: pa.Array) -> pa.Table:
-    """The numbers of each wanted document and of another that stands near it under some key."""
-    if 2 * is_wanted.true_count < len(is_wanted):  # a night has few, so little is left to sort
-        own = keys["key"].filter(is_wanted.take(keys["number"]))
-        keys = keys.filter(pc.is_in(keys["key"], own))
-    shares, pairs = pc.bit_wise_and(keys["key"], pa.scalar(_SHARES - 1, pa.uint32())), []
-    for share in range(_SHARES):
-        key, number = keys.filter(pc.equal(shares, share)).sort_by("key").columns
+def _in_rows(keys: pa.Table, is_wanted: pa.ChunkedArray) -> pa.Table:
+    """The keys that a wanted document shares with another, sorted so that equal ones adjoin."""
+    own = keys["key"].filter(is_wanted.take(keys["number"]))
+    keys = keys.filter(pc.is_in(keys["key"], own))
+    return keys.filter(pc.is_in(keys["key"], repeated_in(keys["key"]))).sort_by("key")
+
+
+def _neighbours(shares: list[pa.Table], articles: pa.ChunkedArray, wanted: pa.Array) -> pa.Table:
+    """The numbers of each wanted document and of another article's that stands near it."""
+    pairs = []
+    for key, number in (share.columns for share in shares):
+        is_wanted, article = pc.is_in(number, wanted), articles.take(number)
         for step in range(1, _NEIGHBOURS + 1):
-            is_shared = pc.equal(key[step:], key[:-step])
-            ends = number[step:].filter(is_shared), number[:-step].filter(is_shared)
+            ends = slice(step, None), slice(None, -step)
+            is_pair = pc.and_(
+                pc.equal(*(key[end] for end in ends)), pc.not_equal(*(article[end] for end in ends))
+            )
             for one, other in (ends, ends[::-1]):
-                pairs.append(pa.table({"one": one, "other": other}).filter(is_wanted.take(one)))
+                both = pa.table({"one": number[one], "other": number[other]})
+                pairs.append(both.filter(pc.and_(is_pair, is_wanted[one])))
     return pa.concat_tables(pairs)
 
 

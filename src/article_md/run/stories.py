@@ -85,7 +85,8 @@ def _touched(catalog: Catalog) -> pc.Expression | None:
     _sample_older_documents(catalog, has_changed)
     # A new crawl does not know yet of its article's story.
     known = catalog.entries.where(_STORY.is_valid(), _IDS)
-    theirs = known.filter(pc.is_in(known["article_id"], ids["article_id"]))
+    met = ids["article_id"].filter(pc.is_in(ids["article_id"], known["article_id"]))  # far fewer
+    theirs = known.filter(pc.is_in(known["article_id"], met))
     stories = pa.concat_tables([ids, theirs])["story_id"].unique().drop_null()
     return has_changed | _STORY.isin(stories)
 
