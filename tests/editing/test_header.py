@@ -206,3 +206,25 @@ def test_an_offset_has_no_seconds(text):
 
 def test_ratings_that_run_into_their_nouns_are_no_emphasis():
     assert r"3\*hotel e um 5\*spa" in body_of(document("Um 3*hotel e um 5*spa.", curate=False))
+
+
+def test_a_name_is_spelled_as_the_byline_has_it_and_not_as_its_address_does():
+    found = document(author="Rui Modelo", newspaper4k={"authors": ["rui-modelo"]})
+    assert found.metadata.authors == ["Rui Modelo"]
+
+
+def test_a_trail_of_sections_is_no_part_of_the_title():
+    assert document(f"# Capa › Cidade › {TITLE}", title=TITLE).metadata.title == TITLE
+
+
+def test_the_title_under_a_label_is_no_subtitle():
+    assert document(description=f"Obras: {TITLE}").metadata.subtitle is None
+
+
+def test_the_sites_owner_is_not_its_name():
+    found = document(
+        sitename="Edições da Serra Ltda",
+        newspaper4k={"meta_site_name": "voz.example.org"},
+        top={"page_title": TITLE},
+    )
+    assert found.metadata.site_name == "voz.example.org"

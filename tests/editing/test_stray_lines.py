@@ -186,3 +186,30 @@ def test_the_source_of_a_quotation_is_no_button():
 def test_buttons_banners_and_portraits_are_no_pictures_of_the_story(name, alt, stays):
     blocks = amid(f"![{alt}]({SITE}/fotos/{name})")
     assert document(blocks, author="Rita Sarmento").body.converted.images_kept == stays
+
+
+def test_a_paragraph_that_lost_its_links_words_comes_from_another_extraction():
+    whole = f"A obra foi vistoriada pelo [laboratório de pontes]({SITE}/lab) antes da reabertura."
+    holed = "A obra foi vistoriada pelo antes da reabertura."
+    assert blocks_of(curated(amid(whole), amid(holed), amid(holed))) == amid(whole)
+
+
+@pytest.mark.parametrize("junk", [".", "/", "#### More:"])
+def test_a_bare_mark_or_the_title_of_a_missing_box_goes(junk):
+    assert shown(amid(junk)) == text_of(STORY)
+
+
+def test_a_numbered_step_with_a_picture_is_no_teaser():
+    blocks = amid(f"2. Pintura\n\n   ![]({SITE}/fotos/pintura.jpg)")
+    assert "Pintura" in shown(blocks, "r")
+
+
+def test_a_closing_label_with_nothing_after_it_goes():
+    assert shown([*STORY, "**Artigo anterior:**"], "tr") == text_of(STORY)
+
+
+@pytest.mark.parametrize(
+    ("name", "stays"), [("logo-para-redes.png", False), ("logo-ponte-velha.png", True)]
+)
+def test_the_sites_logo_is_no_top_image_unless_the_story_is_about_it(name, stays):
+    assert bool(curated(top_image=f"{SITE}/{name}").metadata.top_image) == stays

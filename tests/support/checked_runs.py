@@ -223,7 +223,8 @@ class CheckedRuns:
     def _check_texts(self, asked, seen, has_ended, made=(), pending=frozenset()):
         lost = self.ledger.lost(asked, self._before, seen, has_ended, self.owed.union(made))
         self.owed, lost = lost & pending, lost - pending
-        self.check(not lost, "text is lost", [(text.page, text.body[-40:]) for text in lost])
+        endings = [(text.page, text.body[-40:]) for text in lost]
+        self.check(not lost, "text is lost", (endings, self._before.catalog, seen.catalog))
 
     def _asked(self, only, flags, seen, has_ended):
         given = {n: v for n, v in (self.options | flags).items() if n in model.Run._fields}

@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from article_md.editing.blocks import Block
 from article_md.editing.curate.extraction import Extraction
 from article_md.editing.curate.pictures import picture_key
+from article_md.editing.curate.reasons import Reason
 from article_md.editing.curate.story import Story
 from article_md.editing.curate.witness import PROBE, Witness, fingerprint, fingerprints
 from article_md.editing.curate.wording import ends_sentence
@@ -17,6 +18,7 @@ LINE = 60  # sizes are in bytes of letters, of which a word has about five
 _SENTENCE = 50
 _PARAGRAPH = 150
 _ITEM = 15
+_LETTERS_OF_A_MARK = 3  # such as a footnote's
 
 
 @dataclass(eq=False, slots=True)
@@ -77,6 +79,16 @@ def _has_more(donor: Extraction, merged: list[Candidate]) -> bool:
     return donor.size > 1.25 * sum(one.size for one in merged)
 
 
+def _has_lost_links(one: Candidate, whole: Block, key: bytes) -> bool:
+    """Whether it is that paragraph, but for the words of some links amid its sentences."""
+    if len(key) <= one.size or one.block.kind != "paragraph" or one.block.pictures:
+        return False
+    for label in fingerprints([label for _, label in whole.links]):
+        if len(label) > _LETTERS_OF_A_MARK and label not in one.key and label in key[1:-1]:
+            key = key.replace(label, b"", 1)
+    return key == one.key
+
+
 class _Merge:
     """Finds where another extraction's blocks stand in the list. The place -1 is its start."""
 
@@ -98,6 +110,13 @@ class _Merge:
         for block, key in zip(blocks, fingerprints([block.text for block in blocks]), strict=True):
             found = self._place_of(block, key, place)
             place = place if found is None else found
+            start = max(place, 0)
+            for at, one in enumerate(self._merged[start : place + 2] if block.links else (), start):
+                if not one.dropped and _has_lost_links(one, block, key):
+                    found = place = at
+                    whole = _candidate(block, key, donor, self._story)
+                    additions[place].append(replace(whole, lacking=one.lacking, votes=one.votes))
+                    one.dropped = Reason.GAPS
             # A block that is converted already would show its picture twice.
             if found is None and (donor.is_markdown or not self._has_any(block.pictures)):
                 additions[place].append(_candidate(block, key, donor, self._story))

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from article_md.editing.blocks import pictures_of
-from article_md.editing.curate.align import Candidate
+from article_md.editing.curate.align import LINE, Candidate
 from article_md.editing.curate.context import Context
 from article_md.editing.curate.markup import Markup
 from article_md.editing.curate.pictures import is_crop_of, is_file, is_icon, picture_key
@@ -14,6 +14,7 @@ from article_md.editing.curate.wording import has_credit
 _LONGEST_CAPTION = 300  # of those that the page does not mark; in bytes of letters
 _LONGEST_HEADING = 150  # a longer one is a paragraph in large type
 _NO_SUBHEADING = 0.2  # the chance under which a heading is a kicker, or the title of a box
+_STRAY_MARKS = set(".,:;/|•·")
 _CAPTIONED = ("table", "code", "quote")  # these have captions too, above or below
 
 
@@ -146,10 +147,18 @@ def _is_rule(one: Candidate) -> bool:
     return not (one.block.text.strip("_-–— ") or one.block.pictures)
 
 
+def _leads_in(one: Candidate) -> bool:
+    """Whether it is a disputed label, such as "Previous article:"."""
+    return one.block.text.endswith(":") and bool(one.lacking) and one.size < LINE / 2
+
+
 def drop_loose_ends(context: Context) -> None:
-    """Rules that no longer stand between two things, and headings that the body ends on."""
+    """Stray marks, rules that no longer stand between two things, and a heading at the end."""
+    for one in context.candidates:
+        if one.block.kind == "paragraph" and one.block.markdown.strip() in _STRAY_MARKS:
+            one.dropped = Reason.RULE
     kept = _kept(context)
-    while kept and (_is_rule(kept[-1]) or is_heading(kept[-1])):
+    while kept and (_is_rule(kept[-1]) or is_heading(kept[-1]) or _leads_in(kept[-1])):
         last = kept.pop()
         last.dropped = Reason.RULE if _is_rule(last) else Reason.HEADING
     for above, one in zip([None, *kept], kept, strict=False):

@@ -59,7 +59,8 @@ def is_pointer(one: Candidate, context: Context) -> bool:
         return False
     if (label := wording.label_of(block.text)) and wording.is_phrase(label, phrases.POINTERS):
         signs = (len(label) > 1) + bool(one.lacking) + (not wording.ends_sentence(block.text))
-        return one.link_share > 0.5 or signs > 1
+        is_title = block.kind == "heading" and label == block.words
+        return is_title or one.link_share > 0.5 or signs > 1
     if one.size > LINE or not wording.is_pointer(block.words, is_title=block.kind == "heading"):
         return False
     below = context.below(one)
@@ -182,7 +183,8 @@ def is_foreign_list(one: Candidate, context: Context) -> bool:
     if block.kind != "list" or not one.lacking or context.is_introduced(one):
         return False
     has_sentences = ".\n" in block.text
-    if one.is_lone and block.pictures and not (has_sentences or block.text.endswith(".")):
+    has_thumbnails = block.tag == "ul" and block.pictures
+    if one.is_lone and has_thumbnails and not (has_sentences or block.text.endswith(".")):
         return True
     cohesion = share_in(context.lower_text, stems(block.text[:_READ]))
     if not one.is_lone or context.confirmed[0] < one.place < context.confirmed[-1]:

@@ -8,8 +8,8 @@ from article_md.editing.tidy.pictures import Identity, identity
 # Braces mark a template that nothing filled in.
 _ICON = re.compile(
     r"(?i)(?<![a-z])(?:(?:gr)?avatars?|icons?|logos?|emojis?|sprites?|buttons?|badges?|spinner"
-    r"|authors?|newsletters?|google.?news|btn|cta|divider|headshot|signature)(?![a-z])"
-    r"|%7B[a-z]+%7D|/wp-content/(?:themes|plugins)/"
+    r"|authors?|newsletters?|google.?news|btn|cta|divider|headshot|signature)"
+    r"(?-i:(?![a-z]))|%7B[a-z]+%7D|/wp-content/(?:themes|plugins)/"
 )
 # A size in an address: under 100 pixels high, or that of a standard advertisement.
 _SMALL_OR_BANNER = re.compile(

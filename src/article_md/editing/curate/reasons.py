@@ -15,6 +15,7 @@ class Reason(StrEnum):
     NEXT_STORY = "the headline of another story"
     PAST_END = "it follows the comments or another story's headline"
     PAGER = "the page numbers of a story in several pages"
+    GAPS = "it lacks the words of its links, which another extraction has"
     REPEAT = "a repeat"
     SIGN_OFF = "a closing line of rights, addresses or the author's name"
     BIOGRAPHY = "the author's biography"
@@ -28,7 +29,7 @@ class Reason(StrEnum):
     STRAY_PICTURE = "a picture of something that was dropped"
     CAPTION = "a caption whose picture is not there"
     HEADING = "a heading with nothing of the article under it"
-    RULE = "a rule that parts nothing"
+    RULE = "a rule or a mark that parts nothing"
     # Why a block was never a candidate.
     TIDIED = "tidying removed or changed it"
     UNCONFIRMED = "the other extractions lack it"

@@ -72,8 +72,14 @@ def choose_authors(candidates: list[Candidate], evidence: Evidence) -> Choice:
         lambda one: one.source in (_BYLINE, _GATHERED, _TAG),
         lambda one: one.source != _BYLINE,
     )
-    capitals = [lambda one: any(" " in name and name.isupper() for name in one.value)]
-    return Choice(weigh(offers, capitals, merits=merits), why)
+    return Choice(weigh(offers, [_is_badly_spelled], merits=merits), why)
+
+
+def _is_badly_spelled(one: Candidate) -> bool:
+    """In capitals, or as the slug of an address."""
+    return any(
+        (" " in name and name.isupper()) or ("-" in name and name.islower()) for name in one.value
+    )
 
 
 def _without_month(name: str) -> str:

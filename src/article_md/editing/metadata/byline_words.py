@@ -45,7 +45,7 @@ DESKS |= PAPERS
 PAGE_FURNITURE = SHARE | word_set(
     """foto fotos photo photos imagem imagen image getty crédito credit copyright
     facebook twitter instagram whatsapp linkedin mailto email follow subscribe profile
-    comments siga comentários kommentare privacy"""
+    login войти zaloguj comments siga comentários kommentare privacy"""
 )
 NOBODY = word_set(
     """admin administrator administrador webmaster name nome nombre author autor autora auteur

@@ -20,9 +20,12 @@ from article_md.model.addresses import host_of
 from article_md.model.text import decode_text, one_line
 
 _STAND_IN_PICTURE = re.compile(
-    r"(?<![a-z])(?:logo|logotipo|default|placeholder|fallback|avatar|icon)(?![a-z])", re.IGNORECASE
+    r"(?<![a-z])(?:logo|logotipo|placeholder|fallback|avatar|icon|default(?=[-_]))(?![a-z])"
+    r"|(?<=[a-z][-_])default\b",
+    re.IGNORECASE,
 )
 _HANDLE = re.compile(r"@\w+|\w+_\w+")
+_COMPANY = re.compile(r" (?:GmbH|AG|KG|Ltda?|Inc|LLC|S\.[AL]\.)(?!\w)|://")  # the site's owner
 _MOST_NAME_WORDS = 5
 _STORY = 4000  # characters
 
@@ -58,11 +61,12 @@ def _site_name(candidates: list[Candidate], evidence: Evidence) -> Choice:
     objections = (
         lambda one: _HANDLE.fullmatch(one.value) or (is_wrapped and one.value in server),
         lambda one: letters(one.value) in sections and not is_shown(one),
+        lambda one: _COMPANY.search(one.value),
         lambda one: is_domain(one.value),
     )
     offers = [one for one in without_slogans + shown if letters(one.value)]
     winner = weigh(offers, objections, is_shown)
-    return Choice(winner, "a domain, handle or section, or less supported")
+    return Choice(winner, "a domain, company, handle or section, or less supported")
 
 
 def _subtitle(candidates: list[Candidate], evidence: Evidence) -> Choice:
@@ -81,12 +85,17 @@ def _subtitle(candidates: list[Candidate], evidence: Evidence) -> Choice:
     summaries = [
         one
         for one in candidates
-        if not (title.startswith(keys[one.value]) or _is_slogan(one.value, evidence))
+        if not (_is_title(keys[one.value], title) or _is_slogan(one.value, evidence))
     ]
     winner = weigh(
         summaries, [lambda one: keys[one.value] in cut], lambda one: votes[keys[one.value]]
     )
     return Choice(winner, "cut short, less supported, or only the title or the site's slogan")
+
+
+def _is_title(key: str, title: str) -> bool:
+    """Whether a summary is the title, cut short or with a label."""
+    return title.startswith(key) or (title in key and len(key) < 1.3 * len(title))
 
 
 def _is_slogan(text: str, evidence: Evidence) -> bool:
@@ -99,11 +108,20 @@ def _is_slogan(text: str, evidence: Evidence) -> bool:
     return evidence.site.is_called(text) or len(own & topic_words(story)) < len(own) / 3
 
 
-def _top_image(candidates: list[Candidate], _: Evidence) -> Choice:
-    def is_stand_in(one: Candidate) -> object:
-        return _STAND_IN_PICTURE.search(one.value.partition("?")[0].rpartition("/")[2])
+def _top_image(candidates: list[Candidate], evidence: Evidence) -> Choice:
+    """A site's stand-in is no picture of the story, unless its name has the headline's words."""
 
-    return Choice(weigh(candidates, [is_stand_in]), "a stand-in, or no better")
+    def name_of(one: Candidate) -> str:
+        return str(one.value).partition("?")[0].rpartition("/")[2]
+
+    def is_stand_in(one: Candidate) -> object:
+        return _STAND_IN_PICTURE.search(name_of(one))
+
+    subject = topic_words(evidence.title)
+    fitting = (
+        one for one in candidates if not is_stand_in(one) or subject & topic_words(name_of(one))
+    )
+    return Choice(weigh(fitting, [is_stand_in]), "a stand-in, or no better")
 
 
 CHOOSERS: dict[str, Callable[[list[Candidate], Evidence], Choice]] = {

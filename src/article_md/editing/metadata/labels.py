@@ -16,7 +16,7 @@ _FUNCTION_WORDS = word_set(
     nie jest на не что по https http www"""
 )
 _DEFAULTS = word_set("post uncategorized uncategorised allgemein semcategoria sincategoría")
-_FOR_MACHINES = re.compile(r"\S*[^\W\d]:\S+|\d{5,}|(?:\w+ )?(?:Type|Category|ID): .*")
+_FOR_MACHINES = re.compile(r"\W+|_\S+|\S*[^\W\d]:\S+|\d{5,}|(?:\w+ )?(?:Type|Category|ID): .*")
 
 
 def choose_labels(candidates: list[Candidate], evidence: Evidence) -> Choice:

@@ -21,6 +21,7 @@ _NUMBERED = re.compile(
     r"\d|\b[IVX]+\b|(?i:\b(?:parte?|partie|teil|cap[ií]tulo|chapter|epis[oó]d\w+)\b)"
 )
 _SEAM = re.compile(r"\w(?=[^\W_a-z])")
+_TRAIL_MARKS = tuple(">›〉")
 _WHY = "another title has better support"
 
 
@@ -67,7 +68,10 @@ def choose_title(candidates: list[Candidate], evidence: Evidence) -> Choice:
 
 
 def _is_glued(text: str, titles: list[Candidate]) -> bool:
-    """Whether a kicker runs into the headline, with no space between."""
+    """Whether a kicker runs into the headline with no space between, or a trail leads up to it."""
+    before = (text.removesuffix(title.value) for title in titles if text.endswith(title.value))
+    if any(each.rstrip().endswith(_TRAIL_MARKS) for each in before):
+        return True
     seams = (seam.end() for seam in _SEAM.finditer(text) if text[seam.end()].isupper())
     return any(" " in text[at:] and title.value == text[at:] for at in seams for title in titles)
 
