@@ -32,6 +32,27 @@ def test_random_nights_end_as_the_model_says(launchers):
     play(launchers, archives=examples(3), steps=max(examples(12), 4))
 
 
+def test_a_takedown_in_a_small_run_clears_the_temporary_files_of_a_killed_one(nights):
+    nights.crawl("c", "school")
+    nights.run()
+    nights.place.write("reports", ".c.parquet.article-md-0123456789ab.tmp", nights.files()["c"])
+    nights.set_rule("school", exclude=True)
+    nights.run(["b"])
+
+
+def test_pruning_one_of_two_articles_at_an_address_leaves_the_versions_of_the_other(nights):
+    nights.options["newest_per_url"] = True
+    nights.crawl("c", "school", "error")
+    nights.run()
+    nights.crawl("d", "school", "paywalled")
+    assert nights.interrupted_run("/d.md", ending=signal.SIGKILL)  # before it has its own id
+    nights.crawl("d", "school")
+    nights.run()
+    nights.delete_input("c")
+    nights.run(prune=True)
+    assert Crawl("school", "paywalled").text in nights.versions()
+
+
 def test_a_partial_run_prunes_nothing(nights):
     nights.delete_input("a")
     nights.run(["b"], prune=True)

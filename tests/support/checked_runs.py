@@ -67,6 +67,7 @@ class CheckedRuns:
         if self.catalog:
             self.story.append("export")
             self.consumer.catch_up(*map(self.place.address, (REPORTS, self.output)))
+            self.consumer.is_past_cursor = True
 
     def start(self, only, flags, *how):
         self.story.append(f"run: {only=} {self.options | flags}")
@@ -153,6 +154,7 @@ class CheckedRuns:
         self.check(failing <= self.crawls.keys(), f"one of {failing} is gone, and still failing")
         self.check(row["files"] == len(self.crawls), "the run's count of files", row)
         self.export()
+        self.consumer.is_past_cursor = False
         copy, texts = self.consumer.texts(), _exported_texts(self.entries())
         self.check(copy == texts, "the consumer's copy differs", (copy - texts, texts - copy))
         (newcomer := Consumer()).catch_up(*map(self.place.address, (REPORTS, self.output)))

@@ -12,6 +12,7 @@ class Consumer:
     def __init__(self):
         self.cursor, self.records = None, {}
         self.may_be_refused = False  # once older reports are restored, which lack its cursor
+        self.is_past_cursor = False  # it may hold a stopped run's changes, or a later edit
 
     def catch_up(self, report_dir, output_dir):
         archive = read_archive(report_dir, output_dir, lambda _: None)

@@ -152,6 +152,8 @@ class Nights(CheckedRuns):
             self.recorded_output, self.damaged = backup.recorded_output, None
             self.options = backup.options | self.options
             self.lasting[REPORTS] = backup.lasting[REPORTS]
+            if self.consumer.is_past_cursor:  # nothing can tell, so it does as the manual says
+                self.consumer = Consumer()
             self.is_settled, self.consumer.may_be_refused = False, True
             self._follow_files()
 

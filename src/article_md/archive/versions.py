@@ -77,11 +77,14 @@ def load(catalog: Catalog, note: Row) -> Row | None:
     return None
 
 
-def forget(catalog: Catalog, article_ids: set[str], warn: Warn) -> None:
-    """Delete every version of these articles."""
-    if not article_ids:
+def forget(catalog: Catalog, page_ids: set[str], warn: Warn) -> None:
+    """Delete every version of these pages.
+
+    Articles that share an address go together, since a version may be filed under either's id.
+    """
+    if not page_ids:
         return
-    is_theirs = pc.field("article_id").isin(list(article_ids))
+    is_theirs = pc.field("page_id").isin(list(page_ids))
     noted = catalog.past.where(is_theirs & pc.field("kept_in").is_valid(), ["kept_in"])
     erase(catalog.store, noted[0].unique().to_pylist(), lambda rows: mask(rows, is_theirs), warn)
 

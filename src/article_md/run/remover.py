@@ -140,7 +140,7 @@ class Remover:
         if reason == "superseded":
             versions.keep(catalog, self._versions_of(going, removal.winners), self._row)
         elif reason == "input_gone":
-            versions.forget(catalog, self._last_of_their_articles(going), self._run.report.warn)
+            versions.forget(catalog, self._pages_left_empty(going), self._run.report.warn)
         deletions, edits, after = [], [], []
         for entry, look in going:
             winner = removal.winners.get(entry["input_name"]) or entry["superseded_by"]
@@ -177,13 +177,13 @@ class Remover:
             if look.state == "current" and not versions.reads_the_same(entry, winner)
         ]
 
-    def _last_of_their_articles(self, going: list[tuple[Row, Look]]) -> set[str]:
-        """The articles that have no other document."""
-        ids = {entry["article_id"] for entry, _ in going} - {None}
+    def _pages_left_empty(self, going: list[tuple[Row, Look]]) -> set[str]:
+        """The ids of the pages that have no other document."""
+        ids = {entry["page_id"] for entry, _ in going} - {None}
         names = pa.array([entry["input_name"] for entry, _ in going], pa.string())
         is_other = entries.HAS_DOCUMENT & ~pc.field("input_name").isin(names)
-        is_other &= pc.field("article_id").isin(pa.array(ids, pa.string()))
-        return ids.difference(self._catalog.entries.where(is_other, ["article_id"])[0].to_pylist())
+        is_other &= pc.field("page_id").isin(pa.array(ids, pa.string()))
+        return ids.difference(self._catalog.entries.where(is_other, ["page_id"])[0].to_pylist())
 
     def _with_documents(self, output_names: set[str]) -> set[str]:
         if not output_names:

@@ -6,6 +6,7 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from article_md import storage
 from article_md.archive import entry, versions
 from article_md.archive.catalog import Catalog
 from article_md.archive.entry import CONTENT, HAS_DOCUMENT, IDENTITY
@@ -76,6 +77,8 @@ def _names_of(catalog: Catalog, choose: Choose, condition: pc.Expression) -> pa.
 def _clear_report_folder(run: Run, choose: Choose) -> bool:
     """Returns False if another archive's run is in the way, so that the next one tries again."""
     store, warn = run.catalog.store, run.report.warn
+    for folder in (store.folder, run.archive.output_dir):
+        storage.clear_abandoned(folder)  # a killed run's temporary file may hold the text
     versions.erase(store, store.names("versions"), choose, warn)
     for name in run.stop.until_requested(store.names("files")):
         _clear_report(store, name, choose, warn)
