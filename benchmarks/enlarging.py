@@ -25,6 +25,6 @@ def catalog_in(folder: Path) -> Iterator[Catalog]:
 def enlarge(folder: Path, copies_of: Callable[[list[Row]], Iterable[Row]]) -> None:
     """Add to that catalog what `copies_of` makes of its entries."""
     with catalog_in(folder) as catalog:
-        copies = iter(copies_of([row for part in catalog.entries.parts() for row in rows_of(part)]))
+        copies = iter(copies_of([row for part in catalog.inputs.scan() for row in rows_of(part)]))
         while rows := list(islice(copies, BATCH)):
-            catalog.apply(catalog.entries, rows)
+            catalog.apply(catalog.inputs, rows)

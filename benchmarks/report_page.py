@@ -77,7 +77,7 @@ def add_nights(catalog: Catalog, files: int, letters: int) -> None:
             counts.update(part["status"].to_pylist())
             store.save(f"files/{stem}-{start:09d}.parquet", encoded(part))
             if night == NIGHTS:
-                catalog.apply(catalog.entries, as_entries(part, run))
+                catalog.apply(catalog.inputs, as_entries(part, run))
         run |= {status: counts[status] for status in STATUSES} | {"errors": {}, "warnings": {}}
         store.save(f"runs/{stem}.parquet", encoded(table_of([run], SCHEMAS["runs"])))
 

@@ -66,7 +66,7 @@ def link(folder: Path, what: str, sequence: int) -> None:
         with measured(what):
             link_stories(catalog)
         catalog.head.linked = catalog.head.sequence = catalog.head.runs[what] = sequence
-        stories = catalog.entries.where(pc.field("story_id").is_valid(), ["story_id"])[0]
+        stories = catalog.inputs.where(pc.field("story_id").is_valid(), ["story_id"])[0]
         largest = pc.max(stories.value_counts().field("counts"))
         print(f"    {len(stories):,} have copies, and the largest story has {largest}")
 
@@ -98,14 +98,14 @@ def main() -> None:
             with catalog_in(folder) as catalog:
                 first, model = (
                     catalog.head.sequence + 1,
-                    list(catalog.entries.get(["0000/0000000.json"]).values()),
+                    list(catalog.inputs.get(["0000/0000000.json"]).values()),
                 )
             enlarge(folder, partial(made_up, range(count), max(count // COPIES, 1), first))
             link(folder, "all", first)
             link(folder, "nothing new", first + 1)
             with catalog_in(folder) as catalog:
                 night = made_up(range(count, count + NIGHT), 100, first + 2, model)
-                catalog.apply(catalog.entries, list(night))
+                catalog.apply(catalog.inputs, list(night))
             link(folder, "a night", first + 2)
             with measured("export --since"):
                 export = Export(read_archive(f"{folder}/reports", None, print), "all", False)

@@ -96,7 +96,7 @@ def check_deployed_run(parameters: RunParameters, run: FlowRun) -> None:
 
 
 def _check_relative_paths(parameters: RunParameters) -> None:
-    """With no working directory set, a worker uses one that it deletes after the run."""
+    """Refuse relative paths in a worker's temporary folder, which it deletes after the run."""
     places = (parameters.manifest, parameters.output_dir, parameters.report_dir)
     if all(storage.absolute(place) == storage.absolute(place, "/") for place in places if place):
         return

@@ -85,7 +85,7 @@ class Poller:
         self._shown = description
 
     def _check_state(self) -> None:
-        """No runner watches a run that began on the command line, and a runner polls slowly."""
+        """Ask the server whether the run was cancelled or paused. Nothing else says so in time."""
         with get_client(sync_client=True) as client:
             state = client.read_flow_run(self._flow_run_id).state
         if state and (state.is_cancelling() or state.is_cancelled()):

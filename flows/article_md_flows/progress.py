@@ -6,7 +6,7 @@ _MIN_SECONDS, _MAX_SECONDS = 4.0, 120.0
 
 
 class Progress:
-    """Every `now` is in seconds, by one clock."""
+    """A run's progress, as lines for the log. Every `now` is in seconds, by one clock."""
 
     def __init__(self, now: float) -> None:
         self.done = self.total = 0
@@ -29,7 +29,7 @@ class Progress:
         return True
 
     def take_due_line(self, now: float) -> str | None:
-        """Lines come often at first, then more rarely, so that a run of hours stays readable."""
+        """The next line, if one is due. They grow rarer, so that a run of hours stays readable."""
         interval = min(max((now - self._started) / 10, _MIN_SECONDS), _MAX_SECONDS)
         if now - self._logged < interval:
             return None

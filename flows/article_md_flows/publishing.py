@@ -63,7 +63,7 @@ def _description(parameters: dict[str, Any]) -> str:
 
 
 def _last_set(variable: str, stored: DeploymentResponse) -> dict[str, Any]:
-    """Values are recorded as digests, since a variable holds 5,000 characters."""
+    """What `serve` set last time, as digests, since a variable holds 5,000 characters."""
     last = cast(dict[str, Any], Variable.get(variable)) or {}
     if "digests" in last:
         return last

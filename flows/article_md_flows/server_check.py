@@ -28,7 +28,7 @@ def bypass_proxy_on_loopback(url: str) -> None:
 
 
 def check_server(alternative: str = "") -> None:
-    """Raises RunError."""
+    """Raise RunError unless the Prefect server answers."""
     remedy = f"{_START_A_SERVER}{alternative}."
     url = get_current_settings().api.url
     if not url:

@@ -68,7 +68,7 @@ def _follow_edits(
 
 
 def _check_manifest(manifest: str | None) -> None:
-    """Only a warning, because a crawler may make it before the first run."""
+    """Warn of a missing manifest. A crawler may still make it before the first run."""
     if not manifest:
         return
     files = storage.at(address := storage.place(manifest))

@@ -29,7 +29,10 @@ class Runner:
         self._stop = stop
 
     def map(self, convert: Task[..., Any], chunks: list[Chunk]) -> PrefectFutureList[Any]:
-        """A signal waits until all are submitted, or the rows of those under way would be lost."""
+        """Submit a task for each chunk.
+
+        A signal waits until all are in, or their rows would be lost.
+        """
         inputs = {"chunk": chunks, "converter": unmapped(self.workers.converter)}
         return self._stop.shielding(partial(self._task_runner.map, convert, inputs))
 

@@ -62,7 +62,7 @@ class RunDisplay(Watcher):
 
     @contextmanager
     def showing(self) -> Iterator[None]:
-        """Around the whole run. SIGTERM and a pause go on to Prefect, which sets the state."""
+        """Show the run while the block lasts. SIGTERM and a pause go on to Prefect."""
         try:
             yield
         except NotStartedError:

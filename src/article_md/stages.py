@@ -65,7 +65,7 @@ class Written:
 
 
 def load(path: str, name: str = "", seen: tuple[str | None, datetime] | None = None) -> Loaded:
-    """A run gives the input's `name` below its root, whose date outranks one further up.
+    """Read and parse an input. A date in its `name` below the root outranks one further up.
 
     For a known input it also gives the digest that it had, and the time of that content.
     """
@@ -244,7 +244,7 @@ def _document(article: Article, resolution: Resolution, loaded_options: LoadedOp
 
 
 def _version(article: Article, title: str, body: Body, options: Options) -> str:
-    """That of the text as it was crawled, so that correcting it does not make it another."""
+    """The version of the text as it was crawled, so that a correction does not make it another."""
     if article.rules.corrects_header:
         with suppress(ArticleError):  # only the rules give it a title
             as_crawled = replace(article, rules=article.rules.without_corrections)

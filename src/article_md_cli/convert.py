@@ -82,7 +82,7 @@ def _convert(
 
 
 def _check_replacing(target: str, document: Document) -> None:
-    """A name that nobody chose gets the care of a run."""
+    """Refuse to replace another file at the default name, as a run would."""
     address = storage.place(target)
     try:
         with suppress(OSError):  # it is absent, or the write names the fault

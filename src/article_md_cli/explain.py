@@ -18,7 +18,7 @@ _VALUE_WIDTH = 90
 
 
 def explain_fields(resolution: Resolution, document: Document | None) -> str:
-    """There is no `document` if the body failed."""
+    """Each field's value and source, and why others lost. `document` is None if the body failed."""
     metadata, losers = resolution.metadata, resolution.losers
     if document and metadata.subtitle and "tidy_subtitle_repeat" in document.warnings:
         losers = [*losers, ("subtitle", metadata.sources["subtitle"], "repeats the body's opening")]

@@ -34,7 +34,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _show(archive: ReadArchive, arguments: Namespace, warnings: list[str]) -> int:
-    """The status is 1 if some of the chosen run's own rows are missing."""
+    """Show a run's report, and return the exit status: 1 if some of its rows are missing."""
     history = archive.history
     run = history.with_counts(history.find(arguments.run))
     omitted = omitted_failures(history, archive.catalog, run)

@@ -49,7 +49,7 @@ def _listen(port: int) -> socket.socket:
 
 
 def _open_browser(address: str, private: Path) -> None:
-    """Through a file, since other users can read a browser's command line."""
+    """Open the address through a file, since other users can read a browser's command line."""
     page = private / "review.html"
     page.write_text(f'<meta http-equiv="refresh" content="0; url={escape(address)}">')
     threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()

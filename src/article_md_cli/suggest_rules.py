@@ -48,7 +48,7 @@ def _exists(target: str) -> RunError:
 
 
 def _summary(sites: list[SiteSuggestions], documents: int) -> str:
-    rules = sum(bool(one.entries) for site in sites for one in site.suggestions)
+    rules = sum(bool(one.openings) for site in sites for one in site.suggestions)
     summary = (
         f"Documents: {documents:,}. Rules suggested: {rules:,}. Sites with any: {len(sites):,}."
     )

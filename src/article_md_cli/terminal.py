@@ -57,7 +57,7 @@ class Terminal(Watcher):
 
 
 def _tell(text: str, stream: TextIO) -> None:
-    """A reader that has left, as `head` does, must not change how the run ends."""
+    """Print a line. A reader that has left, as `head` does, must not change how the run ends."""
     try:
         tqdm.write(text, stream)
         stream.flush()

@@ -145,8 +145,8 @@ def test_a_flip_in_the_first_format_is_named_or_gives_a_readable_history(archive
     for path in random.choices(sorted(archive.reports.glob(f"{table}/*/*")), k=max(examples(6), 2)):
         sound, warnings = path.read_bytes(), []
         damage(path, random)
-        entries = archive.read(warnings.append).catalog.entries
-        assert sum(len(part.to_pylist()) for part in entries.parts()) == len(entries)
+        entries = archive.read(warnings.append).catalog.inputs
+        assert sum(len(part.to_pylist()) for part in entries.scan()) == len(entries)
         assert all(str(path) in warning for warning in warnings)
         named += bool(warnings)
         path.write_bytes(sound)

@@ -15,8 +15,8 @@ def upgraded(archive, **changes):
         archive.story(name)
     archive.run()
     catalog, entries = archive.read().catalog, archive.entries()
-    catalog.apply(catalog.entries, [entries[name] | old for name, old in changes.items()])
-    rows = NewIds(catalog).given_to(pa.concat_tables(catalog.entries.parts())).to_pylist()
+    catalog.apply(catalog.inputs, [entries[name] | old for name, old in changes.items()])
+    rows = NewIds(catalog).given_to(pa.concat_tables(catalog.inputs.scan())).to_pylist()
     return {row["input_name"].removesuffix(".json"): row for row in rows}
 
 

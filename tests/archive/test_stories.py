@@ -138,8 +138,8 @@ def test_documents_of_an_earlier_release_are_linked_without_their_inputs(archive
     archive.run()
     with open_archive(str(archive.output), str(archive.reports), False, lambda: None, print) as old:
         catalog, blank = old.catalog, dict.fromkeys(("clause_sample", "story_id", "story_sequence"))
-        rows = [row | blank for part in catalog.entries.parts() for row in rows_of(part)]
-        catalog.apply(catalog.entries, rows)
+        rows = [row | blank for part in catalog.inputs.scan() for row in rows_of(part)]
+        catalog.apply(catalog.inputs, rows)
         catalog.head.linked = catalog.head.first_linked = None
         catalog.commit()
     cursor = archive.feed()[1]

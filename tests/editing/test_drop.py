@@ -3,7 +3,7 @@
 import pytest
 
 from article_md.editing.blocks import split_blocks
-from article_md.editing.drop import Unit, drop_by_rule, matches, parts_of
+from article_md.editing.drop import Unit, drop_by_rule, matches, placed_units
 from article_md.model.body import BlockChange, Body, Converted
 
 LOGO = "https://cdn.example/marca/selo%20azul.png?v=2"
@@ -16,7 +16,7 @@ def dropped(markdown, *entries, changes=()):
 
 def test_the_units_of_a_body():
     markdown = f"## Um *dois*\n\ntrês ![a]({LOGO})\n\n- quatro\n  - `5`\n\n> seis\n\n```\nsete\n```"
-    assert [part.unit for block in split_blocks(markdown) for part in parts_of(block)] == [
+    assert [part.unit for block in split_blocks(markdown) for part in placed_units(block)] == [
         ("heading", "Um dois"),
         ("paragraph", "três"),
         ("picture", LOGO),

@@ -40,14 +40,14 @@ def tried(articles):
 
 
 def rules(articles):
-    return {found.entry for found in tried(articles) if found.entries}
+    return {found.opening for found in tried(articles) if found.openings}
 
 
 def test_an_appeal_a_menu_and_a_logo_are_found_in_any_spelling():
     junk = ["- Home\n- Sport", "![](https://a.example/logo.png)"]
     articles = [story(n, APPEAL.upper() if n == 0 else APPEAL, *junk) for n in range(6)]
     found = tried(articles + stories(4, start=6))
-    assert {one.entry for one in found} == {APPEAL, "Home", "Sport", "https://a.example/logo.png"}
+    assert {one.opening for one in found} == {APPEAL, "Home", "Sport", "https://a.example/logo.png"}
     assert {one.articles for one in found} == {6}
 
 
@@ -133,7 +133,7 @@ def test_pages_that_are_mostly_sidebar_are_no_copies():
 def test_a_rule_that_would_take_real_content_is_left_out(junk, other):
     assert rules(stories(6, junk))
     [found] = tried([*stories(6, junk), other])
-    assert not found.entries and other.address in found.objection
+    assert not found.openings and other.address in found.objection
 
 
 def test_a_long_text_is_named_by_its_opening_unless_real_text_opens_so():

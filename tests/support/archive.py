@@ -118,7 +118,7 @@ class Archive:
         return read_archive(str(self.reports), None, warn, str(self.output))
 
     def entries(self):
-        rows = (row for part in self.read().catalog.entries.parts() for row in part.to_pylist())
+        rows = (row for part in self.read().catalog.inputs.scan() for row in part.to_pylist())
         return {row["input_name"].removesuffix(".json"): row for row in rows}
 
     def versions(self):

@@ -48,7 +48,7 @@ class CheckedRuns:
         self.recorded_output = None  # the address that the records are sure to know
         self.is_settled = False  # the last run ended, and the records were not harmed since
         self.damaged = None  # the folder with a fault that no run has mended yet
-        self.owed = set()  # texts that only a killed run's pending parts hold
+        self.owed = set()  # texts that only a killed run's pending files hold
         self.consumer, self.ledger = Consumer(), Ledger(self.documents)
         self.story = []  # for the message of a failed check
 

@@ -30,7 +30,7 @@ class Launcher:
 
         It freezes before the write of a number, before each write that follows one to a path with
         some text, or after a float's seconds of CPU. A write is a rename, a deletion, a worker's
-        pending part, or a request that changes a bucket.
+        pending file, or a request that changes a bucket.
         """
         return ForkedRun(self._server.start(_run, parameters, freeze_at, prefect_env, env))
 

@@ -53,9 +53,9 @@ class Records:
             for name, data in self.files.items():
                 OnDisk(Path(scratch)).write("", name, data)
             catalog = read_archive(scratch, output_dir, lambda _: None).catalog
-            tables = zip(CHECKPOINTS, (catalog.entries, catalog.past), strict=True)
+            tables = zip(CHECKPOINTS, (catalog.inputs, catalog.past), strict=True)
             return {
-                name: [_undated(r, start) for part in table.parts() for r in part.to_pylist()]
+                name: [_undated(r, start) for part in table.scan() for r in part.to_pylist()]
                 for name, table in tables
             }
 
@@ -101,7 +101,7 @@ def differences(rows, others):
 
 
 def _undated(row, start):
-    """A reader dates what only a pending part says by its own clock."""
+    """A reader dates what only a pending file says by its own clock."""
     return {k: None if isinstance(v, datetime) and v >= start else v for k, v in row.items()}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.entry import IS_FORGOTTEN
+from article_md.archive.input_state import IS_FORGOTTEN
 from article_md.archive.log import Log
 from article_md.archive.rows import Row, from_storable
 from article_md.archive.schema import SCHEMAS, table_of
@@ -16,7 +16,7 @@ from article_md.archive.table import Table
 class Catalog:
     """Three tables, brought up to date from the log as they are opened.
 
-    `entries` has a row for each known input. `past` has one for each document that was replaced or
+    `inputs` has a row for each known input. `past` has one for each document that was replaced or
     deleted, and for each kept version. `folders` has the folders that have held inputs.
     """
 
@@ -26,10 +26,10 @@ class Catalog:
         self.head = log.head
         self.archive_id = log.archive_id
         self.sequence = log.last_sequence()  # a run gives its own
-        self.entries = Table(store, self.archive_id, "catalog", "input_name", IS_FORGOTTEN)
+        self.inputs = Table(store, self.archive_id, "catalog", "input_name", IS_FORGOTTEN)
         self.past = Table(store, self.archive_id, "past", "key")
         self.folders = Table(store, self.archive_id, "folders", "path")
-        self._tables = {table.name: table for table in (self.entries, self.past, self.folders)}
+        self._tables = {table.name: table for table in (self.inputs, self.past, self.folders)}
         self._past_documents: pa.Table | None = None
         self.needed_mending = self._bring_up_to_date(warn) and log.exists
         if self.needed_mending and store.is_durable:

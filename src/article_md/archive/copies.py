@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
 from article_md.archive.clauses import SAMPLE_SIZE, hashes_of
-from article_md.archive.entry import IS_LIVE
+from article_md.archive.input_state import IS_LIVE
 from article_md.archive.rows import Row
 from article_md.archive.schema import mask, repeated_in, rows_of
 from article_md.model.text import title_key
@@ -96,12 +96,12 @@ def _boilerplate(one: Sampled, neighbours: list[Sampled]) -> set[int]:
 
 
 def _keys(catalog: Catalog, is_wanted: pc.Expression) -> tuple[list[pa.Table], pa.Table]:
-    """The keys with their documents' numbers, in shares, and a row for each numbered document."""
+    """Each clause's key with its document's number, in slices, and a table of the documents."""
     shares = [[_NO_KEYS] for _ in range(_SHARES)]
     documents, start = [_NO_DOCUMENTS], 0
     columns = ["article_id", "clause_sample", "story_id", "document_sequence"]
-    for part in catalog.entries.parts(columns, _IS_SAMPLED):
-        samples = [hashes_of(sample)[:_KEYS] for sample in part["clause_sample"].to_pylist()]
+    for shard in catalog.inputs.scan(columns, _IS_SAMPLED):
+        samples = [hashes_of(sample)[:_KEYS] for sample in shard["clause_sample"].to_pylist()]
         data, ends = b"".join(samples), [0, *accumulate(map(len, samples))]
         values = pa.Array.from_buffers(pa.uint32(), ends[-1], [None, pa.py_buffer(data)])
         numbers = pc.add(pc.list_parent_indices(pa.ListArray.from_arrays(ends, values)), start)
@@ -109,9 +109,9 @@ def _keys(catalog: Catalog, is_wanted: pc.Expression) -> tuple[list[pa.Table], p
         share_of = pc.bit_wise_and(values, _SHARES - 1)
         for number, share in enumerate(shares):
             share.append(keys.filter(pc.equal(share_of, number)))
-        articles = list(map(hash, part["article_id"].to_pylist()))
-        documents.append(pa.table([articles, mask(part, is_wanted)], schema=_NO_DOCUMENTS.schema))
-        start += len(part)
+        articles = list(map(hash, shard["article_id"].to_pylist()))
+        documents.append(pa.table([articles, mask(shard, is_wanted)], schema=_NO_DOCUMENTS.schema))
+        start += len(shard)
     return list(map(pa.concat_tables, shares)), pa.concat_tables(documents).combine_chunks()
 
 
@@ -140,10 +140,10 @@ def _neighbours(shares: list[pa.Table], articles: pa.ChunkedArray, wanted: pa.Ar
 
 def _rows_at(catalog: Catalog, numbers: pa.Array) -> pa.Table:
     found, start = [], 0
-    for part in catalog.entries.parts(_COLUMNS, _IS_SAMPLED):
-        is_here = (pc.field(0) >= start) & (pc.field(0) < start + len(part))
-        found.append(part.take(pc.subtract(pa.table([numbers], ["n"]).filter(is_here)[0], start)))
-        start += len(part)
+    for shard in catalog.inputs.scan(_COLUMNS, _IS_SAMPLED):
+        is_here = (pc.field(0) >= start) & (pc.field(0) < start + len(shard))
+        found.append(shard.take(pc.subtract(pa.table([numbers], ["n"]).filter(is_here)[0], start)))
+        start += len(shard)
     return pa.concat_tables(found).combine_chunks()
 
 

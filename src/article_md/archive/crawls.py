@@ -20,7 +20,7 @@ Order = tuple[datetime, datetime, int, int]
 
 UNSOUND = {"short_body", "doubtful_body", "truncated", "not_an_article"}
 _SHORTER_BY_SHARE, _SHORTER_BY_WORDS = 0.2, 50
-# Thousands of stories may share a home page's address and its footer.
+# Thousands of articles may share a home page's address and its footer.
 _MOST_COMPARED_PER_HASH = 20
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -41,7 +41,7 @@ class Crawl(NamedTuple):
 
 
 @dataclass
-class Story:
+class Article:
     """The crawls of one article so far. `fullest` counts the words of its fullest sound one."""
 
     live: Crawl
@@ -64,12 +64,12 @@ class Story:
 IsOpening = Callable[[Crawl, Crawl], bool]
 
 
-def fate_of(later: Crawl, story: Story, is_related: bool, is_opening: IsOpening) -> Fate:
+def fate_of(later: Crawl, article: Article, is_related: bool, is_opening: IsOpening) -> Fate:
     """The first row that fits decides. All but `another_article` and `live` hold the crawl back.
 
-    `is_related` says that it has the story's headline, its text or its file name.
+    `is_related` says that it has the article's headline, its text or its file name.
     """
-    live = story.live
+    live = article.live
     if later.is_dismissed:
         return "dismissed"
     if later.version == live.version:
@@ -80,7 +80,7 @@ def fate_of(later: Crawl, story: Story, is_related: bool, is_opening: IsOpening)
         return "another_article"
     if later.is_chosen or later.is_sound > live.is_sound:
         return "live"
-    if is_much_shorter(later.words, story.fullest):
+    if is_much_shorter(later.words, article.fullest):
         return "cut" if is_opening(later, live) else "differs"
     return "live"
 
@@ -90,28 +90,28 @@ def is_much_shorter(words: int, fullest: int) -> bool:
     return fullest - words >= max(_SHORTER_BY_SHARE * fullest, _SHORTER_BY_WORDS)
 
 
-def stories_among(crawls: Iterable[Crawl], is_opening: IsOpening) -> list[Story]:
+def articles_among(crawls: Iterable[Crawl], is_opening: IsOpening) -> list[Article]:
     """The articles that a page's crawls are of, each with its live crawl, the oldest first."""
-    stories: list[Story] = []
+    articles: list[Article] = []
     kin = _Kin()
-    latest: Story | None = None
+    latest: Article | None = None
     for crawl in sorted(crawls, key=lambda crawl: (crawl.is_dismissed, crawl.order, crawl.version)):
-        related = kin.story_of(crawl)
-        story = related or latest
-        fate = fate_of(crawl, story, bool(related), is_opening) if story else "another_article"
-        if fate == "another_article" or story is None:
+        related = kin.article_of(crawl)
+        article = related or latest
+        fate = fate_of(crawl, article, bool(related), is_opening) if article else "another_article"
+        if fate == "another_article" or article is None:
             if crawl.is_dismissed or not crawl.is_comparable:
                 continue
-            stories.append(story := Story(crawl))
-        story.take(crawl, fate)
+            articles.append(article := Article(crawl))
+        article.take(crawl, fate)
         if related or fate == "another_article":
-            kin.add(crawl, story)
-            latest = story if story.live.is_sound or not latest else latest
-    return stories
+            kin.add(crawl, article)
+            latest = article if article.live.is_sound or not latest else latest
+    return articles
 
 
 def crawl_of(row: Row) -> Crawl:
-    """From an entry of the catalog, a worker's row, or the note of a kept version."""
+    """The crawl that a catalog row, a worker's row or a kept version describes."""
     facts = row if "is_sound" in row else row | facts_of(row)
     crawled_at = row.get("last_crawled_at") or row.get("crawled_at") or _LONG_AGO
     place = row.get("first_seen_sequence") or 0, row.get("first_seen_line") or 0
@@ -134,7 +134,7 @@ def as_decided(crawl: Crawl, rules: Rules) -> Crawl:
 
 
 def facts_of(row: Row) -> Row:
-    """What the rule asks of a crawl's warnings and title, in a form that tells nothing of them."""
+    """Whether a crawl is sound, and a hash of its title. Both may outlive a takedown."""
     return {
         "is_sound": UNSOUND.isdisjoint(row["warnings"] or ()),
         "headline": crc32(title_key(row["title"] or "").encode(errors="replace")),
@@ -142,7 +142,7 @@ def facts_of(row: Row) -> Row:
 
 
 def as_one(crawls: list[Crawl]) -> Crawl:
-    """The crawls of one version. The first describes it, and the last made says when."""
+    """Several crawls of one version as one, with the first one's text and the last one's time."""
     return crawls[0]._replace(
         order=max(crawl.order for crawl in crawls),
         is_chosen=any(crawl.is_chosen for crawl in crawls),
@@ -155,28 +155,28 @@ def _labels_of(crawl: Crawl) -> list[str | int]:
 
 
 class _Kin:
-    """Finds the story that has a crawl's file name, headline or text."""
+    """Finds the article that has a crawl's file name, headline or text."""
 
     def __init__(self) -> None:
-        self._by_label: dict[str | int, Story] = {}
-        self._by_hash = defaultdict[int, list[tuple[Crawl, Story]]](list)
+        self._by_label: dict[str | int, Article] = {}
+        self._by_hash = defaultdict[int, list[tuple[Crawl, Article]]](list)
 
-    def story_of(self, crawl: Crawl) -> Story | None:
+    def article_of(self, crawl: Crawl) -> Article | None:
         for label in _labels_of(crawl):
             if label in self._by_label:
                 return self._by_label[label]
         near = {
-            other.version: (other, story)
+            other.version: (other, article)
             for value in hashes_in(crawl.signature)
-            for other, story in self._by_hash[value][-_MOST_COMPARED_PER_HASH:]
+            for other, article in self._by_hash[value][-_MOST_COMPARED_PER_HASH:]
         }
         same = (
             s for other, s in near.values() if is_same_text(other.signature, crawl.signature, False)
         )
         return next(same, None)
 
-    def add(self, crawl: Crawl, story: Story) -> None:
+    def add(self, crawl: Crawl, article: Article) -> None:
         for label in _labels_of(crawl):
-            self._by_label.setdefault(label, story)
+            self._by_label.setdefault(label, article)
         for value in hashes_in(crawl.signature):
-            self._by_hash[value].append((crawl, story))
+            self._by_hash[value].append((crawl, article))

@@ -13,7 +13,7 @@ class InputFolders:
     """The folders that have held an archive's inputs."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._known = {row["path"]: row for p in catalog.folders.parts() for row in p.to_pylist()}
+        self._known = {row["path"]: row for p in catalog.folders.scan() for row in p.to_pylist()}
         self._obstacles: dict[str, str | None] = {}
 
     def is_absent(self, path: str) -> bool:
@@ -38,7 +38,7 @@ class InputFolders:
                 return path
         nearest = next((path for path in above if os.path.isdir(path)), "/")
         held_it = self._known.get(storable(nearest), {}).get("identity") == _identity_of(nearest)
-        return None if held_it or _has_entries(nearest) else nearest
+        return None if held_it or _has_files(nearest) else nearest
 
 
 def note_folders(catalog: Catalog, folders: list[Row]) -> None:
@@ -77,7 +77,7 @@ def _with_parents(folder: str) -> Iterable[str]:
         folder = os.path.dirname(folder)
 
 
-def _has_entries(folder: str) -> bool:
+def _has_files(folder: str) -> bool:
     try:
         with os.scandir(folder) as entries:
             return any(entries)

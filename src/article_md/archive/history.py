@@ -27,7 +27,7 @@ IS_IN_TREND = ~pc.field("dry_run") & ~_IS_REVIEW
 
 
 class History:
-    """The runs as they were when it was made. A damaged file is left out, and named to `warn`."""
+    """A report folder's runs, as read once. A damaged file is left out, and named to `warn`."""
 
     def __init__(self, store: ReportStore, warn: Warn, without: Collection[str] = ()) -> None:
         """`without` are the ids of archives whose runs it leaves out."""
@@ -110,7 +110,10 @@ class History:
         return run | cast(RunRow, {status: counts[status] for status in STATUSES})
 
     def _parts_of(self, table: str) -> dict[str, list[str]]:
-        """A table's files by run id. Those under "" have another name, and may hold any run."""
+        """A table's files by run id.
+
+        Files with other names, which may hold any run, are under "".
+        """
         if table not in self._parts:
             parts = self._parts[table] = defaultdict(list)
             for name in self.store.names(table):
@@ -190,7 +193,7 @@ def failing_in(run: RunRow) -> int:
 
 
 def state_of(run: RunRow) -> str:
-    """Its state to show, since a killed run's row says Running for ever."""
+    """A run's state as it should be shown, since a killed run's row says Running for ever."""
     return run["state"] if run["finished_at"] else "Unfinished"
 
 

@@ -64,7 +64,7 @@ class Segment(NamedTuple):
 
 
 class Log:
-    """`listing` is that of the report folder's `log/`. An unknown archive has an empty head."""
+    """One archive's log, given a `listing` of `log/`. An unknown archive has an empty head."""
 
     def __init__(
         self, store: ReportStore, archive_id: str, listing: dict[str, int], warn: Warn
@@ -95,7 +95,7 @@ class Log:
         return _segments_among(self._files)
 
     def last_sequence(self) -> int:
-        """Of any run that has changed the archive, whether or not it ended."""
+        """The number of the last run that changed the archive, whether or not it ended."""
         return max([self.head.sequence, *(segment.sequence for segment in self.segments())])
 
     def last_position(self) -> int:

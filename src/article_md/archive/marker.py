@@ -14,7 +14,10 @@ MARKER = ".article-md.json"
 
 
 class Marker(msgspec.Struct, frozen=True):
-    """`output_dir` is where it was written, so that the records are found if both have moved."""
+    """The file that names a folder's archive.
+
+    `output_dir` is where it was written, to notice a move.
+    """
 
     archive_id: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{12}$")]
     report_dir: str
@@ -29,7 +32,7 @@ class Marker(msgspec.Struct, frozen=True):
 
 
 def read_marker(output_dir: str) -> Marker | None:
-    """None if there is none. Raises RunError if it cannot be used."""
+    """A folder's marker, or None. Raises RunError if it cannot be used."""
     address = f"{output_dir}/{MARKER}"
     with storage.trying_to(f"read {address}"):
         try:

@@ -19,7 +19,7 @@ from article_md.model.errors import RunError
 
 
 class Archive:
-    """`claim` is None in a dry run, which takes no lock and changes the catalog only in memory."""
+    """An archive that a run has opened. In a dry run there is no lock, so `claim` is None."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Telling the archive what became of some inputs, whether a worker says so or a pending part."""
+"""Telling the archive what became of some inputs, whether a worker says so or a pending file."""
 
 from hashlib import sha256
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive import entry, versions
+from article_md.archive import input_state, versions
 from article_md.archive.catalog import Catalog
 from article_md.archive.protection import digest_of, with_our_line_ends
 from article_md.archive.rows import DONE, ON_REQUEST, Row, RunRow
@@ -22,7 +22,7 @@ _OF_A_DOCUMENT = (
 
 
 class Outcome(NamedTuple):
-    """A worker's row, and its input's entry before and after it."""
+    """A worker's row, and its input's row in the catalog before and after it."""
 
     row: Row
     before: Row | None
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 
 
 class Candidates:
-    """With --newest-per-url, a new crawl of a page that has a document is not live at once.
+    """Marks the new crawls of pages that already have a document, under --newest-per-url.
 
     It waits as a candidate for the end of the run, so no feed is sent a crawl that then loses.
     """
@@ -48,7 +48,9 @@ class Candidates:
         if not newcomers:
             return
         if self._live_pages is None:
-            self._live_pages = self._catalog.entries.where(entry.IS_LIVE, ["page_id"])[0].chunks
+            self._live_pages = self._catalog.inputs.where(input_state.IS_LIVE, ["page_id"])[
+                0
+            ].chunks
         pages = pa.array([after["page_id"] for _, after in newcomers], pa.string())
         live = pa.chunked_array(self._live_pages, pa.string())
         taken = set(live.filter(pc.is_in(live, pages)).to_pylist())
@@ -61,8 +63,8 @@ class Candidates:
 
 
 def record(catalog: Catalog, outcomes: list[Outcome], run: RunRow) -> None:
-    """Keep what was replaced, remember its digest, and only then change the entries."""
-    owners = catalog.entries.get(filter(None, (row.get("previous_owner") for row, *_ in outcomes)))
+    """Keep what was replaced, remember its digest, and only then change the inputs' rows."""
+    owners = catalog.inputs.get(filter(None, (row.get("previous_owner") for row, *_ in outcomes)))
     replaced = [(row, owners.get(row.get("previous_owner", ""), old)) for row, old, _ in outcomes]
     keep_versions(catalog, replaced, run)
     past = [
@@ -78,13 +80,13 @@ def record(catalog: Catalog, outcomes: list[Outcome], run: RunRow) -> None:
         elif before["article_id"] != after["article_id"]:
             past.append(former_id(before, run))
     remember(catalog, past)
-    entries = [entry.without_document(owner, run) for owner in owners.values()]
-    entries += (after for _, before, after in outcomes if entry.is_news(before, after))
-    catalog.apply(catalog.entries, entries)
+    inputs = [input_state.without_document(owner, run) for owner in owners.values()]
+    inputs += (after for _, before, after in outcomes if input_state.is_news(before, after))
+    catalog.apply(catalog.inputs, inputs)
 
 
 def keep_versions(catalog: Catalog, rows: list[tuple[Row, Row | None]], run: RunRow) -> None:
-    """Keep the documents that workers sent back. Each row comes with its name's last entry."""
+    """Keep the documents that workers sent back. Each comes with the catalog's row for it."""
     sent = [(row, known) for row, known in rows if "to_keep" in row]
     keys = [document_key(row["output_name"], digest_of(row["to_keep"])) for row, _ in sent]
     earlier = catalog.past.get(keys)
@@ -98,15 +100,15 @@ def keep_versions(catalog: Catalog, rows: list[tuple[Row, Row | None]], run: Run
 
 
 def past_document(known: Row, reason: str, run: RunRow) -> Row:
-    """The row of `past` for an entry's document, which is going."""
+    """The row of `past` for an input's document, which is going."""
     row = {name: known.get(name) for name in _OF_A_DOCUMENT}
     row["key"] = document_key(known["output_name"], known["output_sha256"])
-    row["was_candidate"] = entry.was_never_live(known) or None
+    row["was_candidate"] = input_state.was_never_live(known) or None
     return row | {"reason": reason, "run_id": run["run_id"], "sequence": run["sequence"]}
 
 
 def remember(catalog: Catalog, past: list[Row]) -> list[Row]:
-    """Add rows to `past`. A candidate's leaves alone one that a feed may still have to read."""
+    """Add rows to `past`. A candidate's row never replaces one that a feed may still need."""
     standing = catalog.past.get(row["key"] for row in past if row["was_candidate"])
     sent = {key for key, row in standing.items() if not row["was_candidate"]}
     past = [
@@ -118,7 +120,7 @@ def remember(catalog: Catalog, past: list[Row]) -> list[Row]:
 
 
 def former_id(known: Row, run: RunRow) -> Row:
-    """The row of `past` that tells a feed of articles that a document has given up this id."""
+    """The row of `past` that tells `export --by-article` that a document has lost this id."""
     row = past_document(known, "replaced", run) | dict.fromkeys(("output_name", "output_sha256"))
     return row | {"key": document_key(known["output_name"], known["article_id"] or "")}
 
@@ -128,14 +130,14 @@ def document_key(output_name: str, digest: str) -> str:
 
 
 def _was_live(before: Row | None, after: Row) -> bool:
-    if before is None or not entry.is_live(before):
+    if before is None or not input_state.is_live(before):
         return False
     return bool(before["page_id"] == after["page_id"])
 
 
 def _added_sequence(before: Row | None) -> int | None:
-    """For a candidate. None unless it has been live, as at another page, so that feeds have it."""
-    if before is None or not _has_document(before) or entry.was_never_live(before):
+    """The run that added a candidate. None if it has never been live, at any page."""
+    if before is None or not _has_document(before) or input_state.was_never_live(before):
         return None
     return before["added_sequence"] or 0
 
@@ -157,7 +159,10 @@ def _held_back(row: Row, known: Row | None) -> Row:
 
 
 def _version(row: Row, known: Row | None, earlier: Row | None) -> Row | None:
-    """None if the document that takes its place says the same, or if it was deleted on request."""
+    """The replaced document as a version.
+
+    None if its successor says the same, or if it was deleted on request.
+    """
     content, reason = row["to_keep"], row["keep_reason"]
     digest, place = digest_of(content), {"output_name": row["output_name"]}
     if known and known["output_sha256"] == digest:
@@ -175,7 +180,9 @@ def _version(row: Row, known: Row | None, earlier: Row | None) -> Row | None:
 def version_of_file(content: bytes, reason: str, article: Row, earlier: Row | None) -> Row:
     """A row of `versions` for a file, filed under an article unless it names another source."""
     text, digest = with_our_line_ends(content).decode(errors="replace"), digest_of(content)
-    crawl = {name: article.get(name) for name in (*entry.IDENTITY, "original_url", "input_name")}
+    crawl = {
+        name: article.get(name) for name in (*input_state.IDENTITY, "original_url", "input_name")
+    }
     source = source_in(text)
     if source and (own := address_id(source)) not in (crawl["page_id"], crawl["address_id"]):
         crawl |= {"article_id": own, "page_id": own, "address_id": own, "original_url": source}

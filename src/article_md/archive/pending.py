@@ -1,4 +1,4 @@
-"""The log's pending parts, which anybody may add, and which the lock's holder then settles.
+"""The log's pending files, which anybody may add, and which the lock's holder then settles.
 
 A worker stores its rows in one before it writes their documents. So after any kill the next run
 knows which documents are ours, and has those that they replaced.
@@ -14,11 +14,11 @@ from article_md import storage
 from article_md.archive.rows import WrittenRow
 
 ENDING = ".pending"
-# In the output folder, for the parts of Dask workers that cannot see the report folder.
+# In the output folder, for the files of Dask workers that cannot see the report folder.
 AMONG_DOCUMENTS = ".article-md-pending"
 
 
-class Part(NamedTuple):
+class PendingFile(NamedTuple):
     """Rows of documents that the run of this sequence is about to write.
 
     An export's part has no rows. It names the inputs whose documents it found edited.
@@ -29,12 +29,12 @@ class Part(NamedTuple):
     exported: tuple[str, ...] = ()
 
 
-def write_part(folder: str, part: Part) -> str:
-    """Returns the part's address."""
-    address = f"{folder}/{part.sequence:010d}-{os.urandom(8).hex()}{ENDING}"
+def write(folder: str, file: PendingFile) -> str:
+    """Store a pending file in the folder, and return its address."""
+    address = f"{folder}/{file.sequence:010d}-{os.urandom(8).hex()}{ENDING}"
     # Reading checks each column's type, which has no room for None.
-    rows = [{name: value for name, value in row.items() if value is not None} for row in part.rows]
-    data = msgspec.msgpack.encode((part.sequence, rows, part.exported))
+    rows = [{name: value for name, value in row.items() if value is not None} for row in file.rows]
+    data = msgspec.msgpack.encode((file.sequence, rows, file.exported))
     if storage.is_remote(address) or any("to_keep" in row for row in rows):
         storage.at(address).write(address, data)
     else:
@@ -45,10 +45,13 @@ def write_part(folder: str, part: Part) -> str:
     return address
 
 
-def read_part(address: str) -> Part | None:
-    """None for one that is gone, or that a kill cut short before any of its documents."""
+def read(address: str) -> PendingFile | None:
+    """A pending file.
+
+    None if it is gone, or if a kill cut it short before any document was written.
+    """
     with storage.trying_to(f"read {address}"):
         try:
-            return msgspec.msgpack.decode(storage.at(address).read(address), type=Part)
+            return msgspec.msgpack.decode(storage.at(address).read(address), type=PendingFile)
         except (FileNotFoundError, ValueError):
             return None

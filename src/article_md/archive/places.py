@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import HAS_DOCUMENT, changed
+from article_md.archive.input_state import HAS_DOCUMENT, changed
 from article_md.archive.rows import GONE, RunRow
 from article_md.archive.schema import with_column
 
@@ -16,9 +16,9 @@ def follow_output(catalog: Catalog) -> None:
     top = f"{catalog.head.output_dir.rstrip('/')}/"
     path = pc.binary_join_element_wise(pc.scalar(top), pc.field("output_name"), pc.scalar(""))
 
-    def moved(entries: pa.Table) -> pa.Table:
-        paths = pc.binary_join_element_wise(top, entries["output_name"], "")
-        return with_column(entries, "output_path", paths)
+    def moved(inputs: pa.Table) -> pa.Table:
+        paths = pc.binary_join_element_wise(top, inputs["output_name"], "")
+        return with_column(inputs, "output_path", paths)
 
     _rewrite(catalog, pc.field("output_path") != path, moved)
 
@@ -26,14 +26,14 @@ def follow_output(catalog: Catalog) -> None:
 def move_inputs(catalog: Catalog, old: str, new: str) -> None:
     """Give the inputs of one root the paths that they have below another."""
 
-    def moved(entries: pa.Table) -> pa.Table:
-        paths = entries["input_path"]
-        is_below = pc.and_(pc.equal(entries["input_root"], old), pc.starts_with(paths, f"{old}/"))
+    def moved(inputs: pa.Table) -> pa.Table:
+        paths = inputs["input_path"]
+        is_below = pc.and_(pc.equal(inputs["input_root"], old), pc.starts_with(paths, f"{old}/"))
         paths = pc.if_else(is_below, pc.utf8_replace_slice(paths, 0, len(old), new), paths)
         for name in ("input_root", "source_root"):
-            roots = pc.if_else(pc.equal(entries[name], old), new, entries[name])
-            entries = with_column(entries, name, roots)
-        return with_column(entries, "input_path", paths)
+            roots = pc.if_else(pc.equal(inputs[name], old), new, inputs[name])
+            inputs = with_column(inputs, name, roots)
+        return with_column(inputs, "input_path", paths)
 
     _rewrite(catalog, (pc.field("input_root") == old) | (pc.field("source_root") == old), moved)
     if catalog.head.input_root == old:
@@ -41,33 +41,33 @@ def move_inputs(catalog: Catalog, old: str, new: str) -> None:
 
 
 def follow_second_root(catalog: Catalog, run: RunRow) -> int:
-    """Under another input root a file has another name, and so another entry.
+    """Match up the inputs that are known under two input roots, and so have two rows.
 
     One with no document is forgotten, so that nothing fails twice. Returns how many have one.
     """
-    entries, is_here = catalog.entries, pc.field("input_root") == run["input_root"]
+    inputs, is_here = catalog.inputs, pc.field("input_root") == run["input_root"]
     columns = ["input_name", "input_path", "output_sha256", "failing_since"]
-    others = entries.where(~is_here, columns)
+    others = inputs.where(~is_here, columns)
     if not len(others):
         return 0
     is_here &= pc.field("input_path").isin(others["input_path"].combine_chunks())
-    ours = entries.where(is_here, columns)
+    ours = inputs.where(is_here, columns)
     others = others.filter(pc.field("input_path").isin(ours["input_path"].combine_chunks()))
-    for bare in entries.each(others.filter(~HAS_DOCUMENT)["input_name"]):
+    for bare in inputs.each(others.filter(~HAS_DOCUMENT)["input_name"]):
         since = {old["input_path"]: old["failing_since"] for old in bare if old["failing_since"]}
         heirs = ours.filter(pc.field("input_path").isin(pa.array(since, pa.string())))
         news = [
             heir | {"failing_since": min(heir["failing_since"], since[heir["input_path"]])}
-            for heir in entries.get(
+            for heir in inputs.get(
                 heirs.filter(pc.field("failing_since").is_valid())[0].to_pylist()
             ).values()
         ]
-        catalog.apply(entries, [*news, *(changed(old, {"status": GONE}, run) for old in bare)])
+        catalog.apply(inputs, [*news, *(changed(old, {"status": GONE}, run) for old in bare)])
     return len(others.filter(HAS_DOCUMENT))
 
 
 def _rewrite(
     catalog: Catalog, condition: pc.Expression, change: Callable[[pa.Table], pa.Table]
 ) -> None:
-    for entries in catalog.entries.tables(catalog.entries.keys(condition)):
-        catalog.apply(catalog.entries, change(entries))
+    for inputs in catalog.inputs.tables(catalog.inputs.keys(condition)):
+        catalog.apply(catalog.inputs, change(inputs))

@@ -16,7 +16,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from article_md.archive.crawls import Story, as_decided, crawl_of, fate_of, is_much_shorter
+from article_md.archive.crawls import Article, as_decided, crawl_of, fate_of, is_much_shorter
 from article_md.archive.rows import Row
 from article_md.archive.signature import is_same_text, signature_of
 from article_md.document.layout import is_document_of
@@ -152,17 +152,17 @@ def _check_later_crawl(known: KnownDocument, row: Row, rules: Rules) -> None:
     if live.is_dismissed:
         return
     if new.order < live.order:  # it has arrived late, so the live one is the later crawl
-        if fate_of(live, Story(new), True, lambda *_: True) == "live":
+        if fate_of(live, Article(new), True, lambda *_: True) == "live":
             raise ArticleError(
                 "older_recrawl", f"is of a later crawl, of {live.order[0]:%F %R} UTC"
             )
         return
-    story = Story(live, (known.fullest_words or 0) if known.basis == row["basis"] else 0)
-    fate = fate_of(new, story, True, lambda *_: True)
+    article = Article(live, (known.fullest_words or 0) if known.basis == row["basis"] else 0)
+    fate = fate_of(new, article, True, lambda *_: True)
     if fate == "doubtful":
         raise ArticleError("doubtful_recrawl", "is sound, and its input now gives a doubtful body")
     if fate == "cut":
-        raise _shrunk(story.fullest, new.words)
+        raise _shrunk(article.fullest, new.words)
 
 
 def _shrunk(words_before: int, words_now: int) -> ArticleError:

@@ -17,7 +17,7 @@ from article_md.model.errors import RunError
 
 
 class ReadArchive:
-    """Its catalog is as the next run would find it. Changes to that stay in memory."""
+    """An archive as the next run would find it. Changes to its catalog stay in memory."""
 
     def __init__(self, catalog: Catalog, other_ids: list[str], warn: Warn) -> None:
         self.catalog = catalog

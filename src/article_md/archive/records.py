@@ -25,7 +25,7 @@ class Records:
         return Log(store or self.store, archive_id, self.listing, self._warn)
 
     def logs(self, but_for: str | None = None) -> list[Log]:
-        """Every archive's, or every other one's."""
+        """The log of each archive, except `but_for`."""
         names = list(self.listing)
         if but_for is None:  # an archive whose log is lost still has its catalog
             names += self.store.listing("catalog")
@@ -52,7 +52,7 @@ def catalog_if_free(report_dir: str, archive_id: str, warn: Warn) -> Iterator[Ca
 
 
 def mend_if_changed(log: Log, report_dir: str, warn: Warn) -> None:
-    """For another archive's catalog, since queries read all of them together."""
+    """Mend another archive's catalog if its files have changed, since queries read them all."""
     files = log.head.shard_files
     found = storage.fingerprints([f"{report_dir}/{name}" for name in files])
     if not log.is_as_saved or found != list(files.values()):

@@ -24,7 +24,7 @@ Row = dict[str, Any]  # a row of any table, as Arrow gives it
 
 
 def storable(text: str) -> str:
-    """Parquet holds UTF-8, and a file's name may be any bytes."""
+    """A path as Parquet can hold it, since a file's name may be any bytes."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
@@ -228,7 +228,7 @@ OF_A_FILE = (
     *("output_path", "output_bytes", "output_sha256", "output_fingerprint", "edited_sha256"),
     *("output_name", "source_root", "source_sha256", "source_rules", "withdrawn", "is_candidate"),
 )
-OF_AN_ENTRY = (
+OF_A_HISTORY = (
     *("archive_id", "input_root", "run_id", "changed_at", "changed_sequence", "failing_since"),
     *("first_seen_at", "first_seen_sequence", "first_seen_line"),
     *("document_changed_at", "document_sequence", "added_sequence", "story_id", "story_sequence"),

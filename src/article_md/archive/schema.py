@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from article_md.archive.rows import (
     OF_A_CONTEST,
     OF_A_FILE,
-    OF_AN_ENTRY,
+    OF_A_HISTORY,
     OF_AN_INPUT,
     ONLY_OF_A_RUN,
     SCHEMA_VERSION,
@@ -97,7 +97,7 @@ def has_warning(rows: pa.Table, codes: Collection[str]) -> pa.Array:
 
 
 def joined_column(parts: Iterable[pa.Table], name: str) -> pa.ChunkedArray:
-    """One column of text, from all the parts."""
+    """One column of text from several tables."""
     return pa.chunked_array([chunk for part in parts for chunk in part[name].chunks], pa.string())
 
 
@@ -119,7 +119,9 @@ _LASTING = {name: kind for name, kind in _columns(FileRow).items() if name not i
 _CATALOG = _LASTING | _columns(CatalogRow)
 # The catalog's columns that describe a document, wherever it stands.
 OF_A_DOCUMENT = [
-    name for name in _CATALOG if name not in (*OF_AN_INPUT, *OF_A_FILE, *OF_AN_ENTRY, *OF_A_CONTEST)
+    name
+    for name in _CATALOG
+    if name not in (*OF_AN_INPUT, *OF_A_FILE, *OF_A_HISTORY, *OF_A_CONTEST)
 ]
 SCHEMAS = {
     "files": _schema(_columns(FileRow)),

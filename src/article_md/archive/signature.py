@@ -41,7 +41,7 @@ def _phrases_in(markdown: str) -> list[int]:
 
 
 def hashes_in(signature: str) -> tuple[int, ...]:
-    """In rising order."""
+    """A signature's hashes, in rising order."""
     data = b64decode(signature)
     return unpack(f">{len(data) // 4}I", data)
 

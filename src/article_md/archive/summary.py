@@ -8,8 +8,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.entry import IS_FAILING
 from article_md.archive.history import History, counts_of, is_whole, kind_of
+from article_md.archive.input_state import IS_FAILING
 from article_md.archive.rows import (
     DONE,
     FAILING,
@@ -61,7 +61,7 @@ class RunSummary:
             self.errors[code] += count
 
     def recount(self, before: pa.Table, after: pa.Table) -> None:
-        """Some rows have had their status or their warnings changed."""
+        """Correct the counts, after some rows have had their status or their warnings changed."""
         self.counts += _counts(after["status"])
         self.counts -= _counts(before["status"])
         self.warnings += _counts(pc.list_flatten(after["warnings"]))
@@ -142,7 +142,7 @@ def cause_of(row: FileRow) -> str:
 
 
 def _previous_run(history: History, run: RunRow) -> RunRow | None:
-    """The last real, whole run of the same manifest. Counts for a part compare with nothing."""
+    """The last real, whole run of the same manifest. A partial run has none to compare with."""
     if not is_whole(run) or not run.get("manifest"):
         return None
     sequence, run_id = pc.field("sequence"), pc.field("run_id")

@@ -32,7 +32,7 @@ _NONE = pc.scalar(False)
 
 
 class Table:
-    """A row that meets `is_forgotten` only takes the place of the one that had its key."""
+    """Rows by key. Storing a row that meets `is_forgotten` deletes the one with its key."""
 
     def __init__(
         self,
@@ -81,20 +81,20 @@ class Table:
         stored = sum(len(keys) - self._is_waiting(keys).true_count for keys in self._keys)
         return int(stored) + len(self._changed)
 
-    def parts(
+    def scan(
         self, columns: list[str] | None = None, condition: pc.Expression | None = None
     ) -> Iterator[pa.Table]:
-        """A part at a time, these columns of every row, or of those that meet a condition."""
+        """Shard by shard, these columns of every row, or of those that meet a condition."""
         columns = columns or self._empty.column_names
         # Arrow names an expression's columns only in its text. One too many does no harm.
         words = re.findall(r"\w+", str(condition))
         read = [name for name in self._empty.column_names if name in {self.key, *columns, *words}]
         stored = (self._unchanged(self._read(n, read)) for n in range(len(self._keys)))
-        for part in filter(len, chain(stored, [self._changed])):
-            yield (part if condition is None else part.filter(condition)).select(columns)
+        for shard in filter(len, chain(stored, [self._changed])):
+            yield (shard if condition is None else shard.filter(condition)).select(columns)
 
     def where(self, condition: pc.Expression, columns: list[str]) -> pa.Table:
-        return pa.concat_tables([self._empty.select(columns), *self.parts(columns, condition)])
+        return pa.concat_tables([self._empty.select(columns), *self.scan(columns, condition)])
 
     def whole_rows(self, condition: pc.Expression) -> pa.Table:
         """Every column of the few rows that meet a condition. Other shards are not decoded."""
@@ -104,12 +104,12 @@ class Table:
         return self.where(condition, [self.key])[0].combine_chunks()
 
     def count(self, condition: pc.Expression) -> int:
-        return sum(map(len, self.parts([self.key], condition)))
+        return sum(map(len, self.scan([self.key], condition)))
 
     def matches(
         self, keys: pa.Array, columns: list[str] | None = None
     ) -> Iterator[tuple[pa.Array, pa.Table]]:
-        """A part at a time, the rows of these keys, each with its position among the keys."""
+        """Shard by shard, the rows of these keys, each with its position among the keys."""
         columns = list(dict.fromkeys([*(columns or self._empty.column_names), self.key]))
         for number, positions in self._positions(keys):
             rows = self._read(number, columns)
@@ -125,8 +125,8 @@ class Table:
     def get(self, keys: Iterable[str], columns: list[str] | None = None) -> dict[str, Row]:
         """The rows of those keys that are known."""
         wanted = pa.array(dict.fromkeys(keys), pa.string())
-        parts = self.matches(wanted, columns) if len(wanted) else ()
-        return {row[self.key]: row for _, part in parts for row in rows_of(part)}
+        shards = self.matches(wanted, columns) if len(wanted) else ()
+        return {row[self.key]: row for _, shard in shards for row in rows_of(shard)}
 
     def tables(self, keys: pa.Array | pa.ChunkedArray) -> Iterator[pa.Table]:
         """The rows of these keys, a few thousand at a time. They may be changed meanwhile."""
@@ -152,7 +152,10 @@ class Table:
             self.save(revision)
 
     def save(self, revision: int) -> None:
-        """After an error the changes still wait, and saving one twice does no harm."""
+        """Write the changed shards.
+
+        After an error the changes still wait, and a repeat does no harm.
+        """
         if not len(self._waiting):
             return
         rest = self._changed

@@ -64,7 +64,7 @@ def keep(catalog: Catalog, versions: Iterable[Row], run: RunRow) -> None:
 
 
 def notes_of(catalog: Catalog, crawls: list[Row]) -> dict[str, Row]:
-    """By version, the notes of those that are kept."""
+    """By version, the row of `past` for each of these crawls that is kept."""
     return {note["version"]: note for note in catalog.past.get(map(_key_of, crawls)).values()}
 
 
@@ -109,7 +109,9 @@ def erase(
 
 def _note_of(key: str, version: Row) -> Row:
     note = {name: version.get(name) for name in _NOTED} | facts_of(version) | {"key": key}
-    if version["reason"] == "replaced":  # no entry tells of it any more, and sites are watched
+    if (
+        version["reason"] == "replaced"
+    ):  # no input's row tells of it any more, and sites are watched
         note["host"], note["has_date"] = version.get("host"), bool(version.get("published_date"))
         note["has_authors"] = bool(version.get("authors"))
     return note

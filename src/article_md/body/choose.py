@@ -90,7 +90,10 @@ def _convert(article: Article, extractor: str, page: Page) -> tuple[str, Convert
 
 
 def try_convert(article: Article, extractor: str, page: Page) -> tuple[str, Converted] | None:
-    """An extractor that was not selected may be past a limit without harming the article."""
+    """Convert an extractor that was not selected.
+
+    It may be past a limit without harming the article.
+    """
     try:
         return _convert(article, extractor, page)
     except ArticleError:

@@ -22,7 +22,7 @@ class Reading(NamedTuple):
 
 
 def read(markdown: str, page: str) -> Reading:
-    """`page` is the rendering without GitHub's autolinks and footnotes."""
+    """What a reader sees. `page` is the rendering without GitHub's autolinks and footnotes."""
     text = text_of(page)
     if has_address(text) or ("^" in markdown and "[^" in markdown):
         github = render_as_github(markdown)

@@ -59,7 +59,7 @@ def _url(value: Any) -> str:
 
 
 def _default(value: Any, other: Any = "", boolean: bool = True) -> Any:
-    """A missing value is empty, which Jinja's own filter would take for present."""
+    """Jinja's `default` filter, which here also takes an empty value for missing."""
     return other if isinstance(value, StrictUndefined) or not value else value
 
 

@@ -45,5 +45,8 @@ def split_front_matter(document: str) -> tuple[str, str]:
 
 
 def quoted(text: str) -> str:
-    """Always quoted, because YAML versions disagree on which bare words are text."""
+    """A YAML string.
+
+    It is always quoted, because versions disagree on which bare words are text.
+    """
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=2**31).strip()

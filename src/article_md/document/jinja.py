@@ -78,7 +78,7 @@ del _ENVIRONMENT.filters["random"], _ENVIRONMENT.globals["lipsum"]
 
 @lru_cache(maxsize=8)
 def compile_template(file: OptionFile) -> Template:
-    """Raises BadFileError for whatever can be seen to be wrong without an article."""
+    """Compile a template. Raises BadFileError for any fault that shows without an article."""
     if not file.text.strip():
         raise file.fault(1, "the template is empty")
     try:
@@ -103,7 +103,7 @@ def compile_template(file: OptionFile) -> Template:
 
 
 def _check_constructs(tree: nodes.Template) -> None:
-    """Jinja itself would wait until an article reaches the faulty branch."""
+    """Refuse unknown filters and the like now. Jinja would wait until an article reaches them."""
     for node in tree.find_all(nodes.Node):
         if isinstance(node, _OTHER_FILES):
             raise TemplateSyntaxError("a template cannot use other files", node.lineno)

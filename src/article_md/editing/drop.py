@@ -24,7 +24,7 @@ class Unit(NamedTuple):
     text: str
 
 
-class Part(NamedTuple):
+class PlacedUnit(NamedTuple):
     """A unit, and its place in the bytes of its block."""
 
     unit: Unit
@@ -32,14 +32,14 @@ class Part(NamedTuple):
     end: int
 
 
-def matches(entry: str, unit: Unit) -> bool:
-    """Whether the unit opens with the entry, up to the end of a word: "Ad" spares "Adults"."""
+def matches(opening: str, unit: Unit) -> bool:
+    """Whether the unit starts with these words, up to the end of a word: "Ad" spares "Adults"."""
     text = unit.text
     if unit.kind == "picture":
-        if not _SCHEME.match(entry):
+        if not _SCHEME.match(opening):
             return False
-        entry, text = (unquote(address.partition("//")[2]) for address in (entry, text))
-    key = title_key(entry)
+        opening, text = (unquote(address.partition("//")[2]) for address in (opening, text))
+    key = title_key(opening)
     start = text[: 4 * len(key) + 8]
     if not key or not title_key(start).startswith(key):
         return False
@@ -47,20 +47,22 @@ def matches(entry: str, unit: Unit) -> bool:
     return not (_is_in_word(start[end - 1]) and _is_in_word(start[end : end + 1]))
 
 
-def drop_by_rule(body: Body, entries: tuple[str, ...]) -> Body:
+def drop_by_rule(body: Body, openings: tuple[str, ...]) -> Body:
     kept: list[Block] = []
     positions: list[int] = []  # where each block stands afterwards
     changes = []
     for block in split_blocks(body.converted.markdown):
         positions.append(len(kept))
-        parts = [
-            part for part in parts_of(block) if any(matches(one, part.unit) for one in entries)
+        going = [
+            placed
+            for placed in placed_units(block)
+            if any(matches(one, placed.unit) for one in openings)
         ]
         changes += [
-            BlockChange(False, body.extractor, part.unit.text, "a site rule", len(kept))
-            for part in parts
+            BlockChange(False, body.extractor, placed.unit.text, "a site rule", len(kept))
+            for placed in going
         ]
-        kept += _without(block, parts) if parts else [block]
+        kept += _without(block, going) if going else [block]
     if not changes:
         return body
 
@@ -83,23 +85,25 @@ def drop_by_rule(body: Body, entries: tuple[str, ...]) -> Body:
     )
 
 
-def _without(block: Block, parts: list[Part]) -> list[Block]:
+def _without(block: Block, going: list[PlacedUnit]) -> list[Block]:
     """What is left of a block, which is nothing if it shows nothing."""
-    rest = apply_edits(block.markdown.encode(), [(part.start, part.end, b"") for part in parts])
+    rest = apply_edits(
+        block.markdown.encode(), [(placed.start, placed.end, b"") for placed in going]
+    )
     markdown = re.sub(r"(?m)(?<=\S) $", "", rest.decode().strip())
     return [one for one in split_blocks(markdown) if one.text or one.pictures]
 
 
-def parts_of(block: Block) -> Iterator[Part]:
+def placed_units(block: Block) -> Iterator[PlacedUnit]:
     is_short_quote = block.kind == "quote" and block.page.count("<p>") == 1
     if block.text and (block.kind in ("paragraph", "heading") or is_short_quote):
         unit = Unit("heading" if block.kind == "heading" else "paragraph", one_line(block.text))
-        yield Part(unit, 0, len(block.markdown.encode()))
+        yield PlacedUnit(unit, 0, len(block.markdown.encode()))
     if block.pictures or block.kind == "list":
-        yield from sorted(_inner_parts(block.markdown.encode()), key=lambda part: part.start)
+        yield from sorted(_inner_units(block.markdown.encode()), key=lambda placed: placed.start)
 
 
-def _inner_parts(data: bytes) -> Iterator[Part]:
+def _inner_units(data: bytes) -> Iterator[PlacedUnit]:
     """List items at any depth, and pictures, each with the link that holds only it."""
     items: list[list[str]] = []  # the text of each open item
     link = (0, 0)
@@ -112,14 +116,16 @@ def _inner_parts(data: bytes) -> Iterator[Part]:
         elif event == {"End": "Item"}:
             if text := one_line("".join(items.pop())):
                 line = data.rfind(b"\n", 0, start) + 1
-                yield Part(Unit("item", text), start if data[line:start].strip() else line, end)
+                yield PlacedUnit(
+                    Unit("item", text), start if data[line:start].strip() else line, end
+                )
         elif "Link" in opened:
             link = (start, end)
         elif "Image" in opened:
             in_pictures += 1
             is_linked = link[0] + 1 == start < link[1] and data.startswith(b"](", end)
             unit = Unit("picture", opened["Image"]["dest_url"])
-            yield Part(unit, *(link if is_linked else (start, end)))
+            yield PlacedUnit(unit, *(link if is_linked else (start, end)))
         elif event == {"End": "Image"}:
             in_pictures -= 1
         elif items and not in_pictures:

@@ -1,7 +1,7 @@
 """Trying files in batches, inside a worker process.
 
 A batch takes each stage together, which keeps its code in the processor's cache. It then lists
-its documents in a pending part of the log and writes them, waiting for the disk once.
+its documents in a pending file of the log and writes them, waiting for the disk once.
 """
 
 import threading
@@ -30,14 +30,14 @@ _MOST_PASSING_ERRORS = 8
 
 
 class Tries(NamedTuple):
-    """Tries that have ended, and the pending part that their rows make needless."""
+    """Tries that have ended, and the pending file that their rows make needless."""
 
     tries: list[Try]
     pending_part: str | None = None
 
 
 class Batches:
-    """It may end before its last job, which is then sent again."""
+    """Converts a worker's jobs, a batch at a time. Those that it does not reach are sent again."""
 
     def __init__(
         self,
@@ -108,20 +108,20 @@ class Batches:
         return attempts
 
     def _each(self, step: Callable[[Attempt], None], attempts: list[Attempt], waits: bool) -> None:
-        """Steps that wait for a bucket go side by side."""
+        """Take one step for each try. Those that wait for a bucket go side by side."""
         each = self._requests.map if waits and self._requests else map
         list(each(step, attempts))
 
     def _announce(self, attempts: list[Attempt]) -> str | None:
-        """Returns the new pending part, or fails the tries if their documents may not follow."""
+        """Write the pending file, or fail the tries if their documents may not follow."""
         settings, rows = self._settings, [attempt.ended().row for attempt in attempts]
         assert settings.pending_folder
         self._begin(attempts[0])
         try:
-            part = pending.write_part(
-                settings.pending_folder, pending.Part(settings.sequence, rows)
+            part = pending.write(
+                settings.pending_folder, pending.PendingFile(settings.sequence, rows)
             )
-            # Checked last, so that whoever takes the lock next finds the part.
+            # Checked last, so that whoever takes the lock next finds the pending file.
             if not settings.claim or settings.claim.is_held():
                 return part
             error: ArticleError = LockLostError("write_error", LOCK_LOST)

@@ -78,7 +78,7 @@ class Cluster:
                 raise RunError(f"The Dask worker {worker} {problem}")
 
     def ask_hosts(self, function: Callable[..., Any]) -> list[Any]:
-        """The answers of those that are still there."""
+        """Call a function on each Dask worker, and return the answers of those still there."""
         with suppress(Exception):
             run_id = self.converter.run_id
             answers = self.client.run(function, run_id, on_error="ignore", callback_timeout=2)

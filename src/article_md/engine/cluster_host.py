@@ -53,7 +53,7 @@ class HostConverter:
 
 
 class _Share(distributed.WorkerPlugin):
-    """One Dask worker's share of a run, which it keeps from chunk to chunk."""
+    """One Dask worker's state for a run, which it keeps from chunk to chunk."""
 
     def __init__(self) -> None:
         self.stop = Stop()

@@ -32,7 +32,7 @@ def of_entry(line: int, input_path: str) -> WrittenRow:
 
 
 def of_job(job: Job, settings: JobSettings) -> WrittenRow:
-    """The fingerprints are for the catalog alone."""
+    """The columns that a job gives its row. The fingerprints are for the catalog alone."""
     own = {name: getattr(job, name) for name in ("input_fingerprint", "output_fingerprint")}
     own["input_name"] = job.input_name
     return of_entry(job.line, job.input_path) | settings.shared_columns | cast(WrittenRow, own)

@@ -35,7 +35,7 @@ class Worker:
         self._attempt = Attempt(job, settings)
 
     def take_stage(self) -> None:
-        """Sends the try if this stage ends it."""
+        """Carry a try on by one stage, and send it if that ends it."""
         self._batches.take_stage(self._attempt)
         if self._attempt.is_over:
             self._batches.commit([self._attempt])
@@ -53,7 +53,7 @@ class Worker:
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
-        """Around work for which the parent kills this process, if it outlasts the timeout."""
+        """A block of work for which the parent kills this process, if it outlasts the timeout."""
         self._status.mark(0, 0, stage, time.monotonic())
         try:
             yield

@@ -49,7 +49,7 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    """Each thread that converts a chunk drives one worker process."""
+    """This machine's worker processes. Each thread that converts a chunk drives one."""
 
     smallest_chunk = 100
 
@@ -64,7 +64,7 @@ class LocalWorkers:
         return self._convert(chunk, chunk.settings.retries, try_in_batches)
 
     def try_once(self, chunk: Chunk, try_jobs: TryJobs) -> ChunkOutcome:
-        """For a caller that does the retrying itself."""
+        """Give a chunk one try, for a caller that does the retrying itself."""
         return self._convert(chunk, 0, try_jobs)
 
     def executor(self) -> ThreadPoolExecutor:

@@ -35,7 +35,7 @@ Outcome = Extracted | AlreadyThere | Bad
 
 
 def extract_page(worker: "Worker", page: Page, folder: str) -> None:
-    """Sends one outcome."""
+    """Extract one page in a worker, and send its outcome."""
     try:
         outcome = _extract(worker, page, folder)
     except BadPageError as error:

@@ -18,7 +18,7 @@ _ARROW_CODECS = {"br": "brotli", "zstd": "zstd"}
 
 
 def undo_codings(data: bytes, codings: tuple[str, ...]) -> bytes:
-    """Some crawlers store a body decoded and keep its headers, as Common Crawl's news set did."""
+    """Undo the HTTP encodings. Some crawlers store a body decoded, and still keep its headers."""
     for coding in reversed(codings):
         try:
             data = _undo(coding, data)
@@ -53,7 +53,10 @@ def _undo(coding: str, data: bytes) -> bytes:
 
 
 def _join_chunks(data: bytes) -> bytes:
-    """The WARC library's reader would pass a download that broke off for a whole one."""
+    """Join a chunked body.
+
+    The WARC library would pass a download that broke off for a whole one.
+    """
     joined, at = io.BytesIO(), 0
     while at < len(data) and (header := _CHUNK_SIZE.match(data, at)):
         if not (size := int(header[1], 16)):
@@ -64,7 +67,10 @@ def _join_chunks(data: bytes) -> bytes:
 
 
 def as_html(data: bytes, content_type: str) -> str:
-    """Valid UTF-8 outranks any label, since programs save pages as UTF-8 under their old one."""
+    """A page's text.
+
+    Valid UTF-8 outranks any label, since programs keep the old label on saving.
+    """
     with suppress(UnicodeDecodeError):
         if not data.decode().isascii():
             content_type = "text/html; charset=utf-8"

@@ -41,7 +41,7 @@ def list_files(address: str, passed_over: Counter[str], unreadable: list[str]) -
 
 
 def read_file(address: str, progress: Callable[[float], None]) -> Iterator[Found]:
-    """`progress` is told what share of the file has been read."""
+    """The pages in one file. `progress` is told what share of it has been read."""
     backend = storage.at(address)
     try:
         with cast(io.BufferedReader, backend.open_stream(address)) as stream:

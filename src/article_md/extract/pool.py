@@ -13,7 +13,7 @@ from article_md.extract.found import Bad, Page
 def extract_all(
     pages: Iterable[Page], folder: str, workers: int, timeout: float
 ) -> Generator[Outcome, None, None]:
-    """Outcomes come as they are ready, so a slow page holds up only its own worker."""
+    """Extract pages in worker processes. Outcomes come as they are ready, in any order."""
     stop, pool = Stop(), ProcessPool()
 
     def extract(page: Page) -> Outcome:

@@ -61,7 +61,7 @@ def address_in(html: str) -> str | None:
 
 
 def without_local_copies(html: str) -> str:
-    """Resolved against the page's address, they would name files that the site never had."""
+    """The page without its links to files saved beside it, which the site never had."""
     return _LOCAL_COPY.sub("", html)
 
 

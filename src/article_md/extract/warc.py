@@ -26,7 +26,7 @@ class _DamageError(Exception):
 
 
 def read_warc(stream: io.BufferedReader, name: str, modified: datetime) -> Iterator[Found]:
-    """A record is given only once its end has been checked."""
+    """A WARC's pages. A record is given only once its end has been checked."""
     for number in count(1):
         place = f"{name}, record {number:,}"
         try:

@@ -24,14 +24,14 @@ def render(markdown: str) -> str:
 
 
 def render_with_positions(markdown: str) -> str:
-    """Each element has a `data-sourcepos`, which starts with its line in the Markdown."""
+    """The HTML, with a `data-sourcepos` on each element that gives its line in the Markdown."""
     return comrak.render_markdown(
         markdown, extension_options=_EXTENSIONS, render_options=_POSITIONS
     )
 
 
 def render_as_github(markdown: str) -> str:
-    """With bare addresses as links, and with footnotes."""
+    """The HTML as GitHub makes it, with bare addresses as links, and with footnotes."""
     return comrak.render_markdown(markdown, extension_options=_GITHUB, render_options=_KEEP_HTML)
 
 

@@ -36,7 +36,10 @@ class _ManifestError(Exception):
 def read_manifest(
     address: str, files: Iterator[str] | None, batches: list[str], pages: list[str]
 ) -> Entries:
-    """For a folder, `files` are those below it. Its `batches` and saved `pages` are noted."""
+    """A manifest's entries.
+
+    For a folder, `files` are those below it, and it notes `batches` and `pages`.
+    """
     try:
         if files is not None:
             yield from enumerate(articles_among(files, batches, pages), 1)

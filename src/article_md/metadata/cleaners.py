@@ -68,7 +68,7 @@ def clean_address(value: Value) -> str:
 
 
 def clean_date(value: Value, zone: tzinfo | None = None) -> str:
-    """`zone` is for a time that names none."""
+    """A source's date in ISO 8601. `zone` is for a time that names none."""
     text = clean_text(value)
     try:
         moment = _parse_date(text, zone)

@@ -50,7 +50,7 @@ def latest_possible_day(article: Article) -> date | None:
 
 
 def is_in_the_future(moment: datetime) -> bool:
-    """By more than a day, since a crawler may give its local time with no zone."""
+    """Whether it is over a day ahead, since a crawler may give its local time with no zone."""
     return moment - datetime.now(UTC) > timedelta(days=1)
 
 

@@ -98,7 +98,7 @@ def _is_forwarder(address: str) -> bool:
 
 
 def _may_lead_to_other_sites(forwarder: str) -> bool:
-    """A publisher's own short addresses have the same shape, but `www.` or a hexadecimal id."""
+    """Whether it may be a short link. A publisher's own has `www.` or a hexadecimal id."""
     return is_forwarding_host(host_of(forwarder) or "") or not _PUBLISHERS_OWN.search(forwarder)
 
 

@@ -18,7 +18,10 @@ URL_HOST = "original_url.host"
 
 @dataclass(frozen=True)
 class Rule:
-    """`selected` lists each extractor's own field; `SELECTED` marks its place in `order`."""
+    """A field's sources in `order`.
+
+    `SELECTED` there stands for the extractor's own, in `selected`.
+    """
 
     clean: Callable[[Value], Value]
     order: tuple[str, ...]

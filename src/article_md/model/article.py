@@ -73,7 +73,7 @@ def too_large() -> ArticleError:
 
 
 def json_fault(error: json.JSONDecodeError) -> str:
-    """Some messages end in words that lead up to a position."""
+    """A parser's complaint, without any closing words that lead up to a position."""
     return error.msg.removesuffix(" at").removesuffix(" starting")
 
 

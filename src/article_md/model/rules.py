@@ -54,7 +54,7 @@ class Rules:
 
     @cached_property
     def digest(self) -> str | None:
-        """It changes with what the rules say, and not with how their file is written."""
+        """A digest of what the rules say, however their file is written."""
         given = {
             field.name: value
             for field in fields(self)
@@ -130,7 +130,7 @@ class SiteRules:
 
 
 def _merged(earlier: Table, later: Table) -> Table:
-    """Later keys win, but for those that add up."""
+    """Several tables as one. Later keys win, but for those that add up."""
     merged = earlier | later
     for key in ADDING_UP & earlier.keys() & later.keys():
         merged[key] = tuple(sorted({*earlier[key], *later[key]}))

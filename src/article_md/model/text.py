@@ -40,7 +40,7 @@ def _without_controls(text: str) -> str:
 
 
 def without_unwanted(text: str) -> str:
-    """Controls and soft hyphens show nothing, and break a search for the word that holds them."""
+    """The text without controls and soft hyphens, which show nothing and break a search."""
     if text.isprintable():
         return text
     return without(_without_controls(text), "\u00ad\ufeff")
@@ -73,7 +73,10 @@ def decode_entity(match: re.Match[str]) -> str:
 
 
 def count_words(text: str) -> int:
-    """Runs between spaces. Where a script has none, an ideograph or four letters count as one."""
+    """The number of words.
+
+    In a script with no spaces, an ideograph or four letters count as one.
+    """
     data = text.replace("\xa0", " ").encode(errors="surrogatepass")
     if _may_be_unspaced(data):
         text = _IDEOGRAPHS.sub(lambda run: " x" * len(run[0]), text)

@@ -5,7 +5,15 @@ from collections.abc import Callable
 
 from article_md.model.rules import ADDING_UP
 from article_md.model.text import one_line
-from article_md.options.rules_entries import (
+from article_md.options.rules_layout import (
+    Pair,
+    Path,
+    Section,
+    comments_in,
+    sections_of,
+    subject_of,
+)
+from article_md.options.rules_values import (
     Line,
     assignment,
     ended,
@@ -14,14 +22,6 @@ from article_md.options.rules_entries import (
     spelt,
     users_comments,
     written_list,
-)
-from article_md.options.rules_layout import (
-    Entry,
-    Path,
-    Section,
-    comments_in,
-    sections_of,
-    subject_of,
 )
 
 LIST_KEYS = ("drop", "dismissed", "approved")
@@ -47,25 +47,25 @@ class Draft:
             self._put(table, key, lambda start: ended(start + written, self._stamp, self._newline))
 
     def unset(self, table: str, key: str) -> None:
-        for section, entry in self._holders(self._tables(table), key):
-            self._replace(section, entry, self._remains(entry))
+        for section, pair in self._holders(self._tables(table), key):
+            self._replace(section, pair, self._remains(pair))
 
     def add(self, table: str, key: str, item: object) -> None:
         holders = self._holders(self._tables(table), key)
         counting = holders if key in ADDING_UP else holders[-1:]
-        if any(_is_item(line, item) for _, entry in counting for line in lines_of(entry)):
+        if any(_is_item(line, item) for _, pair in counting for line in lines_of(pair)):
             return
         if not holders or not isinstance(holders[-1][1].value, str | list):
             self.set(table, key, [item])
             return
-        section, entry = holders[-1]
-        lines = [*lines_of(entry), Line(spelt(item), self._stamp)]
-        self._replace(section, entry, self._list(entry.text[: entry.value_at], key, lines))
+        section, pair = holders[-1]
+        lines = [*lines_of(pair), Line(spelt(item), self._stamp)]
+        self._replace(section, pair, self._list(pair.text[: pair.value_at], key, lines))
 
     def remove(self, table: str, key: str, item: object) -> None:
         holders = self._holders(self._tables(table), key)
-        for section, entry in holders:
-            lines = lines_of(entry)
+        for section, pair in holders:
+            lines = lines_of(pair)
             if not any(_is_item(line, item) for line in lines):
                 continue
             kept = []
@@ -76,7 +76,7 @@ class Draft:
                     kept.append(Line("", line.comment))
             if key not in ADDING_UP and section is holders[-1][0]:
                 self._drop_overridden(self._tables(table), self._tables(table), key)
-            self._replace(section, entry, self._list(entry.text[: entry.value_at], key, kept))
+            self._replace(section, pair, self._list(pair.text[: pair.value_at], key, kept))
 
     def unfold(self, is_wanted: Callable[[str], bool]) -> bool:
         """Give a header to the wanted tables that are written as dotted keys or inline.
@@ -86,24 +86,24 @@ class Draft:
         has_others = False
         for section in [section for section in self._sections if section.may_nest]:
             place = self._sections.index(section) + 1
-            for entry in [entry for entry in section.entries() if entry.path and not entry.key]:
-                rules = list(section.tables_in(entry))
-                paths = [path for path, _, _ in rules] or [section.path + entry.path]
+            for pair in [pair for pair in section.pairs() if pair.path and not pair.key]:
+                rules = list(section.tables_in(pair))
+                paths = [path for path, _, _ in rules] or [section.path + pair.path]
                 if not any(is_wanted(subject_of(".".join(path))) for path in paths):
                     has_others = True
                     continue
-                self._replace(section, entry, self._remains(entry) if not rules else "")
+                self._replace(section, pair, self._remains(pair) if not rules else "")
                 tables = [self._new_table(path) for path, _, _ in rules]
                 for table, (_, key, value) in zip(tables, rules, strict=True):
                     table.body = assignment(key) + spelt(value) + self._newline
                 if tables:
-                    tables[0].lead += "".join(c + self._newline for c in entry.comments)
+                    tables[0].lead += "".join(c + self._newline for c in pair.comments)
                 self._sections[place:place] = tables
                 place += len(tables)
         return has_others
 
     def merge_repeats(self) -> None:
-        """TOML refuses a header that stands twice."""
+        """Join the tables that have one header, since TOML refuses a header that stands twice."""
         by_path = defaultdict(list)
         for section in self._sections:
             by_path[section.path].append(section)
@@ -118,7 +118,7 @@ class Draft:
         self._sections = [section for section in self._sections if section not in gone]
 
     def drop_emptied(self) -> None:
-        """A table goes once a change has left it with neither a key nor a comment."""
+        """Drop the tables that a change has left with neither a key nor a comment."""
         for section in self._touched:
             is_bare = not section.body.strip() and not comments_in(section.lead + section.header)
             if section.path and is_bare and section in self._sections:
@@ -129,7 +129,7 @@ class Draft:
 
     def _merge(self, repeats: list[Section], spellings: list[Section]) -> list[Section]:
         """Returns the sections that are no longer needed."""
-        for key in {entry.key for section in repeats for entry in section.entries() if entry.key}:
+        for key in {pair.key for section in repeats for pair in section.pairs() if pair.key}:
             if key in ADDING_UP:
                 self._join_lists(repeats, key)
             else:
@@ -150,29 +150,29 @@ class Draft:
         if not earlier:
             return
         lines: list[Line] = []
-        for line in (line for _, entry in holders for line in lines_of(entry)):
+        for line in (line for _, pair in holders for line in lines_of(pair)):
             if not line.item or not any(_is_item(kept, line.value) for kept in lines):
                 lines.append(line)
             elif line.comment and users_comments([line.comment], self._newline):
                 lines.append(Line("", line.comment))
-        for holder, entry in earlier:
-            self._replace(holder, entry, "")
+        for holder, pair in earlier:
+            self._replace(holder, pair, "")
         # An empty list says something too: a subdomain's lifts its parent's.
         empty = "" if any(line.item for line in lines) else f"{key} = []{self._newline}"
         self._replace(section, last, self._list(last.text[: last.value_at], key, lines) + empty)
 
     def _drop_overridden(self, among: list[Section], spellings: list[Section], key: str) -> None:
-        for section, entry in self._holders(spellings, key)[:-1]:
+        for section, pair in self._holders(spellings, key)[:-1]:
             if section in among:
-                self._replace(section, entry, self._remains(entry))
+                self._replace(section, pair, self._remains(pair))
 
     def _put(self, table: str, key: str, write: Callable[[str], str]) -> None:
         tables = self._tables(table)
         if holders := self._holders(tables, key):
             self._drop_overridden(tables, tables, key)
-            section, entry = holders[-1]
-            written = write(entry.text[: entry.value_at])
-            self._replace(section, entry, self._remains(entry) + written)
+            section, pair = holders[-1]
+            written = write(pair.text[: pair.value_at])
+            self._replace(section, pair, self._remains(pair) + written)
             return
         if not tables:
             tables = [self._new_table((table,))]
@@ -180,10 +180,10 @@ class Draft:
                 tables[0].lead = ""
             self._sections += tables
         section = tables[-1]
-        entries = section.entries()
-        end = max((place + 1 for place, entry in enumerate(entries) if entry.path), default=0)
-        entries.insert(end, Entry(write(assignment(key))))
-        section.body = "".join(entry.text for entry in entries)
+        pairs = section.pairs()
+        end = max((place + 1 for place, pair in enumerate(pairs) if pair.path), default=0)
+        pairs.insert(end, Pair(write(assignment(key))))
+        section.body = "".join(pair.text for pair in pairs)
         self._touched[section] = None
 
     def _new_table(self, path: Path) -> Section:
@@ -193,15 +193,15 @@ class Draft:
         subject = subject_of(table)
         return [section for section in self._sections if section.subject == subject]
 
-    def _holders(self, tables: list[Section], key: str) -> list[tuple[Section, Entry]]:
-        return [(table, entry) for table in tables for entry in table.entries() if entry.key == key]
+    def _holders(self, tables: list[Section], key: str) -> list[tuple[Section, Pair]]:
+        return [(table, pair) for table in tables for pair in table.pairs() if pair.key == key]
 
-    def _replace(self, section: Section, old: Entry, text: str) -> None:
-        section.body = "".join(text if entry == old else entry.text for entry in section.entries())
+    def _replace(self, section: Section, old: Pair, text: str) -> None:
+        section.body = "".join(text if pair == old else pair.text for pair in section.pairs())
         self._touched[section] = None
 
-    def _remains(self, entry: Entry) -> str:
-        return users_comments(entry.comments, self._newline)
+    def _remains(self, pair: Pair) -> str:
+        return users_comments(pair.comments, self._newline)
 
     def _list(self, start: str, key: str, lines: list[Line]) -> str:
         return written_list(start, lines, self._newline, is_plain_alone=key == "approved")

@@ -13,8 +13,8 @@ from article_md.model.options import OptionFile
 from article_md.model.text import normalise_lines
 from article_md.options import read_option_file
 from article_md.options.rules_draft import LIST_KEYS, Draft
-from article_md.options.rules_entries import lines_of
-from article_md.options.rules_layout import Entry, Section, sections_of, stamp_in, subject_of
+from article_md.options.rules_layout import Pair, Section, sections_of, stamp_in, subject_of
+from article_md.options.rules_values import lines_of
 from article_md.options.site_rules import parse_site_rules
 from article_md.storage.updating import update
 
@@ -22,7 +22,7 @@ _BOM = "\ufeff"
 
 
 class Change(NamedTuple):
-    """`table` is a host or an article's address. `add` and `remove` are for one item of a list."""
+    """One edit of a host's or article's `table`. `add` and `remove` are for an item of a list."""
 
     table: str
     key: str
@@ -64,7 +64,10 @@ def changed_rules(text: str, changes: Sequence[Change], stamp: str) -> str:
 
 
 def save_changes(path: str, changes: Sequence[Change]) -> None:
-    """Raises BadFileError if the file is or would be faulty, and RunError if it cannot be saved."""
+    """Edit the rules file.
+
+    Raises BadFileError if it is faulty, and RunError if it cannot be saved.
+    """
     parse_site_rules(read_option_file(path, "Check the path."))
     with storage.trying_to(f"save {path}"):
         update(storage.place(path), partial(_changed_file, path, changes))
@@ -74,8 +77,8 @@ def decisions_in(text: str) -> list[Decision]:
     return [
         decision
         for section in sections_of(_whole_lines(text)[0])
-        for entry in section.entries()
-        for decision in _decisions(section, entry)
+        for pair in section.pairs()
+        for decision in _decisions(section, pair)
     ]
 
 
@@ -129,17 +132,17 @@ def _is_toml(text: str) -> bool:
     return True
 
 
-def _decisions(section: Section, entry: Entry) -> Iterator[Decision]:
-    if entry.key in LIST_KEYS:
-        lines = [line for line in lines_of(entry) if isinstance(line.value, str)]
+def _decisions(section: Section, pair: Pair) -> Iterator[Decision]:
+    if pair.key in LIST_KEYS:
+        lines = [line for line in lines_of(pair) if isinstance(line.value, str)]
         for line in lines:
             table = ".".join(section.path)
-            yield Decision(table, entry.key, line.value, True, stamp_in(line.comment))
+            yield Decision(table, pair.key, line.value, True, stamp_in(line.comment))
         if lines:
             return
-    for path, written, value in section.tables_in(entry):
+    for path, written, value in section.tables_in(pair):
         table, key = ".".join(path), written.lower()
-        stamp = stamp_in("".join(entry.comments[-1:]))
+        stamp = stamp_in("".join(pair.comments[-1:]))
         if key in LIST_KEYS and value and isinstance(value, str | list):
             items = value if isinstance(value, list) else [value]
             yield from (Decision(table, key, item, True, stamp) for item in items)

@@ -25,7 +25,7 @@ _PLAIN_TEXT = re.compile(r'"[^"\\]*"')
 _STAMP = re.compile(r"#\s*(\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?(?:Z| UTC)?)\s*")
 
 
-class Entry(NamedTuple):
+class Pair(NamedTuple):
     """A key with its value and the rest of its last line. With no `path`, a comment or a blank."""
 
     text: str
@@ -68,28 +68,28 @@ class Section:
         """A quick test for dotted keys and inline tables, which a quoted name never has."""
         return "." not in "".join(self.path) and _NESTING.search(self.body) is not None
 
-    def entries(self) -> list[Entry]:
+    def pairs(self) -> list[Pair]:
         found, start = [], 0
         while start < len(self.body):
             assignment = _ASSIGNMENT.match(self.body, start)
-            end = _end_of_entry(self.body, assignment.end() if assignment else start)
+            end = _end_of_pair(self.body, assignment.end() if assignment else start)
             text = self.body[start:end]
             if assignment:
-                found.append(Entry(text, _path_of(assignment[1]), assignment.end() - start))
+                found.append(Pair(text, _path_of(assignment[1]), assignment.end() - start))
             elif text.strip()[:1] in ("", "#"):
-                found.append(Entry(text))
+                found.append(Pair(text))
             else:
                 raise _not_toml(text)
             start = end
         return found
 
-    def tables_in(self, entry: Entry) -> Iterator[tuple[Path, str, Any]]:
-        """The table, key and value of each rule that an entry holds."""
-        return _leaves(self.path + entry.path, entry.value) if entry.path else iter(())
+    def tables_in(self, pair: Pair) -> Iterator[tuple[Path, str, Any]]:
+        """The table, key and value of each rule that a pair holds."""
+        return _leaves(self.path + pair.path, pair.value) if pair.path else iter(())
 
 
 def sections_of(text: str) -> list[Section]:
-    """`text` has no BOM, and ends with a line end."""
+    """A rules file's sections. `text` has no BOM, and ends with a line end."""
     headers = [match.start() for match in HEADER.finditer(text) if match.lastgroup]
     cuts = [*(_start_of_lead(text, *pair) for pair in pairwise([0, *headers])), len(text)]
     sections = [Section("", "", (), text[: cuts[0]])]
@@ -102,7 +102,7 @@ def sections_of(text: str) -> list[Section]:
 
 @lru_cache(maxsize=2**16)
 def subject_of(name: str) -> str:
-    """The same for every spelling of one host or article."""
+    """What a table is about, the same for every spelling of one host or article."""
     address = web_address(name)
     return f"article {address_id(address)}" if address else f"host {host_key(name)}"
 
@@ -139,7 +139,7 @@ def _start_of_lead(text: str, floor: int, at: int) -> int:
     return start
 
 
-def _end_of_entry(text: str, start: int) -> int:
+def _end_of_pair(text: str, start: int) -> int:
     depth = 0
     for token in _TOKEN.finditer(text, start):
         if token[0] == "\n" and not depth:

@@ -16,7 +16,7 @@ _FORMS = "Give FILE.py:FUNCTION, or MODULE:FUNCTION for an installed module."
 
 
 def load_step(name: str) -> Step:
-    """Raises BadFileError unless the file can be run, and has the function."""
+    """Load a user's step. Raises BadFileError unless its file can be run, and has the function."""
     where, _, function = name.rpartition(":")
     if not where or not function.isidentifier():
         raise BadFileError(f"The step {name} does not name a function. {_FORMS}")

@@ -11,7 +11,7 @@ _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 
 
 def parse_toml(file: OptionFile, text: str | None = None) -> dict[str, Any]:
-    """Raises BadFileError, which quotes the line. `text` is the file's, changed within lines."""
+    """Parse a file's text. Raises BadFileError, which quotes the line."""
     try:
         return tomllib.loads(text or file.text)
     except tomllib.TOMLDecodeError as error:

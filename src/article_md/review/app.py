@@ -108,7 +108,7 @@ class Review:
     def _beside(self, query: Query) -> Response:
         article = pages.article_in(self._desk, query)
         listing = Listing(article.reading, pages.filter_in(query))
-        name = listing.beside(article.entry, "back" not in query)
+        name = listing.beside(article.known, "back" not in query)
         return RedirectResponse(self._linker(query)("/document" if name else "/", name=name), 303)
 
     def _status(self, query: Query) -> Response:
@@ -140,7 +140,7 @@ class Review:
             if form.get("action") in decisions.ABOUT_AN_ARTICLE:
                 raise
             article = None  # a rule may name an article that was never crawled
-        return article, inputs_of(article.entries, article.reading) if article else {}
+        return article, inputs_of(article.inputs, article.reading) if article else {}
 
     def _ruling(self, article: Article | None, form: Query) -> Ruling:
         action = form.get("action", "")

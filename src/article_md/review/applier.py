@@ -10,7 +10,7 @@ from functools import partial
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.entry import IDENTITY
+from article_md.archive.input_state import IDENTITY
 from article_md.archive.rows import GONE, Row
 from article_md.archive.shard_memory import remembering_shards
 from article_md.engine.process import ProcessPool
@@ -30,7 +30,7 @@ _NO_INPUTS = ["#"]  # a run with none still settles what needs no conversion
 
 
 class Applier(Watcher):
-    """A decision's own article comes first. Then follows whatever else the rules have outdated."""
+    """Makes documents again after decisions: the decided article first, and then any others."""
 
     origin = {"is_review": True}  # noqa: RUF012
 
@@ -74,7 +74,10 @@ class Applier(Watcher):
         return bool(self._decided or self._rest)
 
     def apply(self, inputs: Inputs, patience: float) -> None:
-        """Returns when it is done, when another run has the archive, or after so many seconds."""
+        """Apply the saved rules.
+
+        Returns when done, when a run has the archive, or after so many seconds.
+        """
         with self._changed:
             self._decided.append(partial(self._run_decided, inputs))
             self.catch_up()
@@ -91,7 +94,7 @@ class Applier(Watcher):
             if self._is_closing:
                 stop.cancel("The review was closed.")
 
-    def step(self, activity: str, entries: object = ()) -> None:
+    def step(self, activity: str, inputs: object = ()) -> None:
         with self._changed:
             self.is_locked_out = activity == WAITING
             self._changed.notify_all()
@@ -115,10 +118,8 @@ class Applier(Watcher):
         """Load what a conversion needs, here and in the worker, before an editor waits for it."""
         reading = self._desk.read()
         is_small = (pc.field("status") == "converted") & (pc.field("input_bytes") < 2**20)
-        for entry in (
-            reading.catalog.entries.where(is_small, ["input_path"]).slice(0, 1).to_pylist()
-        ):
-            arguments = reading.documents.input_of(entry), reading.options
+        for known in reading.catalog.inputs.where(is_small, ["input_path"]).slice(0, 1).to_pylist():
+            arguments = reading.documents.input_of(known), reading.options
             with suppress(RunError), self._pool.borrow() as process:
                 list(process.run(Stop(), RunParameters.file_timeout, Worker.rehearse, *arguments))
                 rehearse(*arguments)
@@ -148,12 +149,12 @@ class Applier(Watcher):
         return message
 
 
-def inputs_of(entries: Iterable[Row], reading: Reading) -> Inputs:
+def inputs_of(rows: Iterable[Row], reading: Reading) -> Inputs:
     """The inputs that are still there. One that lost its name to another is left to a whole run."""
     roots = {
-        reading.documents.input_of(entry): reading.documents.root_of(entry)
-        for entry in entries
-        if entry["status"] != GONE and entry["error_code"] != "output_collision"
+        reading.documents.input_of(known): reading.documents.root_of(known)
+        for known in rows
+        if known["status"] != GONE and known["error_code"] != "output_collision"
     }
     inputs = defaultdict[str, list[str]](list)
     for (path, root), seen in zip(roots.items(), storage.fingerprints(list(roots)), strict=True):
@@ -163,12 +164,12 @@ def inputs_of(entries: Iterable[Row], reading: Reading) -> Inputs:
 
 
 def _outdated(reading: Reading) -> list[Row]:
-    """The entries whose rules have changed, and those that have taken a kept version."""
+    """The inputs whose rules have changed, and those that have taken a kept version."""
     wanted = ["input_path", "input_root", "status", "error_code"]
     is_outdated = pc.coalesce(pc.field("site_rules"), "") != pc.field("rules_now")
     is_outdated &= (pc.field("status") != "superseded") | pc.field("error_code").is_valid()
     is_outdated |= pc.field("converter_version").is_null()
     rules, columns = RuleColumns(reading.rules), [*wanted, *IDENTITY]
-    parts = reading.catalog.entries.parts([*columns, "site_rules", "converter_version"])
-    found = (rules.added_to(part).filter(is_outdated).select(wanted) for part in parts)
-    return [entry for part in found for entry in part.to_pylist()]
+    shards = reading.catalog.inputs.scan([*columns, "site_rules", "converter_version"])
+    found = (rules.added_to(shard).filter(is_outdated).select(wanted) for shard in shards)
+    return [known for shard in found for known in shard.to_pylist()]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from article_md import stages
 from article_md.archive import versions
 from article_md.archive.crawls import crawl_of
-from article_md.archive.entry import is_live
+from article_md.archive.input_state import is_live
 from article_md.archive.protection import body_in
 from article_md.archive.rows import Row
 from article_md.archive.schema import rows_of
@@ -32,47 +32,47 @@ class NotFoundError(Exception):
 
 
 class Article:
-    """`entry` is its live document's. If it has none, `is_live` is false, and it is any of its own.
+    """An article and its rows in the catalog. `known` is the live document's, if `is_live`.
 
-    `entries` are those of every input at its address, which its rules reach too.
+    `inputs` has the row of every input at its address, which its rules reach too.
     """
 
     def __init__(self, reading: Reading, name: str, article_id: str = "") -> None:
-        self.reading, table = reading, reading.catalog.entries
+        self.reading, table = reading, reading.catalog.inputs
         named = table.get([name]).get(name)
         is_own = pc.field("page_id") == named["page_id"] if named and named["page_id"] else None
         if is_own is None:
             is_own = (pc.field("article_id") == article_id) | (pc.field("address_id") == article_id)
-        self.entries = rows_of(table.whole_rows(is_own))
-        if not self.entries:
+        self.inputs = rows_of(table.whole_rows(is_own))
+        if not self.inputs:
             raise NotFoundError
         article_id = named["article_id"] if named else article_id
-        self.entry = max(
-            self.entries,
+        self.known = max(
+            self.inputs,
             key=lambda e: (is_live(e), e["article_id"] == article_id, e["input_name"] == name),
         )
-        self.is_live = is_live(self.entry)
-        self.rules = rules_of(reading.rules, self.entry)
+        self.is_live = is_live(self.known)
+        self.rules = rules_of(reading.rules, self.known)
 
     @property
     def others(self) -> list[Row]:
         """The other live documents at its address."""
-        return [entry for entry in self.entries if is_live(entry) and entry is not self.entry]
+        return [known for known in self.inputs if is_live(known) and known is not self.known]
 
     @property
     def tables(self) -> list[str]:
         """The names of its tables of rules. A new decision goes in the first, which may be new."""
-        ids = [self.entry["page_id"], *(entry["address_id"] for entry in self.entries)]
+        ids = [self.known["page_id"], *(known["address_id"] for known in self.inputs)]
         written = filter(None, map(self.reading.rules.article_tables.get, ids))
-        own = (e["original_url"] for e in self.entries if e["address_id"] == e["page_id"])
-        address = next(filter(None, own), self.entry["original_url"])
+        own = (e["original_url"] for e in self.inputs if e["address_id"] == e["page_id"])
+        address = next(filter(None, own), self.known["original_url"])
         return list(dict.fromkeys(written)) or [address]
 
     @cached_property
     def text(self) -> Text | None:
         """The live document as it stands. None if it is missing."""
         with suppress(UnusableError):
-            return self.reading.documents.text_of(self.entry) if self.is_live else None
+            return self.reading.documents.text_of(self.known) if self.is_live else None
         return None
 
     @property
@@ -87,15 +87,15 @@ class Article:
     @cached_property
     def kept(self) -> list[Row]:
         """Its versions that are not live, the latest first, each with its `body`."""
-        catalog, entry = self.reading.catalog, self.entry
-        is_own = (pc.field("page_id") == entry["page_id"]) & versions.IS_KEPT_CRAWL
+        catalog, known = self.reading.catalog, self.known
+        is_own = (pc.field("page_id") == known["page_id"]) & versions.IS_KEPT_CRAWL
         notes = rows_of(catalog.past.whole_rows(is_own))
         if "newest_per_url" in catalog.head.options:
             of_others = {other["article_id"] for other in self.others}
             notes = [note for note in notes if note["article_id"] not in of_others]
         else:
-            notes = [note for note in notes if note["input_name"] == entry["input_name"]]
-        live = {each["version"] for each in self.entries if is_live(each)}
+            notes = [note for note in notes if note["input_name"] == known["input_name"]]
+        live = {each["version"] for each in self.inputs if is_live(each)}
         notes = [note for note in notes if note["version"] not in live]
         notes.sort(key=lambda note: crawl_of(note).order, reverse=True)
         rows = filter(None, (versions.load(catalog, note) for note in notes[:_MOST_VERSIONS]))
@@ -125,16 +125,16 @@ class Article:
         content, start = version["markdown"].encode(), version["body_start"]
         return {
             "body": body_in(content, start, version["body_bytes"]),
-            "is_later": _when(version) > _when(self.entry),
+            "is_later": _when(version) > _when(self.known),
             "is_dismissed": version["version"] in self.rules.dismissed,
         }
 
     @cached_property
     def _source(self) -> Row | None:
-        """An entry whose input gives the live version."""
-        same = (entry for entry in self.entries if entry["version"] == self.entry["version"])
+        """The row of an input that gives the live version."""
+        same = (known for known in self.inputs if known["version"] == self.known["version"])
         usable = (e for e in same if e["status"] in ("converted", "superseded"))
-        return next((entry for entry in usable if not entry["error_code"]), None)
+        return next((known for known in usable if not known["error_code"]), None)
 
     @cached_property
     def _loaded(self) -> stages.Loaded | None:

@@ -10,7 +10,7 @@ from article_md.options.rules_editing import Change, Decision, undoing
 from article_md.options.site_rules import read_value
 from article_md.review.article import Article
 from article_md.review.removal import empties, taken_by
-from article_md.views.suggest.trial import entries_for
+from article_md.views.suggest.trial import openings_for
 
 Form = Mapping[str, str]
 
@@ -24,28 +24,28 @@ HEADER = {
 
 
 class BadValueError(Exception):
-    """`messages` say what is wrong, by field."""
+    """A form has values that no rule can hold. `messages` say what is wrong, by field."""
 
     def __init__(self, **messages: str) -> None:
         self.messages = messages
 
 
 class Ruling(NamedTuple):
-    """`summary` tells the editor what was done."""
+    """The changes to the rules that a decision makes, and a `summary` for the editor."""
 
     summary: str
     changes: list[Change]
 
 
 def approve(article: Article, form: Form) -> Ruling:
-    """A version that is not live must also get past the ones that came after it."""
-    version, entry = form["version"], article.entry
+    """Approve a version. One that is not live also dismisses those that came after it."""
+    version, known = form["version"], article.known
     changes = [*_approving(article, version), *_removed(article, "dismissed", version)]
     chosen = next((row for row in article.kept if row["version"] == version), None)
     if not chosen or "instead" not in form:
         return Ruling("Approved.", changes)
     later = article.kept[: article.kept.index(chosen)]
-    later += [entry] if article.is_live and not chosen["is_later"] else []
+    later += [known] if article.is_live and not chosen["is_later"] else []
     changes += (Change(article.tables[0], "dismissed", "add", row["version"]) for row in later)
     return Ruling(f"Chose version {version}.", changes)
 
@@ -59,7 +59,7 @@ def dismiss(article: Article, form: Form) -> Ruling:
 
 
 def use_extractor(article: Article, form: Form) -> Ruling:
-    """The editor has read that text, so it is approved too."""
+    """Take another extractor's text. The editor has read it, so it is approved too."""
     name = form["extractor"]
     if name not in EXTRACTORS:
         raise BadValueError(extractor=f"Choose one of {', '.join(EXTRACTORS)}.")
@@ -68,7 +68,7 @@ def use_extractor(article: Article, form: Form) -> Ruling:
 
 
 def correct(article: Article, form: Form) -> Ruling:
-    """Only what the editor has changed is saved, so that another tab's correction stays."""
+    """Correct the header. Only changed fields are saved, so that another tab's correction stays."""
     changes: list[Change] = []
     messages = {}
     for key, message in HEADER.items():
@@ -88,7 +88,7 @@ def remove(article: Article, form: Form) -> Ruling:
     """Remove one passage, by as few of its opening words as take nothing else with it."""
     unit = Unit("picture" if form["kind"] == "picture" else "paragraph", form["text"])
     body = article.text.body if article.text else ""
-    for opening in entries_for(unit):
+    for opening in openings_for(unit):
         if {taken.text for taken in taken_by(opening, body)} == {unit.text}:
             return remove_by_opening(article, {"opening": opening, "reach": "article"})
     raise BadValueError(opening="These words would not remove that passage alone.")
@@ -101,7 +101,7 @@ def remove_by_opening(article: Article, form: Form) -> Ruling:
     if empties(opening, body):
         raise BadValueError(opening="That would leave this article with no text.")
     if form["reach"] == "site":
-        return accept_suggestion({"host": article.entry["host"], "opening": opening})
+        return accept_suggestion({"host": article.known["host"], "opening": opening})
     return Ruling("Removed from this article.", [Change(article.tables[0], "drop", "add", opening)])
 
 

@@ -39,7 +39,7 @@ class Reading(NamedTuple):
 
 
 class Desk:
-    """`parameters` are those of a run that makes documents as the archive's last whole one did."""
+    """The archive under review. `parameters` make documents as its last whole run did."""
 
     def __init__(self, archive: ReadArchive, settings: dict[str, Any], warn: Warn) -> None:
         head, self._warn = archive.catalog.head, warn
@@ -68,7 +68,10 @@ class Desk:
         )
 
     def read(self) -> Reading:
-        """Raises RunError if a hand edit has left a fault in the rules."""
+        """The archive and its rules now.
+
+        Raises RunError if a hand edit has left a fault in the rules.
+        """
         parameters = replace(self.parameters)  # a copy reads the files again
         options = parameters.options
         assert options.rules

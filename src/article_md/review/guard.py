@@ -8,7 +8,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 
 class Guard:
-    """The token travels in each address, since a cookie would go to every port of this machine."""
+    """Admits only requests with the token.
+
+    It is in each address, since a cookie goes to every port.
+    """
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self._app, self._token = app, token

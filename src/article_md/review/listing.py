@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.entry import IS_LIVE
+from article_md.archive.input_state import IS_LIVE
 from article_md.archive.rows import Row
 from article_md.archive.schema import has_warning
 from article_md.model.addresses import address_id, host_key, web_address
@@ -37,7 +37,7 @@ class Filter(NamedTuple):
 
 
 class Found(NamedTuple):
-    """Of `total` documents, `names` are shown, and a further page would start at `rest`."""
+    """A page of results: some `names` of the `total`. The next page would start at `rest`."""
 
     names: list[str]
     total: int
@@ -48,7 +48,7 @@ class Listing:
     def __init__(self, reading: Reading, chosen: Filter) -> None:
         self._reading, self._chosen = reading, chosen
         wanted = IS_LIVE if chosen.all else NEEDS_REVIEW
-        self._rows = reading.catalog.entries.where(wanted, [*_ORDER, "host", "warnings"])
+        self._rows = reading.catalog.inputs.where(wanted, [*_ORDER, "host", "warnings"])
 
     def sites(self) -> list[tuple[str, int]]:
         return _counted(self._of_reason(self._rows)["host"])
@@ -60,10 +60,10 @@ class Listing:
     def page(self, start: int) -> Found:
         return _page_of(self._in_order()["input_name"], start)
 
-    def beside(self, entry: Row, is_after: bool) -> str | None:
-        """The next or the previous document's name, also once the entry has left the list."""
+    def beside(self, known: Row, is_after: bool) -> str | None:
+        """The next or the previous document's name, also once this one has left the list."""
         sequence, name = map(pc.field, _ORDER)
-        own_sequence, own_name = (entry[column] for column in _ORDER)
+        own_sequence, own_name = (known[column] for column in _ORDER)
         is_later = (sequence < own_sequence) | ((sequence == own_sequence) & (name > own_name))
         others = self._in_order().filter(name != own_name)
         found = others.filter(is_later if is_after else ~is_later)["input_name"]
@@ -85,15 +85,15 @@ def search_headers(reading: Reading, query: str, start: int) -> Found:
     key = address_id(address) if (address := web_address(query)) else query
     ids = ("article_id", "page_id", "address_id", "version")
     found = [pa.schema([(_ORDER[0], pa.int64()), (_ORDER[1], pa.string())]).empty_table()]
-    for part in reading.catalog.entries.parts([_ORDER[0], *_SEARCHED, "authors", *ids], IS_LIVE):
-        texts = [*part.select(_SEARCHED).columns, pc.binary_join(part["authors"], " ")]
+    for shard in reading.catalog.inputs.scan([_ORDER[0], *_SEARCHED, "authors", *ids], IS_LIVE):
+        texts = [*shard.select(_SEARCHED).columns, pc.binary_join(shard["authors"], " ")]
         header = pc.binary_join_element_wise(*texts, " ", null_handling="replace")
-        fits = pa.repeat(True, len(part))
+        fits = pa.repeat(True, len(shard))
         for word in query.split():
             fits = pc.and_(fits, pc.match_substring(header, word, ignore_case=True))
         for column in ids:
-            fits = pc.or_kleene(fits, pc.equal(part[column], key))
-        found.append(part.filter(fits).select(_ORDER))
+            fits = pc.or_kleene(fits, pc.equal(shard[column], key))
+        found.append(shard.filter(fits).select(_ORDER))
     return _page_of(pa.concat_tables(found).sort_by(_NEWEST_FIRST)["input_name"], start)
 
 
@@ -101,27 +101,27 @@ def search_bodies(reading: Reading, query: str, start: int) -> Found:
     """Those with all the words in their body, among as many as can be read in a moment."""
     words, scan = list(filter(None, map(title_key, query.split()))), Scan(reading, IS_LIVE, start)
     names = []
-    for entry, body in scan if words else ():
+    for known, body in scan if words else ():
         if all(map(title_key(body).__contains__, words)):
-            names.append(entry["input_name"])
+            names.append(known["input_name"])
         if len(names) == PAGE_SIZE:
             break
     return Found(names, scan.total, scan.done if words and scan.done < scan.total else None)
 
 
 class Scan:
-    """Entries with their bodies, the newest first, until time is up. `done` counts those read."""
+    """Catalog rows with their bodies, the newest first, until time is up. `done` counts them."""
 
     def __init__(self, reading: Reading, condition: pc.Expression, start: int = 0) -> None:
         self._reading = reading
-        rows = reading.catalog.entries.where(condition, _ORDER)
+        rows = reading.catalog.inputs.where(condition, _ORDER)
         self._names = rows.sort_by(_NEWEST_FIRST)["input_name"].combine_chunks()
         self.done, self.total = start, len(rows)
 
     def __iter__(self) -> Iterator[tuple[Row, str]]:
-        until, entries = time.monotonic() + _SECONDS_OF_READING, self._reading.catalog.entries
+        until, inputs = time.monotonic() + _SECONDS_OF_READING, self._reading.catalog.inputs
         while names := self._names.slice(self.done, 20 * PAGE_SIZE).to_pylist():
-            rows = entries.get(names, [*BODY_COLUMNS, "article_id"])
+            rows = inputs.get(names, [*BODY_COLUMNS, "article_id"])
             for name in names:
                 self.done += 1
                 with suppress(UnusableError, KeyError):  # a run may have deleted it meanwhile
@@ -131,8 +131,8 @@ class Scan:
 
 
 def is_on_site(reading: Reading, site: str) -> pc.Expression:
-    """Whether the site's table of rules reaches an entry, as it does those of its subdomains."""
-    hosts = reading.catalog.entries.where(IS_LIVE, ["host"])[0].unique().drop_null().to_pylist()
+    """Whether the site's table of rules reaches an input, as it does those of its subdomains."""
+    hosts = reading.catalog.inputs.where(IS_LIVE, ["host"])[0].unique().drop_null().to_pylist()
     own = [host for host in hosts if host_key(site) in host_keys(host)]
     return pc.field("host").isin(pa.array(own, pa.string()))
 

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive.entry import IS_LIVE
+from article_md.archive.input_state import IS_LIVE
 from article_md.archive.rows import Row
 from article_md.model.addresses import address_id, web_address
 from article_md.options.rules_editing import Decision
@@ -45,7 +45,7 @@ def queue(desk: Desk, query: Query) -> Values:
 
 
 def search(desk: Desk, query: Query) -> Values:
-    """Bodies are searched on request, or if no header has the words."""
+    """The page of results. Bodies are searched on request, or if no header has the words."""
     reading, words, start = desk.read(), query.get("q", "").strip(), _start(query)
     found = search_headers(reading, words, start)
     is_in_bodies = "bodies" in query or not (found.total or web_address(words))
@@ -56,9 +56,9 @@ def search(desk: Desk, query: Query) -> Values:
 
 def document(desk: Desk, query: Query) -> Values:
     article = article_in(desk, query)
-    entry, text = article.entry, article.text
-    header = entry | text.columns if text else entry
-    values: Values = {"article": article, "entry": entry, "header": header}
+    known, text = article.known, article.text
+    header = known | text.columns if text else known
+    values: Values = {"article": article, "known": known, "header": header}
     values["decisions"] = [each for each in desk.decisions() if each.table in article.tables]
     now = article.converted() if text and not article.obstacle else None
     is_as_converted = bool(now and text and now.body.converted.markdown == text.body)
@@ -85,16 +85,16 @@ def removal(desk: Desk, query: Query) -> Values:
     opening = query.get("opening", query.get("text", ""))
     return {
         "article": article,
-        "entry": article.entry,
+        "known": article.known,
         "opening": opening,
         "here": taken_by(opening, article.text.body if article.text else ""),
-        "preview": preview_on_site(article.reading, article.entry["host"], opening),
+        "preview": preview_on_site(article.reading, article.known["host"], opening),
     }
 
 
 def takedown(desk: Desk, query: Query) -> Values:
     article = article_in(desk, query)
-    return {"article": article, "entry": article.entry}
+    return {"article": article, "known": article.known}
 
 
 def suggestions(desk: Desk, query: Query) -> Values:
@@ -110,7 +110,10 @@ def suggestions(desk: Desk, query: Query) -> Values:
 
 
 def decisions(desk: Desk, query: Query) -> Values:
-    """The latest first. Those that were written by hand have no time, and come last."""
+    """The page of decisions, the latest first.
+
+    Those written by hand have no time, and come last.
+    """
     words, start = query.get("find", "").casefold().split(), _start(query)
     found = [
         decision
@@ -121,7 +124,7 @@ def decisions(desk: Desk, query: Query) -> Values:
     end = start + PAGE_SIZE
     ids = pa.array(map(article_id_of, shown := found[start:end]), pa.string())
     is_named = IS_LIVE & pc.field("address_id").isin(ids)
-    titles = desk.read().catalog.entries.where(is_named, ["address_id", "title"]).to_pydict()
+    titles = desk.read().catalog.inputs.where(is_named, ["address_id", "title"]).to_pydict()
     return {
         "decisions": shown,
         "total": len(found),
@@ -145,7 +148,7 @@ def filter_in(query: Query) -> Filter:
 
 
 def _version_to_compare(article: Article, wanted: str | None) -> Row | None:
-    if wanted is None and "later_crawl_differs" in (article.entry["warnings"] or ()):
+    if wanted is None and "later_crawl_differs" in (article.known["warnings"] or ()):
         return next((v for v in article.kept if v["is_later"] and not v["is_dismissed"]), None)
     return next((version for version in article.kept if version["version"] == wanted), None)
 
@@ -163,7 +166,7 @@ def _suggested(desk: Desk, sites: tuple[str, ...], documents: int) -> list[SiteS
 
 
 def _rows(reading: Reading, names: list[str]) -> list[Row]:
-    rows = reading.catalog.entries.get(names, _LISTED)
+    rows = reading.catalog.inputs.get(names, _LISTED)
     return [rows[name] for name in names if name in rows]
 
 

@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse
 from article_md.model.addresses import web_address
 from article_md.model.codes import DOUBTS
 from article_md.views.page import wording
-from article_md.views.suggest.trial import entries_for
+from article_md.views.suggest.trial import openings_for
 
 _STYLE = (files("article_md.views.page") / "assets/style.css").read_text("utf-8")
 _STYLE += (files("article_md.review") / "assets/review.css").read_text("utf-8")
@@ -42,7 +42,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals |= {"style": _STYLE, "script": _SCRIPT, "DOUBTS": DOUBTS}
 _TEMPLATES.filters |= {
     "web_address": web_address,
-    "opening": lambda unit: next(iter(entries_for(unit)), unit.text),
+    "opening": lambda unit: next(iter(openings_for(unit)), unit.text),
     "plural": wording.plural,
     "cut": wording.cut,
     "reasons": lambda row: wording.reasons_of(row["warnings"] or [], row["doubts"] or []),

@@ -8,7 +8,7 @@ import nh3
 from markupsafe import Markup
 
 from article_md.editing.blocks import split_blocks
-from article_md.editing.drop import Unit, parts_of
+from article_md.editing.drop import Unit, placed_units
 from article_md.model.body import BlockChange
 
 _MAX_CHARACTERS = 300_000
@@ -38,7 +38,9 @@ def passages_of(body: str, changes: Sequence[BlockChange] = ()) -> Iterator[Pass
         while dropped and dropped[-1].position <= position:
             yield _dropped(dropped.pop())
         page = _CLEANER.clean(_PICTURE.sub(r"<samp>Picture: \2 \1</samp>", block.page))
-        yield Passage(Markup(page), added.get(position), [part.unit for part in parts_of(block)])
+        yield Passage(
+            Markup(page), added.get(position), [part.unit for part in placed_units(block)]
+        )
     yield from map(_dropped, reversed(dropped))
     if len(body) > _MAX_CHARACTERS:
         yield Passage(Markup("<p><samp>The rest is too long for this page.</samp></p>"))

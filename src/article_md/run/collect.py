@@ -82,7 +82,7 @@ class _Collector:
             self._receive(self._done.get(timeout=_TICK_SECONDS))
         except queue.Empty:
             self.record(ChunkOutcome())
-        except RunError as error:  # pending parts say what those chunks have written
+        except RunError as error:  # pending files say what those chunks have written
             self._run.stop.because_of(error)
             self.pending.clear()
         self._run.report.show_progress(

@@ -21,7 +21,7 @@ _PLACES = ("manifest", *FOLDERS, "input_root", "site_rules", "template")
 
 @dataclass(frozen=True)
 class Settings:
-    """`given` is what the flags and the file set. `folders` are the default ones."""
+    """A command's settings: those `given` by flags and the file, over the default `folders`."""
 
     given: dict[str, Any]
     folders: dict[str, Any]

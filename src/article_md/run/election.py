@@ -5,8 +5,8 @@ from hashlib import sha256
 
 import pyarrow as pa
 
-from article_md.archive.crawls import Story, crawl_of, stories_among
-from article_md.archive.entry import with_warning
+from article_md.archive.crawls import Article, articles_among, crawl_of
+from article_md.archive.input_state import with_warning
 from article_md.archive.rows import GONE, Row
 from article_md.model.document import verdict_of
 from article_md.model.errors import DISMISSED
@@ -20,7 +20,7 @@ _MADE_WITH = ("converter_version", "options", "site_rules")
 
 @dataclass
 class _Result:
-    """What follows for some pages. Each change is an entry and its new columns."""
+    """What follows for some pages. Each change is an input and its new columns."""
 
     of_winners: list[tuple[Row, Row]] = field(default_factory=list)
     of_losers: list[tuple[Row, Row]] = field(default_factory=list)
@@ -34,7 +34,7 @@ def elect(run: Run, remover: Remover, page_ids: pa.ChunkedArray) -> None:
     for some in run.stop.until_requested(pages):
         result = _Result()
         for page in run.stop.until_requested(some):
-            _decide(run, page, _stories_with_documents(page, rewriter), result)
+            _decide(run, page, _articles_with_documents(page, rewriter), result)
         rewriter.change(result.of_losers)
         losers = pa.array(result.winners, pa.string())
         remover.remove(Removal(losers, "superseded", result.winners))
@@ -47,92 +47,100 @@ def elect(run: Run, remover: Remover, page_ids: pa.ChunkedArray) -> None:
         run.recorder.amend(pa.concat_arrays(amended))
 
 
-def _stories_with_documents(page: Page, rewriter: Rewriter) -> list[Story]:
-    """The page's stories, once each live crawl has a document again if it had lost its own."""
+def _articles_with_documents(page: Page, rewriter: Rewriter) -> list[Article]:
+    """The page's articles, once each live crawl has a document again if it had lost its own."""
     while True:
         held, written = (_versions_of(each) for each in (page.holders(), page.documents))
-        stories = stories_among(page.crawls(), page.is_opening)
-        stories = [story for story in stories if any(c.version in held for c in story.crawls)]
-        story = next((story for story in stories if story.live.version not in written), None)
-        if story is None:
-            return stories
-        holder, kept = _holder_of_revived(page, story), page.kept(story.live.version)
+        articles = articles_among(page.crawls(), page.is_opening)
+        articles = [
+            article for article in articles if any(c.version in held for c in article.crawls)
+        ]
+        article = next(
+            (article for article in articles if article.live.version not in written), None
+        )
+        if article is None:
+            return articles
+        holder, kept = _holder_of_revived(page, article), page.kept(article.live.version)
         if kept and (revived := rewriter.revive(holder, kept)):
             page.replace(holder, revived)
         else:
-            page.give_up(story.live.version)
+            page.give_up(article.live.version)
 
 
-def _versions_of(entries: list[Row]) -> set[str]:
-    return {entry["version"] for entry in entries}
+def _versions_of(inputs: list[Row]) -> set[str]:
+    return {known["version"] for known in inputs}
 
 
-def _holder_of_revived(page: Page, story: Story) -> Row:
-    """Its own input takes it if that still gives it, and otherwise the story's document does."""
-    own = [entry for entry in page.entries if entry["version"] == story.live.version]
-    versions = {crawl.version for crawl in story.crawls}
+def _holder_of_revived(page: Page, article: Article) -> Row:
+    """The input that takes a revived version: its own if it can, or else the article's."""
+    own = [known for known in page.inputs if known["version"] == article.live.version]
+    versions = {crawl.version for crawl in article.crawls}
     choices = (
-        [entry for entry in own if entry["status"] == "superseded"],
-        [entry for entry in page.documents if entry["version"] in versions],
+        [known for known in own if known["status"] == "superseded"],
+        [known for known in page.documents if known["version"] in versions],
         own,
-        [entry for entry in page.holders() if entry["version"] in versions],
+        [known for known in page.holders() if known["version"] in versions],
     )
     return min(next(filter(None, choices)), key=_seniority)
 
 
-def _decide(run: Run, page: Page, stories: list[Story], result: _Result) -> None:
+def _decide(run: Run, page: Page, articles: list[Article], result: _Result) -> None:
     by_version: dict[str, list[Row]] = {}
-    for entry in page.documents:
-        by_version.setdefault(entry["version"], []).append(entry)
+    for known in page.documents:
+        by_version.setdefault(known["version"], []).append(known)
     members = [
         sorted(
-            (e for crawl in story.crawls for e in by_version.get(crawl.version, ())), key=_seniority
+            (e for crawl in article.crawls for e in by_version.get(crawl.version, ())),
+            key=_seniority,
         )
-        for story in stories
+        for article in articles
     ]
-    for story, documents, article_id in zip(stories, members, _ids_for(members), strict=True):
-        winner = _holder_among(by_version[story.live.version], run.catalog.sequence)
-        warnings = with_warning(winner["warnings"], "shared_address", len(stories) > 1)
-        warnings = with_warning(warnings, "later_crawl_differs", story.is_contradicted)
+    for article, documents, article_id in zip(articles, members, _ids_for(members), strict=True):
+        winner = _holder_among(by_version[article.live.version], run.catalog.sequence)
+        warnings = with_warning(winner["warnings"], "shared_address", len(articles) > 1)
+        warnings = with_warning(warnings, "later_crawl_differs", article.is_contradicted)
         columns: Row = {"article_id": article_id, "warnings": warnings}
         columns["verdict"] = verdict_of(warnings, page.rules.approves(winner["version"]))
-        columns["fullest_words"] = story.fullest if story.fullest > story.live.words else None
+        columns["fullest_words"] = article.fullest if article.fullest > article.live.words else None
         columns |= dict.fromkeys(("withdrawn", "is_candidate", "superseded_by"))
         if winner["status"] == "superseded" and winner["error_code"] != DISMISSED:
             columns["status"] = "converted"
         if documents[0]["is_candidate"] or documents[0]["added_sequence"] == run.catalog.sequence:
-            columns["added_sequence"] = run.catalog.sequence  # the story is new
+            columns["added_sequence"] = run.catalog.sequence  # the article is new
         if winner | columns != winner:
             result.of_winners.append((winner, columns))
-        for loser in (entry for entry in documents if entry is not winner):
+        for loser in (known for known in documents if known is not winner):
             result.winners[loser["input_name"]] = winner["input_path"]
             if loser["article_id"] != article_id and loser["withdrawn"]:
                 result.of_losers.append((loser, {"article_id": article_id}))
-    for entry in page.documents:
-        if entry["version"] in page.rules.dismissed:  # it may have no other crawl to give way to
-            result.winners.setdefault(entry["input_name"], entry["input_path"])
+    for known in page.documents:
+        if known["version"] in page.rules.dismissed:  # it may have no other crawl to give way to
+            result.winners.setdefault(known["input_name"], known["input_path"])
 
 
-def _seniority(entry: Row) -> tuple[bool, bool, int, int]:
-    """A live document comes before one that is not, and then the one that was seen first."""
-    seen = entry["first_seen_sequence"] or 0, entry["first_seen_line"] or 0
-    return bool(entry["withdrawn"]), bool(entry["is_candidate"]), *seen
+def _seniority(known: Row) -> tuple[bool, bool, int, int]:
+    """A key for sorting: live documents first, and then by when they were first seen."""
+    seen = known["first_seen_sequence"] or 0, known["first_seen_line"] or 0
+    return bool(known["withdrawn"]), bool(known["is_candidate"]), *seen
 
 
 def _holder_among(same_version: list[Row], sequence: int) -> Row:
-    """The one that readers have stays, unless its input is gone and another is more up to date."""
+    """Which of several documents of one version stays.
+
+    Usually the one that readers already have.
+    """
     senior, *others = sorted(same_version, key=_seniority)
     if senior["withdrawn"] or senior["added_sequence"] == sequence:  # they have none yet
-        unedited = [entry for entry in same_version if not entry["superseded_by"]]
-        return max(unedited or same_version, key=lambda entry: crawl_of(entry).order)
+        unedited = [known for known in same_version if not known["superseded_by"]]
+        return max(unedited or same_version, key=lambda known: crawl_of(known).order)
     if senior["status"] != GONE or senior["edited_sha256"]:
         return senior
     newer = (e for e in others if any(e[name] != senior[name] for name in _MADE_WITH))
-    return next((entry for entry in newer if entry["status"] == "converted"), senior)
+    return next((known for known in newer if known["status"] == "converted"), senior)
 
 
 def _ids_for(members: list[list[Row]]) -> list[str]:
-    """Each story keeps its senior document's id. If an older story has that, it gets another."""
+    """Each article keeps its senior document's id, unless an older article has taken it."""
     ids: dict[int, str] = {}
     taken: set[str] = set()
     for number in sorted(range(len(members)), key=lambda number: _seniority(members[number][0])):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.entry import HAS_DOCUMENT, IS_FAILING
 from article_md.archive.history import failing_in, is_partial, whole_run_record
+from article_md.archive.input_state import HAS_DOCUMENT, IS_FAILING
 from article_md.archive.lasting import lasting_options
 from article_md.archive.rows import GONE, RunRow
 from article_md.archive.settling import settle
@@ -36,7 +36,7 @@ class Ending(NamedTuple):
 
 
 def end_run(run: Run, fault: str = "") -> RunSummary:
-    """`fault` is why a run that went on to its end has failed."""
+    """Commit the catalog and finish the report. `fault` is why the run has failed, if it has."""
     run.stop.shielding(partial(end_report, run.report, run.stop, partial(_close, run, fault)))
     return run.report.summary
 
@@ -83,11 +83,11 @@ def _close(run: Run, fault: str) -> Ending:
         catalog.head.linked = catalog.sequence
         catalog.head.first_linked = catalog.head.first_linked or catalog.sequence
     report.count_up()
-    row["documents"] = catalog.entries.count(HAS_DOCUMENT)
-    row["failing"] = catalog.entries.count(IS_FAILING)
+    row["documents"] = catalog.inputs.count(HAS_DOCUMENT)
+    row["failing"] = catalog.inputs.count(IS_FAILING)
     # With those of a killed run, which could not count its own.
-    row["added"] = catalog.entries.count(pc.field("added_sequence") > catalog.head.sequence)
-    known = catalog.entries.count(pc.field("status") != GONE)
+    row["added"] = catalog.inputs.count(pc.field("added_sequence") > catalog.head.sequence)
+    known = catalog.inputs.count(pc.field("status") != GONE)
     if remade := report.tally["remade"]:
         report.warn(
             f"the options or site rules have changed, so {remade:,} of the documents are made again"
@@ -136,7 +136,7 @@ def _note_in_head(run: Run) -> None:
 
 
 def ending_of(run: RunRow, tally: Counter[str], known: int, parameters: RunParameters) -> Ending:
-    """`tally` is the report's, and the archive has `known` inputs."""
+    """A finished run's state, by its failure rates. The archive has `known` inputs."""
     allowed, new = parameters.max_failure_rate, run["newly_failing"]
     limit = f"the limit is {allowed:.1%}"
     failing = failing_in(run)

@@ -82,7 +82,7 @@ class Entries:
             raise RunError(f"{self.manifest} has pages, but no .json file. First {EXTRACT_ADVICE}.")
 
     def listed_fingerprints(self, indexes: list[int]) -> list[int]:
-        """Empty unless the manifest is a folder in a bucket, whose listing gave them."""
+        """The fingerprints that a bucket's listing gave for these entries. Otherwise empty."""
         return [self._fingerprints[index] for index in indexes] if self._fingerprints else []
 
     @property
@@ -140,7 +140,10 @@ class Entries:
         return (self.inputs[index] for index in _indexes_where(condition))
 
     def _settled_row(self, index: int) -> WrittenRow:
-        """Only an input of its own gets an `input_name`, and with it an entry in the catalog."""
+        """The row of an entry that is not converted.
+
+        Only an input of its own gets an `input_name`.
+        """
         path, rival = self.inputs[index], self._rivals[index]
         row, name = columns.of_entry(self.lines[index], path), self.names[index].as_py()
         if not path:

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.entry import HAS_DOCUMENT, IS_FAILING
 from article_md.archive.folders import InputFolders
+from article_md.archive.input_state import HAS_DOCUMENT, IS_FAILING
 from article_md.archive.rows import GONE, Row, from_storable, storable
 from article_md.run.plan import Plan
 from article_md.run.state import Run
@@ -17,7 +17,7 @@ _COLUMNS = ["input_name", "input_path", "source_root"]
 
 
 class Gone(NamedTuple):
-    """The inputs' names, and the number of others that each folder may be hiding."""
+    """The `names` of the inputs that are gone, and how many others each folder may be hiding."""
 
     names: pa.Array
     out_of_reach: Counter[str]
@@ -25,24 +25,24 @@ class Gone(NamedTuple):
 
 def find_gone(run: Run, plan: Plan) -> Gone:
     entries, root = run.entries, storable(run.entries.root)
-    watched = run.catalog.entries.keys(_is_watched(run))
+    watched = run.catalog.inputs.keys(_is_watched(run))
     is_missing = pc.invert(pc.is_in(watched, entries.names))
     if run.parameters.prune:
         is_missing = pc.or_(is_missing, pc.is_in(watched, entries.names.take(plan.absent)))
     names, out_of_reach = [], Counter[str]()
     folders = InputFolders(run.catalog)
-    for _, known in run.catalog.entries.matches(watched.filter(is_missing), _COLUMNS):
+    for _, known in run.catalog.inputs.matches(watched.filter(is_missing), _COLUMNS):
         # A listing says so first, cheaply, and then the storage is asked about each.
         found = storage.fingerprints(list(map(from_storable, known["input_path"].to_pylist())))
         absent = known.filter(pa.array([seen == storage.ABSENT for seen in found], pa.bool_()))
-        for entry in run.stop.until_requested(absent.to_pylist()):
-            paths = _possible_paths(entry, root)
+        for row in run.stop.until_requested(absent.to_pylist()):
+            paths = _possible_paths(row, root)
             if not all(map(folders.is_absent, paths)):
                 continue
             if obstacle := next(filter(None, map(folders.obstacle_to, paths)), None):
                 out_of_reach[obstacle] += 1
             else:
-                names.append(entry["input_name"])
+                names.append(row["input_name"])
     return Gone(pa.array(names, pa.string()), out_of_reach)
 
 
@@ -56,9 +56,9 @@ def _is_watched(run: Run) -> pc.Expression:
     return IS_FAILING
 
 
-def _possible_paths(entry: Row, root: str) -> list[str]:
+def _possible_paths(known: Row, root: str) -> list[str]:
     """Where it was last seen, where its document came from, and its name below this run's root."""
-    name, paths = entry["input_name"], [entry["input_path"]]
+    name, paths = known["input_name"], [known["input_path"]]
     if not name.startswith("/") and not storage.is_remote(name):
-        paths += [f"{each.rstrip('/')}/{name}" for each in (entry["source_root"], root) if each]
+        paths += [f"{each.rstrip('/')}/{name}" for each in (known["source_root"], root) if each]
     return list(dict.fromkeys(paths))

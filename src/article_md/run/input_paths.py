@@ -12,7 +12,7 @@ from article_md.model.packing import unpacked_name
 
 
 class InputPaths:
-    """Each path is kept as its name in the catalog, the root before that, and any `.gz` after."""
+    """Many paths in little memory: each as its name in the catalog, its root, and any `.gz`."""
 
     def __init__(self, input_root: str) -> None:
         self._name_of = input_namer(input_root)
@@ -48,6 +48,9 @@ class InputPaths:
         return self._names[self._offsets[index] : self._offsets[index + 1]].decode()
 
     def names(self) -> pa.Array:
-        """No copy is made, so nothing can be appended afterwards."""
+        """The catalog's name for each path.
+
+        No copy is made, so nothing can be appended afterwards.
+        """
         buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(self._names)]
         return pa.Array.from_buffers(pa.string(), len(self), buffers)

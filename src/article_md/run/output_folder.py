@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import HAS_DOCUMENT
+from article_md.archive.input_state import HAS_DOCUMENT
 from article_md.archive.rows import storable
 from article_md.storage import local
 
@@ -18,7 +18,10 @@ _LISTING = pa.schema([("name", pa.string()), ("fingerprint", pa.int64())])
 
 
 class OutputFolder:
-    """A bucket is listed as the run is planned, and a disk at its end."""
+    """The output folder's files.
+
+    A bucket is listed as the run is planned, and a disk at its end.
+    """
 
     def __init__(self, address: str, is_whole_run: bool, may_write: bool) -> None:
         self.was_swept = False
@@ -41,7 +44,7 @@ class OutputFolder:
             return []
         names = self._listing["name"].combine_chunks()
         del self._listing
-        for known in catalog.entries.parts(["output_name"], HAS_DOCUMENT):
+        for known in catalog.inputs.scan(["output_name"], HAS_DOCUMENT):
             names = names.filter(pc.invert(pc.is_in(names, known[0])))
         return sorted(names.to_pylist())
 

@@ -15,7 +15,7 @@ _FILES = SCHEMAS["files"]
 
 
 class Parts:
-    """Each row that is stored, or left out as a repeat, is counted in the summary."""
+    """Writes a run's rows to Parquet part files, and counts them in the summary."""
 
     def __init__(self, store: ReportStore, summary: RunSummary, omits_repeats: bool) -> None:
         self.omits_repeats = omits_repeats
@@ -50,7 +50,10 @@ class Parts:
                 self._summary.recount(before, after)
 
     def close(self) -> None:
-        """A run with no rows still gets a part, so that queries find the table."""
+        """Write the last rows.
+
+        A run with none still gets a file, so that queries find the table.
+        """
         if not self._names["files"]:
             self._save("files", _FILES.empty_table())
 

@@ -16,7 +16,7 @@ from article_md.run.watcher import Watcher
 def run_without_prefect(
     parameters: RunParameters, watcher: Watcher, processes: ProcessPool | None = None
 ) -> RunSummary:
-    """`processes` are workers that outlast the run, for a caller that makes many small ones."""
+    """The flow's steps, with no Prefect. A caller with many small runs may lend its `processes`."""
     try:
         with open_run(parameters, watcher) as run:
             with (

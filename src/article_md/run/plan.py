@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from article_md import storage
 from article_md.archive import pending
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import IS_LIVE
 from article_md.archive.folders import folders_above
 from article_md.archive.history import History
+from article_md.archive.input_state import IS_LIVE
 from article_md.archive.rows import Row, WrittenRow
 from article_md.archive.schema import release_memory
 from article_md.engine.jobs import Chunk, JobSettings
@@ -76,7 +76,7 @@ def plan_run(run: Run, workers: Workers, task_mode: TaskMode = "chunked") -> Pla
 
 
 def chunk_sizes(count: int, lanes: int, smallest: int) -> Iterator[int]:
-    """Chunks shrink towards the end, so that the lanes finish together."""
+    """The size of each chunk. They shrink towards the end, so that the lanes finish together."""
     smallest, remaining = min(smallest, -(-count // lanes)), count
     while remaining:
         size = min(max(2 * remaining // (3 * lanes), smallest), remaining, _LARGEST_CHUNK)
@@ -137,7 +137,7 @@ def _with_repeats_marked(
 def _documents_by_root(catalog: Catalog) -> Counter[str]:
     """The live documents, by the input root that each came from."""
     counts = Counter[str]()
-    for entries in catalog.entries.parts(["source_root"], IS_LIVE):
-        roots = entries["source_root"].value_counts().to_pylist()
+    for shard in catalog.inputs.scan(["source_root"], IS_LIVE):
+        roots = shard["source_root"].value_counts().to_pylist()
         counts.update({root["values"]: root["counts"] for root in roots})
     return counts

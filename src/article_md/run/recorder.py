@@ -8,7 +8,7 @@ from typing import cast
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive import entry, outcomes, settling
+from article_md.archive import input_state, outcomes, settling
 from article_md.archive.catalog import Catalog
 from article_md.archive.outcomes import Outcome
 from article_md.archive.rows import DONE, FAILING, Row
@@ -48,11 +48,11 @@ class Recorder:
             self.flush()
 
     def flush(self) -> None:
-        """If the report cannot take the rows, they still wait."""
+        """Record the waiting rows. If the report cannot take them, they go on waiting."""
         if not self.waiting:
             return
         names = (row["input_name"] for row in self.waiting if "input_name" in row)
-        known, rows = self._catalog.entries.get(names), self.waiting
+        known, rows = self._catalog.inputs.get(names), self.waiting
         for row in rows:
             row |= self._report.shared_columns
         ended = [self._outcome(known.get(r["input_name"]), r) for r in rows if "input_name" in r]
@@ -73,10 +73,10 @@ class Recorder:
         release_memory()
 
     def repeat(self, names: pa.Array, lines: pa.Array) -> Iterator[None]:
-        """Report entries that were not opened, from the catalog's rows. Yields after each part."""
+        """Report entries that were not opened, from the catalog's rows. Yields after each shard."""
         read = _COUNTED if self._report.parts.omits_repeats else None
-        for positions, known in self._catalog.entries.matches(names, read):
-            columns: Row = entry.as_repeated(known)
+        for positions, known in self._catalog.inputs.matches(names, read):
+            columns: Row = input_state.as_repeated(known)
             is_failing = pc.is_in(known["status"], pa.array(FAILING))
             columns["stage"] = pc.if_else(is_failing, known["stage"], "load")
             columns |= {"manifest_line": lines.take(positions), "attempts": 1, "duration_ms": 0.0}
@@ -89,8 +89,8 @@ class Recorder:
         """Bring these inputs' stored rows in line with what comparing their crawls has decided."""
 
         def amended(rows: list[Row]) -> list[Row]:
-            entries = self._catalog.entries.get(row["input_name"] for row in rows)
-            return [row | self._decided(row, entries.get(row["input_name"])) for row in rows]
+            inputs = self._catalog.inputs.get(row["input_name"] for row in rows)
+            return [row | self._decided(row, inputs.get(row["input_name"])) for row in rows]
 
         self._report.parts.amend(names, amended)
 
@@ -115,17 +115,17 @@ class Recorder:
         is_elsewhere = known and known["source_root"] not in (None, run["input_root"])
         if known and is_elsewhere and known["source_sha256"] == row.get("input_sha256", ""):
             self.found_from[known["source_root"]] += 1
-        return Outcome(row, known, entry.after_row(known, row, run))
+        return Outcome(row, known, input_state.after_row(known, row, run))
 
     def _reported(self, outcome: Outcome) -> Row:
         """The report's row, which also says what has changed."""
         row, known, after = outcome
         row["previous_status"] = known and known["status"]
-        row["change"] = row.get("change") or entry.change_between(known, after)
+        row["change"] = row.get("change") or input_state.change_between(known, after)
         row["added"] = row["status"] in DONE and not (known and known["output_sha256"])
         row["added"] &= not after["is_candidate"]
         if row["previous_status"] == "excluded" and row["dry_run"]:  # the takedown still stands
-            return row | dict.fromkeys(entry.CONTENT)
+            return row | dict.fromkeys(input_state.CONTENT)
         return row | _NO_DOCUMENT if row["status"] == "superseded" else row
 
 

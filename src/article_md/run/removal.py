@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.history import is_partial
+from article_md.archive.input_state import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.places import follow_second_root, move_inputs
 from article_md.archive.rows import GONE, from_storable, storable
 from article_md.archive.schema import joined_column
@@ -29,7 +29,7 @@ from article_md.run.takedown import take_down
 
 
 def remove_documents(run: Run, plan: Plan) -> str:
-    """Returns why the run has failed, if its manifest or its inputs are not to be trusted."""
+    """Apply takedowns, later crawls and --prune. Returns why the run has failed, if it has."""
     return "" if run.stop.requested else run.stop.shielding(partial(_remove, run, plan))
 
 
@@ -80,11 +80,14 @@ def _elect(run: Run, remover: Remover) -> None:
     elect(run, remover, changed_pages(catalog, None if is_new else catalog.head.elected))
     if by_url:  # one that was kept for its edit goes as soon as that is given up
         has_lost = HAS_DOCUMENT & pc.field("superseded_by").is_valid()
-        remover.remove(Removal(catalog.entries.keys(has_lost), "superseded"))
+        remover.remove(Removal(catalog.inputs.keys(has_lost), "superseded"))
 
 
 def _too_few_entries(run: Run) -> str:
-    """The manifest counts whole, however few of its entries the run takes."""
+    """Why --min-files fails the run, if it does.
+
+    The whole manifest counts, in a partial run too.
+    """
     found, wanted = len(run.entries), run.parameters.min_files or 0
     if found >= wanted or run.parameters.pasted_paths:
         return ""
@@ -95,7 +98,7 @@ def _too_few_entries(run: Run) -> str:
 
 
 def _follow_moved_inputs(run: Run, plan: Plan) -> None:
-    """A root has moved here if this run found most of its inputs here, byte for byte."""
+    """Note that an input root has moved here, if most of its inputs are here byte for byte."""
     for old, found in run.recorder.found_from.most_common(1):
         if 2 * found > plan.documents_by_root[old]:
             run.report.row["moved_from"] = old
@@ -136,23 +139,23 @@ def _prune(run: Run, plan: Plan, remover: Remover) -> str:
 
 
 def _forget_crawls_of_pruned_pages(catalog: Catalog) -> None:
-    """A gone input is remembered so that it stays superseded, which needs a rival."""
-    gone = catalog.entries.where(
+    """Forget the gone, superseded inputs of pages that no longer have any document."""
+    gone = catalog.inputs.where(
         ~HAS_DOCUMENT & (pc.field("status") == GONE), ["input_name", "page_id"]
     )
-    for part in catalog.entries.parts(["page_id"], HAS_DOCUMENT) if len(gone) else ():
-        gone = gone.filter(pc.invert(pc.is_in(gone["page_id"], part[0])))
-    for entries in catalog.entries.each(gone["input_name"]):
-        catalog.apply(catalog.entries, [each | {"superseded_by": None} for each in entries])
+    for shard in catalog.inputs.scan(["page_id"], HAS_DOCUMENT) if len(gone) else ():
+        gone = gone.filter(pc.invert(pc.is_in(gone["page_id"], shard[0])))
+    for inputs in catalog.inputs.each(gone["input_name"]):
+        catalog.apply(catalog.inputs, [each | {"superseded_by": None} for each in inputs])
 
 
 def _without_heirs(catalog: Catalog, gone: pa.Array) -> pa.Array:
-    """The gone inputs, less those whose document stands for a superseded input that is there."""
+    """The gone inputs, except those whose version another input still gives."""
     if not len(gone):
         return gone
     is_gone, text = pc.field("input_name").isin(gone), ["page_id", "version"]
-    heirs = catalog.entries.where((pc.field("status") == "superseded") & ~is_gone, text)
-    documents = catalog.entries.where(is_gone & IS_LIVE, ["input_name", *text])
+    heirs = catalog.inputs.where((pc.field("status") == "superseded") & ~is_gone, text)
+    documents = catalog.inputs.where(is_gone & IS_LIVE, ["input_name", *text])
     staying = documents.join(heirs, text, join_type="left semi", use_threads=False)
     return gone.filter(pc.invert(pc.is_in(gone, staying["input_name"])))
 
@@ -160,8 +163,8 @@ def _without_heirs(catalog: Catalog, gone: pa.Array) -> pa.Array:
 def _past_the_rate(run: Run, plan: Plan, gone: Gone) -> str:
     """Why these inputs' documents must not be pruned, if they must not."""
     going, columns = 0, ["output_path", "output_sha256", "withdrawn"]
-    for _, entries in run.catalog.entries.matches(gone.names, columns):
-        paths = map(from_storable, entries.filter(IS_LIVE)["output_path"].to_pylist())
+    for _, inputs in run.catalog.inputs.matches(gone.names, columns):
+        paths = map(from_storable, inputs.filter(IS_LIVE)["output_path"].to_pylist())
         going += sum(seen != storage.ABSENT for seen in storage.fingerprints(list(paths)))
     documents, rate = plan.documents_by_root.total(), run.parameters.max_prune_rate
     if not len(run.entries) and (going or gone.out_of_reach) and rate < 1:
@@ -181,7 +184,7 @@ def _edited_since(catalog: Catalog, sequence: int | None) -> pa.Array:
     is_edited = pc.field("edited_sha256").is_valid()
     if sequence is not None:
         is_edited &= pc.field("document_sequence") > sequence
-    return catalog.entries.keys(is_edited)
+    return catalog.inputs.keys(is_edited)
 
 
 def _unattended_changes(catalog: Catalog, root: str) -> pa.ChunkedArray:
@@ -190,7 +193,7 @@ def _unattended_changes(catalog: Catalog, root: str) -> pa.ChunkedArray:
     is_unattended = HAS_DOCUMENT & ((pc.field("status") != "converted") | is_elsewhere)
     columns = ["input_name", "output_path", "output_fingerprint"]
     changed = []
-    for known in filter(len, catalog.entries.parts(columns, is_unattended)):
+    for known in filter(len, catalog.inputs.scan(columns, is_unattended)):
         paths = list(map(from_storable, known["output_path"].to_pylist()))
         now = pa.array(storage.fingerprints(paths), pa.int64())
         is_same = (pc.field("output_fingerprint") == pc.field("now")) & (

@@ -10,8 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive import entry as entries
-from article_md.archive import versions
+from article_md.archive import input_state, versions
 from article_md.archive.documents import read_document
 from article_md.archive.lock import check_held
 from article_md.archive.outcomes import document_key, past_document, remember, version_of_file
@@ -42,7 +41,10 @@ class Look(NamedTuple):
 
 
 class Remover:
-    """A deletion is logged as pending first, so that a later run finishes what a kill cut short."""
+    """Deletes documents.
+
+    Each deletion is logged first, so that a later run finishes it after a kill.
+    """
 
     def __init__(self, run: Run) -> None:
         self.kept: list[str] = []  # documents that stay because they were edited
@@ -51,41 +53,41 @@ class Remover:
         self._catalog = run.catalog
 
     def remove(self, removal: Removal) -> None:
-        for batch in self._catalog.entries.each(removal.names):
+        for batch in self._catalog.inputs.each(removal.names):
             going, staying = [], []
-            for entry, look in self._looks_at(batch):
-                winner = removal.winners.get(entry["input_name"])
+            for known, look in self._looks_at(batch):
+                winner = removal.winners.get(known["input_name"])
                 if look.state == "edited" and removal.reason != "excluded":
-                    self.kept.append(entry["output_path"])
-                    edited = entries.changed(entry, look.columns, self._row)
-                    after = entries.after_withdrawal(edited, removal.reason, winner, self._row)
-                    staying += [after] if after != entry else []
+                    self.kept.append(known["output_path"])
+                    edited = input_state.changed(known, look.columns, self._row)
+                    after = input_state.after_withdrawal(edited, removal.reason, winner, self._row)
+                    staying += [after] if after != known else []
                 else:
-                    going.append((entry, look))
-            self._catalog.apply(self._catalog.entries, staying)
+                    going.append((known, look))
+            self._catalog.apply(self._catalog.inputs, staying)
             self._let_go(going, removal)
 
     def mark_gone(self, names: pa.Array) -> None:
         """Record that these inputs no longer exist. Any document stays as it is."""
-        for batch in self._catalog.entries.each(names):
-            news = (entry for entry in batch if entry["status"] != GONE)
-            gone = [entries.changed(entry, {"status": GONE}, self._row) for entry in news]
-            self._catalog.apply(self._catalog.entries, gone)
+        for batch in self._catalog.inputs.each(names):
+            news = (known for known in batch if known["status"] != GONE)
+            gone = [input_state.changed(known, {"status": GONE}, self._row) for known in news]
+            self._catalog.apply(self._catalog.inputs, gone)
 
     def follow(self, names: pa.Array) -> None:
         """Note which of these documents somebody else has edited or deleted."""
-        for batch in self._catalog.entries.each(names):
+        for batch in self._catalog.inputs.each(names):
             looks = self._looks_at(batch)
             seen = [
-                entries.changed(e, look.columns, self._row) for e, look in looks if look.columns
+                input_state.changed(e, look.columns, self._row) for e, look in looks if look.columns
             ]
-            self._catalog.apply(self._catalog.entries, seen)
-            missing = [(entry, look) for entry, look in looks if look.state == "absent"]
+            self._catalog.apply(self._catalog.inputs, seen)
+            missing = [(known, look) for known, look in looks if look.state == "absent"]
             self._let_go(missing, Removal(names, "missing"))
 
     def take_down_intruders(self, names: pa.Array) -> None:
-        """Delete the excluded documents that stand in the place of these entries' own."""
-        for batch in self._catalog.entries.each(names):
+        """Delete any excluded article's document that stands at one of these inputs' names."""
+        for batch in self._catalog.inputs.each(names):
             found = [(e, look) for e, look in self._looks_at(batch) if look.state != "current"]
             found = [(e, look) for e, look in found if self._is_taken_down(look.content)]
             files = (e | {"output_sha256": digest_of(look.content)} for e, look in found)
@@ -142,27 +144,29 @@ class Remover:
         elif reason == "input_gone":
             versions.forget(catalog, self._pages_left_empty(going), self._run.report.warn)
         deletions, edits, after = [], [], []
-        for entry, look in going:
-            winner = removal.winners.get(entry["input_name"]) or entry["superseded_by"]
+        for known, look in going:
+            winner = removal.winners.get(known["input_name"]) or known["superseded_by"]
             own: Row = {"is_pending": reason != "missing"}
             # A crawl that loses in the run that brought it is only reported as superseded.
-            is_new = entries.was_never_live(entry) or entry["added_sequence"] == catalog.sequence
+            is_new = (
+                input_state.was_never_live(known) or known["added_sequence"] == catalog.sequence
+            )
             own["is_quiet"] = is_new and reason == "superseded"
             own |= {"superseded_by": winner} if reason == "superseded" else {}
-            deletions.append(past_document(entry, reason, self._row) | own)
+            deletions.append(past_document(known, reason, self._row) | own)
             if look.state == "edited" and look.content:  # so that it is known if it comes back
-                edit = entry | {"output_sha256": digest_of(look.content)}
+                edit = known | {"output_sha256": digest_of(look.content)}
                 edits.append(past_document(edit, reason, self._row))
-            after.append(entries.after_deletion(entry, reason, winner, self._row))
+            after.append(input_state.after_deletion(known, reason, winner, self._row))
         deletions = remember(catalog, [*edits, *deletions])[len(edits) :]
-        catalog.apply(catalog.entries, after)
+        catalog.apply(catalog.inputs, after)
         self._finish(self._delete(deletions))
 
     def _versions_of(self, going: list[tuple[Row, Look]], winners: Mapping[str, str]) -> list[Row]:
-        own = {entry["input_path"] for entry, _ in going}  # a dismissed one may be its own winner
+        own = {known["input_path"] for known, _ in going}  # a dismissed one may be its own winner
         paths = pa.array({winners.get(e["input_name"]) for e, _ in going} - own, pa.string())
         columns = ["input_path", "output_name", "output_sha256", "warnings", "last_crawled_at"]
-        found = self._catalog.entries.where(
+        found = self._catalog.inputs.where(
             pc.field("input_path").isin(paths), [*columns, *versions.HEADER]
         )
         by_path = {
@@ -170,26 +174,26 @@ class Remover:
             winner["input_path"]: winner if look.state == "current" else winner | {"version": None}
             for winner, look in self._looks_at(found.to_pylist())
         }
-        rivals = [by_path.get(winners.get(entry["input_name"]), {}) for entry, _ in going]
+        rivals = [by_path.get(winners.get(known["input_name"]), {}) for known, _ in going]
         return [
-            versions.version_from(entry, look.content, _why_it_lost(entry, winner))
-            for (entry, look), winner in zip(going, rivals, strict=True)
-            if look.state == "current" and not versions.reads_the_same(entry, winner)
+            versions.version_from(known, look.content, _why_it_lost(known, winner))
+            for (known, look), winner in zip(going, rivals, strict=True)
+            if look.state == "current" and not versions.reads_the_same(known, winner)
         ]
 
     def _pages_left_empty(self, going: list[tuple[Row, Look]]) -> set[str]:
         """The ids of the pages that have no other document."""
-        ids = {entry["page_id"] for entry, _ in going} - {None}
-        names = pa.array([entry["input_name"] for entry, _ in going], pa.string())
-        is_other = entries.HAS_DOCUMENT & ~pc.field("input_name").isin(names)
+        ids = {known["page_id"] for known, _ in going} - {None}
+        names = pa.array([known["input_name"] for known, _ in going], pa.string())
+        is_other = input_state.HAS_DOCUMENT & ~pc.field("input_name").isin(names)
         is_other &= pc.field("page_id").isin(pa.array(ids, pa.string()))
-        return ids.difference(self._catalog.entries.where(is_other, ["page_id"])[0].to_pylist())
+        return ids.difference(self._catalog.inputs.where(is_other, ["page_id"])[0].to_pylist())
 
     def _with_documents(self, output_names: set[str]) -> set[str]:
         if not output_names:
             return set()
-        is_named = entries.HAS_DOCUMENT & pc.field("output_name").isin(list(output_names))
-        return set(self._catalog.entries.where(is_named, ["output_name"])[0].to_pylist())
+        is_named = input_state.HAS_DOCUMENT & pc.field("output_name").isin(list(output_names))
+        return set(self._catalog.inputs.where(is_named, ["output_name"])[0].to_pylist())
 
     def _last_deletions(self, output_names: list[str]) -> dict[str, Row]:
         """By name, the row of `past` for its last document, if it was we who deleted that."""
@@ -210,34 +214,34 @@ class Remover:
 
     @cached_property
     def _pages(self) -> dict[str, str]:
-        """By the address of each excluded copy, such as an AMP page, its article's page."""
+        """The `page_id` of each excluded copy, such as an AMP page, by its `address_id`."""
         is_copy = pc.field("address_id") != pc.field("page_id")
         is_copy &= pc.field("status") == "excluded"
-        ids = self._catalog.entries.where(is_copy, ["address_id", "page_id"]).to_pydict()
+        ids = self._catalog.inputs.where(is_copy, ["address_id", "page_id"]).to_pydict()
         return dict(zip(*ids.values(), strict=True))
 
     def _looks_at(self, batch: list[Row]) -> list[tuple[Row, Look]]:
-        with_documents = [entry for entry in batch if entry["output_sha256"]]
-        earlier = self._catalog.earlier_digests(entry["output_name"] for entry in with_documents)
+        with_documents = [known for known in batch if known["output_sha256"]]
+        earlier = self._catalog.earlier_digests(known["output_name"] for known in with_documents)
         return [
-            (entry, self._look(entry["output_name"], entry, earlier.get(entry["output_name"], ())))
-            for entry in self._run.stop.until_requested(with_documents)
+            (known, self._look(known["output_name"], known, earlier.get(known["output_name"], ())))
+            for known in self._run.stop.until_requested(with_documents)
         ]
 
-    def _look(self, name: str, entry: Row | None, earlier: tuple[str, ...]) -> Look:
+    def _look(self, name: str, known: Row | None, earlier: tuple[str, ...]) -> Look:
         address = self._catalog.address_of(name)
         [fingerprint] = storage.fingerprints([address])  # first, so that a later change shows
         content = b"" if fingerprint == storage.ABSENT else read_document(address)
         if content is None:
             return Look("edited")
-        state = state_of(content, entry["output_sha256"] if entry else None, earlier)
-        if state == "absent" or entry is None:
+        state = state_of(content, known["output_sha256"] if known else None, earlier)
+        if state == "absent" or known is None:
             return Look(state, content)
         is_other = state != "current"
         columns = {
             "output_fingerprint": fingerprint,
             "edited_sha256": digest_of(content) if is_other else None,
-            "warnings": entries.with_warning(entry["warnings"], "edited_output", is_other),
+            "warnings": input_state.with_warning(known["warnings"], "edited_output", is_other),
         }
         return Look("edited" if os.path.islink(address) else state, content, columns)
 

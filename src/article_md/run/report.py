@@ -12,7 +12,7 @@ from typing import cast
 import pyarrow as pa
 
 from article_md import storage
-from article_md.archive.entry import IS_FAILING
+from article_md.archive.input_state import IS_FAILING
 from article_md.archive.rows import (
     FAILING,
     SCHEMA_VERSION,

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import HAS_DOCUMENT, IDENTITY, IS_LIVE
+from article_md.archive.input_state import HAS_DOCUMENT, IDENTITY, IS_LIVE
 from article_md.archive.protection import KnownDocument
 from article_md.archive.rows import GONE, Row, storable
 from article_md.archive.schema import mask, rows_of
@@ -106,11 +106,11 @@ class Rerun:
         # Only a file that is not as the catalog last saw it can be a document of long ago.
         names = {
             index: self._output_name(index)
-            for index, entry in entries
-            if self._outputs[index] != storage.ABSENT and not self._is_as_written(index, entry)
+            for index, known in entries
+            if self._outputs[index] != storage.ABSENT and not self._is_as_written(index, known)
         }
         earlier = self._catalog.earlier_digests(names.values())
-        for index, entry in entries:
+        for index, known in entries:
             job = Job(
                 self._entries.lines[index],
                 self._entries.inputs[index],
@@ -121,20 +121,20 @@ class Rerun:
                 inherited.get(index),
                 earlier.get(names.get(index, ""), ()),
             )
-            if entry is not None:
-                has_document = entry["output_name"] == self._output_name(index)
+            if known is not None:
+                has_document = known["output_name"] == self._output_name(index)
                 job = job._replace(
-                    document=_document_of(entry) if has_document else job.document,
-                    seen=(entry["input_sha256"], entry["modified_at"] or entry["first_seen_at"]),
-                    settled_sha256=entry["input_sha256"] if entry["settled"] else None,
-                    is_superseded=bool(entry["superseded_by"] and entry["settled"]),
+                    document=_document_of(known) if has_document else job.document,
+                    seen=(known["input_sha256"], known["modified_at"] or known["first_seen_at"]),
+                    settled_sha256=known["input_sha256"] if known["settled"] else None,
+                    is_superseded=bool(known["superseded_by"] and known["settled"]),
                 )
             yield job
 
-    def _is_as_written(self, index: int, entry: Row | None) -> bool:
-        if entry is None or entry["edited_sha256"] or entry["status"] != "converted":
+    def _is_as_written(self, index: int, known: Row | None) -> bool:
+        if known is None or known["edited_sha256"] or known["status"] != "converted":
             return False
-        return bool(entry["output_fingerprint"] == self._outputs[index] != storage.UNKNOWN)
+        return bool(known["output_fingerprint"] == self._outputs[index] != storage.UNKNOWN)
 
     def _output_name(self, index: int) -> str:
         return storable(self._entries.naming.output_name(self._entries.inputs[index]))
@@ -144,22 +144,22 @@ class Rerun:
         to_do = comparison.to_do
         has_file = pc.not_equal(_arrow(self._outputs).take(to_do), storage.ABSENT)
         indexes = to_do.filter(pc.and_not(has_file, pc.is_in(to_do, comparison.with_document)))
-        if not len(indexes) or not len(self._catalog.entries):
+        if not len(indexes) or not len(self._catalog.inputs):
             return {}
         names = pc.utf8_lower(pa.array(map(self._output_name, _numbers(indexes))))
         is_there = HAS_DOCUMENT & pc.utf8_lower(pc.field("output_name")).isin(names)
-        found = self._catalog.entries.where(is_there, ["output_name", *KnownDocument._fields])
+        found = self._catalog.inputs.where(is_there, ["output_name", *KnownDocument._fields])
         heirs = indexes.take(pc.index_in(pc.utf8_lower(found["output_name"]), names))
         return {
-            index: _document_of(entry)
-            for index, entry in zip(heirs.to_pylist(), rows_of(found), strict=True)
+            index: _document_of(known)
+            for index, known in zip(heirs.to_pylist(), rows_of(found), strict=True)
             if _is_one_file(
-                self._catalog.address_of(entry["output_name"]), self._entries.output_path(index)
+                self._catalog.address_of(known["output_name"]), self._entries.output_path(index)
             )
         }
 
     def _take_fingerprints(self, indexes: pa.Array) -> None:
-        """Before any file is read, so that a later change always shows next time."""
+        """Take fingerprints before any file is read, so that a later change shows next time."""
         entries = self._entries
         if entries.is_remote():  # a bucket is listed in the order of its keys
             indexes = indexes.take(pc.sort_indices(entries.names.take(indexes)))
@@ -172,9 +172,9 @@ class Rerun:
                 self._inputs[index], self._outputs[index] = of_input, of_output
 
     def _known(self, indexes: pa.Array, columns: list[str]) -> Iterator[tuple[pa.Array, pa.Table]]:
-        """The known ones among these indexes, and their entries beside how things are now."""
+        """The known ones among these indexes, and their catalog rows with today's fingerprints."""
         names = self._entries.names.take(indexes)
-        for positions, known in self._catalog.entries.matches(names, columns):
+        for positions, known in self._catalog.inputs.matches(names, columns):
             found = indexes.take(positions)
             known = known.append_column("input_now", _arrow(self._inputs).take(found))
             known = known.append_column("output_now", _arrow(self._outputs).take(found))
@@ -216,12 +216,12 @@ class Rerun:
     @cached_property
     def _heirs(self) -> pa.Array:
         """The superseded inputs that can bring up to date a document whose own input is gone."""
-        entries, text = self._catalog.entries, ["page_id", "version"]
+        inputs, text = self._catalog.inputs, ["page_id", "version"]
         is_orphan = IS_LIVE & (pc.field("status") == GONE) & pc.field("edited_sha256").is_null()
-        orphans = self._rules.added_to(entries.where(is_orphan, [*_COMPARED, "version"]))
+        orphans = self._rules.added_to(inputs.where(is_orphan, [*_COMPARED, "version"]))
         if not len(outdated := orphans.filter(~self._is_current()).select(text)):
             return pa.array([], pa.string())
-        others = entries.where(pc.field("status") == "superseded", ["input_name", *text])
+        others = inputs.where(pc.field("status") == "superseded", ["input_name", *text])
         heirs = others.join(outdated, text, join_type="left semi", use_threads=False)
         last = heirs.group_by(text, use_threads=False).aggregate([("input_name", "max")])
         return last["input_name_max"].combine_chunks()
@@ -243,15 +243,15 @@ def _has_same(side: str) -> pc.Expression:
 
 
 def _is_one_file(one: str, other: str) -> bool:
-    """Some file systems take names that differ only in letter case for one."""
+    """Whether two paths are one file, as they may be where letter case does not count."""
     try:
         return one == other or os.path.samefile(one, other)
     except OSError:
         return False
 
 
-def _document_of(entry: Row) -> KnownDocument:
-    return KnownDocument(*(entry[name] for name in KnownDocument._fields))
+def _document_of(known: Row) -> KnownDocument:
+    return KnownDocument(*(known[name] for name in KnownDocument._fields))
 
 
 def _numbers(values: pa.Array) -> Iterator[int]:

@@ -3,8 +3,7 @@
 from functools import partial
 
 from article_md import storage
-from article_md.archive import entry as entries
-from article_md.archive import versions
+from article_md.archive import input_state, versions
 from article_md.archive.documents import read_document
 from article_md.archive.lock import check_held
 from article_md.archive.outcomes import former_id, past_document, remember
@@ -20,7 +19,10 @@ from article_md.run.state import Run
 
 
 class Rewriter:
-    """Both digests are logged as ours before a write, so after a kill it is simply done again."""
+    """Changes documents without converting them.
+
+    Old and new digests are logged first, for a kill.
+    """
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -28,7 +30,7 @@ class Rewriter:
         self._catalog = run.catalog
 
     def change(self, changes: list[tuple[Row, Row]]) -> None:
-        """Give each entry these columns, and its document the id and the verdict among them."""
+        """Give each input these columns, and its document the id and the verdict among them."""
         past, writes, changed = [], [], []
         for known, columns in changes:
             after = known | columns
@@ -38,14 +40,14 @@ class Rewriter:
                 after |= self._of_content(after, content)
                 past += (past_document(each, "replaced", self._row) for each in (known, after))
                 writes.append((after, content))
-            changed.append(entries.changed(known, after, self._row))
+            changed.append(input_state.changed(known, after, self._row))
         remember(self._catalog, past)
         for after, content in writes:
             self._write(after, content)
-        self._catalog.apply(self._catalog.entries, changed)
+        self._catalog.apply(self._catalog.inputs, changed)
 
     def revive(self, known: Row, version: Row) -> Row | None:
-        """Make a kept version an entry's document. None if something else stands in its way."""
+        """Make a kept version an input's document. None if something else stands in its way."""
         catalog, naming = self._catalog, self._run.entries.naming
         # Not the version's own name, since another input may have given the same text.
         name = known["output_name"] or naming.output_name(known["input_name"])
@@ -57,18 +59,18 @@ class Rewriter:
         if state in ("edited", "unknown"):
             return None
         content = with_our_line_ends(version["markdown"].encode())
-        after = entries.with_version(known, version, catalog.address_of(name))
+        after = input_state.with_version(known, version, catalog.address_of(name))
         after |= {"output_name": name} | self._of_content(after, content)
         if standing and state == "current":
             versions.keep(catalog, [versions.version_from(known, standing, "held_back")], self._row)
         own = (each for each in (known, after) if each["output_sha256"])
         remember(catalog, [past_document(each, "replaced", self._row) for each in own])
         self._write(after, content)
-        catalog.apply(catalog.entries, [after := entries.changed(known, after, self._row)])
+        catalog.apply(catalog.inputs, [after := input_state.changed(known, after, self._row)])
         return after
 
     def _restamped(self, known: Row, after: Row) -> bytes | None:
-        """None unless the document is ours, and its template shows what has changed."""
+        """The document with its new id and verdict. None if it is edited, or does not show them."""
         options, (old, new) = self._run.parameters.options, map(_content_of, (known, after))
         if old == new or options.template in ("standard", "english") or not known["title"]:
             return None
@@ -84,24 +86,24 @@ class Rewriter:
             return None
         return stamped.encode() if stamped != original else None
 
-    def _of_content(self, entry: Row, content: bytes) -> Row:
-        start = entry["body_start"]
-        if start is not None and entry["output_bytes"]:  # what changes is mostly above the body
-            start += len(content) - entry["output_bytes"]
+    def _of_content(self, known: Row, content: bytes) -> Row:
+        start = known["body_start"]
+        if start is not None and known["output_bytes"]:  # what changes is mostly above the body
+            start += len(content) - known["output_bytes"]
         sizes = {"output_bytes": len(content), "body_start": start}
         return sizes | {"output_sha256": digest_of(content), "output_fingerprint": None}
 
-    def _write(self, entry: Row, content: bytes) -> None:
+    def _write(self, known: Row, content: bytes) -> None:
         if claim := self._run.archive.claim:
             check_held(claim)
-            address = self._catalog.address_of(entry["output_name"])
+            address = self._catalog.address_of(known["output_name"])
             with storage.trying_to(f"write {address}"):
                 storage.at(address).write(address, content, self._run.archive.output_dir)
 
 
-def _content_of(entry: Row) -> Content:
-    known = {name: entry[name] for name in (*METADATA_COLUMNS, "publish_date")}
+def _content_of(after: Row) -> Content:
+    known = {name: after[name] for name in (*METADATA_COLUMNS, "publish_date")}
     required: Row = {"title": "", "original_url": ""}
     metadata = Metadata(**required | {name: v for name, v in known.items() if v is not None})
-    fields = dict(entry["fields"] or ())
-    return Content(metadata, "", entry["article_id"], entry["crawled_at"], fields, entry["verdict"])
+    fields = dict(after["fields"] or ())
+    return Content(metadata, "", after["article_id"], after["crawled_at"], fields, after["verdict"])

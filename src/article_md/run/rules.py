@@ -1,4 +1,4 @@
-"""The site rules, applied to the catalog's entries a table at a time."""
+"""The site rules, applied to the catalog's inputs a table at a time."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import HAS_DOCUMENT, IDENTITY
+from article_md.archive.input_state import HAS_DOCUMENT, IDENTITY
 from article_md.archive.rows import Row
 from article_md.model.document import verdict_of
 from article_md.model.errors import some_of
@@ -14,26 +14,26 @@ from article_md.model.rules import NO_RULES, SiteRules, host_keys, rules_of
 
 
 class RuleColumns:
-    """Gives entries two more columns: `rules_now`, their rules' digest, and `is_excluded`."""
+    """Gives inputs two more columns: `rules_now`, their rules' digest, and `is_excluded`."""
 
     def __init__(self, rules: SiteRules | None) -> None:
         self._rules = rules
         self._ids = pa.array(rules.article_tables if rules else (), pa.string())
         self._found: dict[str, tuple[str, bool]] = {}
 
-    def added_to(self, entries: pa.Table) -> pa.Table:
-        keys = self._keys(entries) if self._rules else pa.repeat("", len(entries))
+    def added_to(self, inputs: pa.Table) -> pa.Table:
+        keys = self._keys(inputs) if self._rules else pa.repeat("", len(inputs))
         distinct = pc.unique(keys)
         found = list(map(self._look_up, distinct.to_pylist()))
         positions = pc.index_in(keys, distinct)
         digests = pa.array([digest for digest, _ in found], pa.string())
         exclusions = pa.array([is_excluded for _, is_excluded in found], pa.bool_())
-        entries = entries.append_column("rules_now", digests.take(positions))
-        return entries.append_column("is_excluded", exclusions.take(positions))
+        inputs = inputs.append_column("rules_now", digests.take(positions))
+        return inputs.append_column("is_excluded", exclusions.take(positions))
 
-    def _keys(self, entries: pa.Table) -> pa.ChunkedArray:
-        """Each entry's hosts and ids in one text. Ids that no table names are left out."""
-        host, canonical_host, article_id, page_id, address_id = entries.select(IDENTITY).columns
+    def _keys(self, inputs: pa.Table) -> pa.ChunkedArray:
+        """Each row's hosts and ids in one text. Ids that no table names are left out."""
+        host, canonical_host, article_id, page_id, address_id = inputs.select(IDENTITY).columns
         ids = pc.coalesce(page_id, article_id), address_id
         named = (pc.if_else(pc.is_in(column, self._ids), column, "") for column in ids)
         return pc.binary_join_element_wise(
@@ -56,7 +56,7 @@ def follow_copies(rules: SiteRules | None, catalog: Catalog) -> None:
         return
     is_copy = pc.field("address_id") != pc.field("page_id")
     is_named = pc.field("address_id").isin(pa.array(rules.article_tables, pa.string()))
-    for copy in catalog.entries.where(is_copy & is_named, ["page_id", "address_id"]).to_pylist():
+    for copy in catalog.inputs.where(is_copy & is_named, ["page_id", "address_id"]).to_pylist():
         rules.extend_to(copy["page_id"], copy["address_id"])
 
 
@@ -66,23 +66,23 @@ def changed_verdicts(rules: SiteRules | None, catalog: Catalog) -> Iterator[list
     is_unattended = HAS_DOCUMENT & (pc.field("status") != "converted") & has_warnings
     columns = ["input_name", "warnings", "verdict", "version", *IDENTITY]
     verdicts = {}
-    for part in catalog.entries.parts(columns, is_unattended):
-        for row in part.to_pylist():
+    for shard in catalog.inputs.scan(columns, is_unattended):
+        for row in shard.to_pylist():
             verdict = verdict_of(row["warnings"], rules_of(rules, row).approves(row["version"]))
             if verdict != row["verdict"]:
                 verdicts[row["input_name"]] = verdict
-    for entries in catalog.entries.each(pa.array(verdicts, pa.string())):
-        yield [(each, {"verdict": verdicts[each["input_name"]]}) for each in entries]
+    for inputs in catalog.inputs.each(pa.array(verdicts, pa.string())):
+        yield [(each, {"verdict": verdicts[each["input_name"]]}) for each in inputs]
 
 
 def unused_tables(rules: SiteRules, catalog: Catalog) -> str | None:
     """A warning that names the tables which match no article, as a mistyped one does."""
     ids, used = pa.array(rules.article_tables, pa.string()), set[str]()
-    for entries in catalog.entries.parts(IDENTITY):
+    for inputs in catalog.inputs.scan(IDENTITY):
         for name in ("host", "canonical_host"):
-            used.update(*map(host_keys, pc.unique(entries[name]).to_pylist()))
+            used.update(*map(host_keys, pc.unique(inputs[name]).to_pylist()))
         for name in ("page_id", "address_id"):
-            used.update(entries[name].filter(pc.is_in(entries[name], ids)).to_pylist())
+            used.update(inputs[name].filter(pc.is_in(inputs[name], ids)).to_pylist())
     if not used.issuperset(rules.article_tables):  # a takedown outlasts its article's inputs
         used.update(
             catalog.past.where(pc.field("article_id").isin(ids), ["article_id"])[0].to_pylist()

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import IS_FAILING
+from article_md.archive.input_state import IS_FAILING
 from article_md.archive.store import Warn
 from article_md.model.errors import EXTRACT_ADVICE, SPLIT_ADVICE, some_of
 from article_md.run.entries import Entries
@@ -17,7 +17,7 @@ from article_md.run.rerun import Rerun
 def select(
     parameters: RunParameters, entries: Entries, catalog: Catalog, warn: Warn
 ) -> Sequence[int]:
-    """Their indexes, with a warning for any that the run surprisingly does not take."""
+    """The indexes of the entries to take, with a warning for any that are left out unexpectedly."""
     candidates: Sequence[int] = range(len(entries))
     never_tried = 0
     if parameters.only_failed:
@@ -45,14 +45,14 @@ def select(
 def _failed_last_time(
     parameters: RunParameters, entries: Entries, catalog: Catalog
 ) -> tuple[list[int], int]:
-    """Those entries, and the number of inputs that no run has taken."""
+    """The entries that failed last time, and the number of inputs that no run has taken."""
     names = entries.names
     indexes = pa.arange(0, len(names))
-    is_chosen = pc.is_in(names, catalog.entries.keys(IS_FAILING))
+    is_chosen = pc.is_in(names, catalog.inputs.keys(IS_FAILING))
     if catalog.head.is_unfinished:  # what a stopped run left is what still needs work
         to_do = Rerun(parameters, entries, catalog).compare(indexes).to_do
         is_chosen = pc.or_(is_chosen, pc.is_in(indexes, to_do))
     others = pc.unique(names.filter(pc.and_not(pc.not_equal(names, ""), is_chosen)))
-    known = sum(len(found) for found, _ in catalog.entries.matches(others, ["status"]))
+    known = sum(len(found) for found, _ in catalog.inputs.matches(others, ["status"]))
     is_chosen = pc.and_(is_chosen, pc.equal(pc.index_in(names, names), indexes))
     return pc.indices_nonzero(is_chosen).to_pylist(), len(others) - known

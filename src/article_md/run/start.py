@@ -92,7 +92,7 @@ def open_workers(run: Run, lent: ProcessPool | None = None) -> Iterator[Workers]
     workers = LocalWorkers(run.parameters.workers, run.stop, lent)
     try:
         # New inputs are sure to need them, and they can start while the run is being planned.
-        workers.pool.warm_up(min(workers.lanes(), len(run.selected) - len(run.catalog.entries)))
+        workers.pool.warm_up(min(workers.lanes(), len(run.selected) - len(run.catalog.inputs)))
         yield workers
     finally:
         if not lent:

@@ -15,7 +15,7 @@ from article_md.run.report import RunReport
 
 @dataclass(frozen=True)
 class Run:
-    """`selected` are the indexes of the entries that it takes."""
+    """What a run's steps share. `selected` are the indexes of the entries that it takes."""
 
     parameters: RunParameters
     entries: Entries

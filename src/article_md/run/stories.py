@@ -1,4 +1,4 @@
-"""Keeping each entry's `story_id` right. A run looks again only at the stories that it touched.
+"""Keeping each input's `story_id` right. A run looks again only at the stories that it touched.
 
 An article with no copies needs none stored: its story has its own id.
 """
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from article_md.archive.catalog import Catalog
 from article_md.archive.clauses import clause_sample_of
 from article_md.archive.copies import Sampled, copies_of
-from article_md.archive.entry import IS_LIVE
+from article_md.archive.input_state import IS_LIVE
 from article_md.archive.schema import rows_of
 from article_md.editing.folding import topic_words
 from article_md.model.errors import MOST_NAMED, some_of
@@ -27,7 +27,7 @@ def link_stories(catalog: Catalog) -> None:
     if (is_touched := _touched(catalog)) is None:
         return
     groups = _Groups()
-    had_one = catalog.entries.where(IS_LIVE & is_touched & _STORY.is_valid(), ["article_id"])[0]
+    had_one = catalog.inputs.where(IS_LIVE & is_touched & _STORY.is_valid(), ["article_id"])[0]
 
     def words_of(copy: Sampled) -> set[str]:
         return topic_words(body_of(catalog, copy.row))
@@ -38,10 +38,10 @@ def link_stories(catalog: Catalog) -> None:
             groups.join(*articles)
     # Those that are not touched keep their copies, and bring them along.
     linked = pa.array(groups.members(), pa.string())
-    met = catalog.entries.where(IS_LIVE & _STORY.is_valid() & ~is_touched, _IDS)
+    met = catalog.inputs.where(IS_LIVE & _STORY.is_valid() & ~is_touched, _IDS)
     met = met.filter(pc.is_in(met["article_id"], linked))
     is_brought = IS_LIVE & _STORY.isin(met["story_id"].unique())
-    for row in rows_of(catalog.entries.where(is_brought, _IDS)) if len(met) else ():
+    for row in rows_of(catalog.inputs.where(is_brought, _IDS)) if len(met) else ():
         groups.join(row["article_id"], row["story_id"])
     first_of: dict[str, str] = {}
     stories = {
@@ -54,10 +54,10 @@ def link_stories(catalog: Catalog) -> None:
 def stories_of(catalog: Catalog, names: pa.ChunkedArray) -> pa.ChunkedArray:
     """The stories of these inputs' documents, with the copies that this run has brought."""
     is_it = IS_LIVE & pc.field("input_name").isin(names)
-    if not len(names) or not catalog.entries.count(is_it):
+    if not len(names) or not catalog.inputs.count(is_it):
         return names[:0]
     link_stories(catalog)
-    return catalog.entries.where(is_it, ["story_id"])[0].drop_null()
+    return catalog.inputs.where(is_it, ["story_id"])[0].drop_null()
 
 
 def copies_that_stay(catalog: Catalog, stories: pa.ChunkedArray) -> str | None:
@@ -65,7 +65,7 @@ def copies_that_stay(catalog: Catalog, stories: pa.ChunkedArray) -> str | None:
     if not len(stories):
         return None
     is_copy = IS_LIVE & _STORY.isin(stories)
-    urls = catalog.entries.where(is_copy, ["original_url"])[0].drop_null().unique().sort()
+    urls = catalog.inputs.where(is_copy, ["original_url"])[0].drop_null().unique().sort()
     if not len(urls):
         return None
     named = some_of(urls[:MOST_NAMED].to_pylist(), len(urls))
@@ -78,13 +78,13 @@ def _touched(catalog: Catalog) -> pc.Expression | None:
     """The documents that have changed, and those of a story that has lost or changed one."""
     since = -(2**63) if catalog.head.linked is None else catalog.head.linked
     has_changed = pc.coalesce(pc.field("document_sequence"), 0) > since
-    changed = catalog.entries.where(has_changed, _IDS)
+    changed = catalog.inputs.where(has_changed, _IDS)
     ids = pa.concat_tables([changed, catalog.past.where(pc.field("sequence") > since, _IDS)])
     if not len(ids):
         return None
     _sample_older_documents(catalog, has_changed)
     # A new crawl does not know yet of its article's story.
-    known = catalog.entries.where(_STORY.is_valid(), _IDS)
+    known = catalog.inputs.where(_STORY.is_valid(), _IDS)
     met = ids["article_id"].filter(pc.is_in(ids["article_id"], known["article_id"]))  # far fewer
     theirs = known.filter(pc.is_in(known["article_id"], met))
     stories = pa.concat_tables([ids, theirs])["story_id"].unique().drop_null()
@@ -110,19 +110,19 @@ def _is_about_one_thing(
 
 
 def _sample_older_documents(catalog: Catalog, has_changed: pc.Expression) -> None:
-    """An earlier release made no sample, and the input may be gone."""
+    """Take clause samples from the documents that an earlier release made without one."""
     lacks_one = IS_LIVE & pc.field("clause_sample").is_null() & pc.field("title").is_valid()
-    for entries in catalog.entries.each(catalog.entries.keys(has_changed & lacks_one)):
-        rows = [e | {"clause_sample": clause_sample_of(body_of(catalog, e))} for e in entries]
-        catalog.apply(catalog.entries, rows)
+    for inputs in catalog.inputs.each(catalog.inputs.keys(has_changed & lacks_one)):
+        rows = [e | {"clause_sample": clause_sample_of(body_of(catalog, e))} for e in inputs]
+        catalog.apply(catalog.inputs, rows)
 
 
 def _in_order_seen(catalog: Catalog, articles: list[str]) -> list[str]:
-    """By the first run that had any crawl of each, and within a run by its earliest crawl."""
+    """The articles, sorted by the first run that saw each, and then by their earliest crawl."""
     if not articles:
         return []
     is_theirs, columns = _ARTICLE.isin(articles), ["article_id", *_ORDER]
-    crawls = pa.concat_tables(t.where(is_theirs, columns) for t in (catalog.entries, catalog.past))
+    crawls = pa.concat_tables(t.where(is_theirs, columns) for t in (catalog.inputs, catalog.past))
     earliest = crawls.group_by("article_id").aggregate([(name, "min") for name in _ORDER])
     order = [*(f"{name}_min" for name in _ORDER), "article_id"]
     ids: list[str] = earliest.sort_by([(n, "ascending") for n in order])["article_id"].to_pylist()
@@ -130,22 +130,22 @@ def _in_order_seen(catalog: Catalog, articles: list[str]) -> list[str]:
 
 
 def _store(catalog: Catalog, stories: dict[str, str], had_one: pa.ChunkedArray) -> None:
-    """Change the entries whose story is another, and note for feeds when their record changed."""
+    """Change the inputs whose story is another, and note for feeds when their record changed."""
     if not (articles := list({*stories, *had_one.to_pylist()})):
         return
     names = [
         row["input_name"]
-        for part in catalog.entries.parts(["input_name", *_IDS], IS_LIVE & _ARTICLE.isin(articles))
-        for row in rows_of(part)
+        for shard in catalog.inputs.scan(["input_name", *_IDS], IS_LIVE & _ARTICLE.isin(articles))
+        for row in rows_of(shard)
         if row["story_id"] != stories.get(row["article_id"])
     ]
-    for entries in catalog.entries.each(pa.array(names, pa.string())):
-        for entry in entries:
-            own, story = entry["article_id"], stories.get(entry["article_id"])
-            if (story or own) != (entry["story_id"] or own):
-                entry["story_sequence"] = catalog.sequence
-            entry["story_id"] = story
-        catalog.apply(catalog.entries, entries)
+    for inputs in catalog.inputs.each(pa.array(names, pa.string())):
+        for known in inputs:
+            own, story = known["article_id"], stories.get(known["article_id"])
+            if (story or own) != (known["story_id"] or own):
+                known["story_sequence"] = catalog.sequence
+            known["story_id"] = story
+        catalog.apply(catalog.inputs, inputs)
 
 
 class _Groups:

@@ -1,4 +1,4 @@
-"""A takedown: which entries it reaches, and clearing their articles from the report folder."""
+"""A takedown: which inputs it reaches, and clearing their articles from the report folder."""
 
 from collections.abc import Callable
 from functools import cache
@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive import entry, versions
+from article_md.archive import input_state, versions
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import CONTENT, HAS_DOCUMENT, IDENTITY
+from article_md.archive.input_state import CONTENT, HAS_DOCUMENT, IDENTITY
 from article_md.archive.records import catalog_if_free
 from article_md.archive.schema import joined_column, with_column
 from article_md.archive.store import DamagedFileError, ReportStore, Warn, encoded
@@ -38,13 +38,13 @@ def take_down(run: Run, rules: SiteRules, remover: Remover) -> None:
     stories = stories_of(catalog, names)
     remover.remove(Removal(names, "excluded"))
     run.report.warn(copies_that_stay(catalog, stories))
-    for entries in catalog.entries.each(names):
-        bare = (each for each in entries if not each["output_sha256"] and each["original_url"])
-        catalog.apply(catalog.entries, list(map(entry.taken_down, bare)))
+    for inputs in catalog.inputs.each(names):
+        bare = (each for each in inputs if not each["output_sha256"] and each["original_url"])
+        catalog.apply(catalog.inputs, list(map(input_state.taken_down, bare)))
     if head.cleared != takedowns and run.archive.claim and not run.stop.requested:
-        # Rows of an earlier format may lack the ids by which the rules found these entries.
-        found, parts = _chooser(rules), filter(len, catalog.entries.parts(IDENTITY))
-        ids = joined_column((part.filter(found(part)) for part in parts), "address_id")
+        # Rows of an earlier format may lack the ids by which the rules found these inputs.
+        found, shards = _chooser(rules), filter(len, catalog.inputs.scan(IDENTITY))
+        ids = joined_column((shard.filter(found(shard)) for shard in shards), "address_id")
         if _clear_report_folder(run, _chooser(rules, ids.combine_chunks().drop_null())):
             head.cleared = takedowns
         catalog.commit(erases_history=True)
@@ -70,12 +70,12 @@ def _chooser(rules: SiteRules, address_ids: pa.Array | None = None) -> Choose:
 
 
 def _names_of(catalog: Catalog, choose: Choose, condition: pc.Expression) -> pa.ChunkedArray:
-    parts = filter(len, catalog.entries.parts(["input_name", *IDENTITY], condition))
-    return joined_column((part.filter(choose(part)) for part in parts), "input_name")
+    shards = filter(len, catalog.inputs.scan(["input_name", *IDENTITY], condition))
+    return joined_column((shard.filter(choose(shard)) for shard in shards), "input_name")
 
 
 def _clear_report_folder(run: Run, choose: Choose) -> bool:
-    """Returns False if another archive's run is in the way, so that the next one tries again."""
+    """Clear the articles from every record. False if another archive's run is in the way."""
     store, warn = run.catalog.store, run.report.warn
     for folder in (store.folder, run.archive.output_dir):
         storage.clear_abandoned(folder)  # a killed run's temporary file may hold the text
@@ -105,12 +105,15 @@ def _clear_report(store: ReportStore, name: str, choose: Choose, warn: Warn) -> 
 
 
 def _clear_other_archive(catalog: Catalog, choose: Choose, warn: Warn) -> None:
-    """Its documents are its own. Its next run takes them down too, or describes them again."""
+    """Clear the articles from another archive's catalog.
+
+    Its documents wait for its own next run.
+    """
     documents = 0
-    for entries in catalog.entries.tables(_names_of(catalog, choose, _TELLS_OF_IT)):
-        documents += len(entries.filter(HAS_DOCUMENT))
-        entries = with_column(entries, "converter_version", pa.nulls(len(entries), pa.string()))
-        catalog.apply(catalog.entries, _without_content(entries, pa.repeat(True, len(entries))))
+    for inputs in catalog.inputs.tables(_names_of(catalog, choose, _TELLS_OF_IT)):
+        documents += len(inputs.filter(HAS_DOCUMENT))
+        inputs = with_column(inputs, "converter_version", pa.nulls(len(inputs), pa.string()))
+        catalog.apply(catalog.inputs, _without_content(inputs, pa.repeat(True, len(inputs))))
     catalog.commit(erases_history=True)
     if documents:
         warn(

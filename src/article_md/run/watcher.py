@@ -10,7 +10,7 @@ WAITING = "Waiting for the archive's lock"
 
 
 class Watcher:
-    """This one shows nothing."""
+    """Is told how a run is going, to show that. This base class shows nothing."""
 
     origin: RunRow = {}  # noqa: RUF012  # the columns that say who started the run
 

@@ -70,10 +70,10 @@ class Backend(Protocol):
         """Write a group of files, and give each the modification time that comes with it."""
 
     def modified_times(self, addresses: list[str]) -> list[datetime | None]:
-        """Found out without opening any. None stands for a file that is not there."""
+        """Each file's modification time, or None if it is not there. No file is opened."""
 
     def is_readable_file(self, address: str) -> bool:
-        """Found out without opening it."""
+        """Whether it is a file that may be read. It is not opened."""
 
     def is_folder(self, address: str) -> bool: ...
 
@@ -128,7 +128,7 @@ def fingerprints(addresses: list[str]) -> list[int]:
 
 
 def fingerprints_below(folder: str) -> dict[str, int]:
-    """Empty for a folder that is not there. Raises RunError if it cannot be listed."""
+    """The fingerprint of each file below a folder. Raises RunError if it cannot be listed."""
     with trying_to(f"list {folder}"), suppress(FileNotFoundError, NotADirectoryError):
         if is_remote(folder):
             return dict(at(folder).listing(folder))

@@ -47,7 +47,7 @@ def reason(error: OSError) -> str:
 
 @contextmanager
 def trying_to(action: str) -> Iterator[None]:
-    """Around what a command cannot do without. An OSError becomes a RunError that names it."""
+    """Turn an OSError in the block into a RunError that says what was being done."""
     try:
         yield
     except OSError as error:
@@ -56,7 +56,7 @@ def trying_to(action: str) -> Iterator[None]:
 
 @contextmanager
 def writing_in(folder: str, flag: str) -> Iterator[None]:
-    """The same for the folder that a flag names, with a remedy if the folder may be at fault."""
+    """`trying_to` write in the folder that a flag names, with a remedy if that may be at fault."""
     try:
         yield
     except OSError as error:

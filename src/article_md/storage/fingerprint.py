@@ -12,7 +12,7 @@ _FINE_TICK, _COARSE_TICK = _SECOND // 50, 2 * _SECOND
 
 
 def of_status(status: os.stat_result, now_ns: int | None) -> int:
-    """A file that changed within a tick of `now_ns` could change again unseen, so it is unknown.
+    """A file's fingerprint. UNKNOWN within a tick of `now_ns`, when it could change again unseen.
 
     `now_ns` is None for a file that we have just made, and that nobody else has had open.
     """

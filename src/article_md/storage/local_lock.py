@@ -23,7 +23,7 @@ class _Attempt(Enum):
 
 @dataclass(frozen=True)
 class FileClaim:
-    """A holder is known by the token that it wrote. A folder holds none, so prefer a file's claim.
+    """Proof of a lock on disk, by the token that its holder wrote. A folder can hold no token.
 
     Only the holder's own machine is sure to see its lock, and so to notice that it has died. On
     another, the claim lasts until somebody else takes the lock.

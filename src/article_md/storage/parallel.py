@@ -13,7 +13,7 @@ _REQUESTS_AT_ONCE = 24
 def map_requests(
     call: Callable[[Item], Result], items: Iterable[Item], is_remote: bool = True
 ) -> list[Result]:
-    """Files on disk are taken one by one, which is quicker there."""
+    """Map a function over files: side by side in a bucket, and one by one on disk."""
     if not is_remote:
         return list(map(call, items))
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:

@@ -113,7 +113,7 @@ def _put(address: str, data: bytes, **parameters: Any) -> int:
 
 
 def fingerprints(addresses: list[str]) -> list[int]:
-    """From listings, each of which starts at the next key that is wanted.
+    """Each object's fingerprint, from listings that start at the next key that is wanted.
 
     Keys that lie far apart are asked for one by one, many at once.
     """
@@ -170,7 +170,7 @@ def is_absent(address: str) -> bool:
 
 
 def delete_together(addresses: list[str], root: str) -> dict[str, OSError]:
-    """One request each, since Google Cloud Storage has no call for many."""
+    """Delete objects with one request each, since Google Cloud Storage has no call for many."""
     errors: dict[str, OSError] = {}
     for done, address in enumerate(addresses):
         try:
@@ -226,7 +226,7 @@ def listing(folder: str, unreadable: list[str] | None = None) -> Iterator[tuple[
 
 
 def check_writable(folder: str) -> None:
-    """Only that the bucket answers. A denied PUT stops the work at its first file."""
+    """Check that the bucket answers. A denied PUT stops the work at its first file."""
     is_folder(folder)
 
 

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.documents import read_document
-from article_md.archive.entry import HAS_DOCUMENT
+from article_md.archive.input_state import HAS_DOCUMENT
 from article_md.archive.protection import state_of
 from article_md.archive.reading import ReadArchive
 from article_md.archive.rows import Row, storable
@@ -22,12 +22,12 @@ _PLACE = {"live": 1, "withdrawn": 1, "held_back": 2}
 
 
 def versions_of(archive: ReadArchive, wanted: str) -> list[Row]:
-    """Oldest first, as rows of `versions`. The `reason` of a document that stands is `live`.
+    """An article's versions, oldest first. A document on disk has the `reason` "live".
 
     `wanted` is the article's address, its id or its document. Raises RunError if none has it.
     """
     is_named = _is_named(archive, wanted)
-    ids = set(archive.catalog.entries.where(is_named, ["article_id"])[0].to_pylist())
+    ids = set(archive.catalog.inputs.where(is_named, ["article_id"])[0].to_pylist())
     ids.update(row["article_id"] for row in _kept(archive, is_named))
     is_own = is_named | pc.field("article_id").isin([*ids - {None}] or [""])
     by_version = {
@@ -70,12 +70,12 @@ def _kept(archive: ReadArchive, condition: pc.Expression) -> Iterator[Row]:
 
 def _standing(archive: ReadArchive, condition: pc.Expression) -> Iterator[Row]:
     catalog = archive.catalog
-    for entry in catalog.entries.whole_rows(condition & HAS_DOCUMENT).to_pylist():
-        content = read_document(address := catalog.address_of(entry["output_name"])) or b""
-        if (state := state_of(content, entry["output_sha256"])) == "absent":
+    for known in catalog.inputs.whole_rows(condition & HAS_DOCUMENT).to_pylist():
+        content = read_document(address := catalog.address_of(known["output_name"])) or b""
+        if (state := state_of(content, known["output_sha256"])) == "absent":
             archive.warn(f"{address} is missing, so it is left out")
         else:
-            version = version_from(entry, content, "withdrawn" if entry["withdrawn"] else "live")
+            version = version_from(known, content, "withdrawn" if known["withdrawn"] else "live")
             yield version | {"is_edited": state == "edited"}
 
 

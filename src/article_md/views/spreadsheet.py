@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from article_md.archive.entry import IS_FAILING
+from article_md.archive.input_state import IS_FAILING
 from article_md.archive.schema import SCHEMAS
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

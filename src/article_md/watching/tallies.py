@@ -15,7 +15,7 @@ from article_md.archive.schema import has_warning
 
 DAYS_WATCHED = 120
 
-_OF_ENTRIES = [
+_OF_INPUTS = [
     *("host", "status", "crawled_at", "modified_at", "word_count", "warnings"),
     *("authors", "published_date", "output_bytes"),
 ]
@@ -41,7 +41,7 @@ Days = dict[date, Tally]  # in order, and only those that have crawls
 
 
 def tallies_by_site(catalog: Catalog, today: date) -> dict[str, Days]:
-    """A site is a host without its `www.`."""
+    """Each site's tallies by day. A site is a host without its `www.`."""
     day = pc.field("day")
     is_watched = (day <= today + timedelta(1)) & (day > today - timedelta(DAYS_WATCHED))
     is_watched &= pc.field("host").is_valid()
@@ -57,17 +57,17 @@ def tallies_by_site(catalog: Catalog, today: date) -> dict[str, Days]:
 
 def _crawls(catalog: Catalog) -> Iterator[pa.Table]:
     """A file that was rewritten counts for each crawl of it that the archive knows."""
-    for entries in catalog.entries.parts(_OF_ENTRIES):
-        is_sound = pc.invert(has_warning(entries, UNSOUND))
-        has_authors = pc.greater(pc.list_value_length(entries["authors"]), 0)
-        texts = entries.select(["host", "crawled_at", "word_count"])
+    for inputs in catalog.inputs.scan(_OF_INPUTS):
+        is_sound = pc.invert(has_warning(inputs, UNSOUND))
+        has_authors = pc.greater(pc.list_value_length(inputs["authors"]), 0)
+        texts = inputs.select(["host", "crawled_at", "word_count"])
         texts = texts.append_column("is_sound", is_sound).append_column("has_authors", has_authors)
-        yield _of_texts(texts.append_column("has_date", entries["published_date"].is_valid()))
-        if len(rejected := entries.filter(pc.equal(entries["status"], "rejected"))):
+        yield _of_texts(texts.append_column("has_date", inputs["published_date"].is_valid()))
+        if len(rejected := inputs.filter(pc.equal(inputs["status"], "rejected"))):
             has_document = rejected["output_bytes"].is_valid()  # whose time `crawled_at` is
             times = pc.if_else(has_document, rejected["modified_at"], rejected["crawled_at"])
             yield _table(rejected["host"], times, Tally(crawls=1, bad=1)._asdict())
-    yield from map(_of_texts, catalog.past.parts(_OF_REPLACED, pc.field("host").is_valid()))
+    yield from map(_of_texts, catalog.past.scan(_OF_REPLACED, pc.field("host").is_valid()))
 
 
 def _of_texts(texts: pa.Table) -> pa.Table:

@@ -22,7 +22,7 @@ _FEWEST_MISSED = 8
 
 
 class Change(NamedTuple):
-    """`luck` is the chance that an unchanged site would show it."""
+    """How a site has got worse. `luck` is the chance that an unchanged site would show it."""
 
     luck: float
     words: str
@@ -33,7 +33,7 @@ Measure = Callable[[Tally, Tally, Tally], Change | None]
 
 
 def worse_sites(sites: Mapping[str, Days], today: date) -> dict[str, str]:
-    """Why each is worse, the busiest first."""
+    """The sites that have got worse, each with why, the busiest first."""
     dropped = today - timedelta(_DAYS_UNTIL_DROPPED)
     totals = {site: sum(tally.crawls for tally in days.values()) for site, days in sites.items()}
     watched = [

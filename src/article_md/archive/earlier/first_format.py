@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
-from article_md.archive.entry import changed
+from article_md.archive.input_state import changed
 from article_md.archive.rows import GONE, RunRow, parameters_of
 from article_md.archive.schema import joined_column
 
@@ -33,8 +33,8 @@ def mark_vanished(catalog: Catalog, run: RunRow, rows_of: RowsOf) -> None:
         return
     path = pc.field("input_path")
     is_gone = pc.starts_with(path, f"{run['manifest']}/") & ~pc.is_in(path, listed)
-    for entries in catalog.entries.each(catalog.entries.keys(is_gone)):
-        catalog.apply(catalog.entries, [changed(known, {"status": GONE}, run) for known in entries])
+    for inputs in catalog.inputs.each(catalog.inputs.keys(is_gone)):
+        catalog.apply(catalog.inputs, [changed(known, {"status": GONE}, run) for known in inputs])
 
 
 class _Completer:

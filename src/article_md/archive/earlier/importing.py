@@ -1,4 +1,4 @@
-"""One archive of an earlier format as a log: its entries, its past documents and its head."""
+"""One archive of an earlier format as a log: its inputs, its past documents and its head."""
 
 from collections.abc import Iterator
 
@@ -10,8 +10,8 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.earlier import first_format, stored
 from article_md.archive.earlier.ids import NewIds
 from article_md.archive.earlier.replay import identified, replay, with_output_names
-from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.history import History, is_whole, whole_run_record
+from article_md.archive.input_state import HAS_DOCUMENT, IS_LIVE
 from article_md.archive.lasting import lasting_options
 from article_md.archive.log import Log
 from article_md.archive.places import follow_output, follow_second_root
@@ -37,7 +37,7 @@ def import_archive(log: Log, history: History, runs: list[RunRow], id_prefix: st
 
     output_dirs = [old.get("output_dir", ""), head.output_dir]
     for shard in old.get("shards", ()):
-        catalog.apply(catalog.entries, with_output_names(_entries_in(shard), output_dirs))
+        catalog.apply(catalog.inputs, with_output_names(_inputs_in(shard), output_dirs))
     lacking = [run for run in runs if not old or run["sequence"] > old["sequence"]]
     last_whole = next(filter(is_whole, reversed(runs)), None)
     for before, run in zip([None, *lacking], lacking, strict=False):
@@ -55,9 +55,9 @@ def import_archive(log: Log, history: History, runs: list[RunRow], id_prefix: st
         head.last_whole_run = whole_run_record(last_whole)
     head.is_unfinished = bool(runs and runs[-1]["cancelled"])
     new_ids = NewIds(catalog)
-    for entries in catalog.entries.tables(catalog.entries.keys(pc.field("status").is_valid())):
+    for inputs in catalog.inputs.tables(catalog.inputs.keys(pc.field("status").is_valid())):
         catalog.apply(
-            catalog.entries, new_ids.given_to(_with_new_columns(entries, head.sequence + 1))
+            catalog.inputs, new_ids.given_to(_with_new_columns(inputs, head.sequence + 1))
         )
     follow_output(catalog)
     for past in _past_documents(catalog, history, runs):
@@ -67,46 +67,46 @@ def import_archive(log: Log, history: History, runs: list[RunRow], id_prefix: st
 
     journal = stored.journal_rows(store, archive_id, old, head.output_dir, head.input_root)
     for rows in journal if log.store.is_durable else ():
-        pending.write_part(f"{store.folder}/{log.folder}", pending.Part(head.sequence + 1, rows))
+        pending.write(f"{store.folder}/{log.folder}", pending.PendingFile(head.sequence + 1, rows))
     log.head = head
     log.compact(catalog.shard_files(), head.sequence)
 
 
-def _entries_in(shard: StoredFile) -> pa.Table:
-    entries = shard.read("catalog")
+def _inputs_in(shard: StoredFile) -> pa.Table:
+    inputs = shard.read("catalog")
     if shard.format >= 3:
-        return entries
-    is_source = pc.and_(entries["error_code"].is_null(), entries["output_sha256"].is_valid())
-    source = pc.if_else(is_source, entries["input_sha256"], None)
-    entries = with_column(identified(entries), "source_sha256", source)
-    return with_column(entries, "source_root", entries["input_root"])
+        return inputs
+    is_source = pc.and_(inputs["error_code"].is_null(), inputs["output_sha256"].is_valid())
+    source = pc.if_else(is_source, inputs["input_sha256"], None)
+    inputs = with_column(identified(inputs), "source_sha256", source)
+    return with_column(inputs, "source_root", inputs["input_root"])
 
 
-def _with_new_columns(entries: pa.Table, next_sequence: int) -> pa.Table:
-    texts = zip(entries["title"].to_pylist(), entries["body_sha256"].to_pylist(), strict=True)
+def _with_new_columns(inputs: pa.Table, next_sequence: int) -> pa.Table:
+    texts = zip(inputs["title"].to_pylist(), inputs["body_sha256"].to_pylist(), strict=True)
     versions = (digest and version_of(title, digest) for title, digest in texts)
     # Format 2 took different stories at one address for crawls of one, so those are judged again.
-    was_judged_well = pc.greater_equal(entries["schema_version"], 3)
+    was_judged_well = pc.greater_equal(inputs["schema_version"], 3)
     columns = {
         "version": pa.array(versions, pa.string()),
-        "source_rules": pc.if_else(mask(entries, HAS_DOCUMENT), entries["site_rules"], None),
-        "superseded_by": pc.if_else(was_judged_well, entries["superseded_by"], None),
+        "source_rules": pc.if_else(mask(inputs, HAS_DOCUMENT), inputs["site_rules"], None),
+        "superseded_by": pc.if_else(was_judged_well, inputs["superseded_by"], None),
         # The feed's records have gained columns, so it sends each once more.
         "document_sequence": pc.if_else(
-            mask(entries, IS_LIVE), next_sequence, entries["document_sequence"]
+            mask(inputs, IS_LIVE), next_sequence, inputs["document_sequence"]
         ),
-        "last_crawled_at": entries["crawled_at"],
-        "last_modified_at": entries["modified_at"],
-        "added_sequence": pa.nulls(len(entries), pa.int64()),
+        "last_crawled_at": inputs["crawled_at"],
+        "last_modified_at": inputs["modified_at"],
+        "added_sequence": pa.nulls(len(inputs), pa.int64()),
     }
     for name, column in columns.items():
-        entries = with_column(entries, name, column)
-    return entries
+        inputs = with_column(inputs, name, column)
+    return inputs
 
 
 def _past_documents(catalog: Catalog, history: History, runs: list[RunRow]) -> Iterator[list[Row]]:
     """Run by run, the documents that it wrote and that are no longer there, and its deletions."""
-    documents = catalog.entries.where(HAS_DOCUMENT, ["output_name", "output_sha256"])
+    documents = catalog.inputs.where(HAS_DOCUMENT, ["output_name", "output_sha256"])
     current = set(map(outcomes.document_key, *(column.to_pylist() for column in documents.columns)))
     for run in runs:
         rows: list[tuple[Row, str]] = []

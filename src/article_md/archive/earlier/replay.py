@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from article_md.archive import entry
+from article_md.archive import input_state
 from article_md.archive.catalog import Catalog
 from article_md.archive.history import History
 from article_md.archive.places import move_inputs
@@ -22,19 +22,19 @@ def replay(catalog: Catalog, history: History, run: RunRow) -> None:
     for folder in ("recovered", "files"):
         for part in history.rows(run, "files", folder=folder):
             rows = rows_of(_news_in(catalog, _completed(part.filter(_HAS_OUTCOME), run)))
-            entries = catalog.entries.get(row["input_name"] for row in rows)
+            inputs = catalog.inputs.get(row["input_name"] for row in rows)
             for row in rows:
                 name = row["input_name"]
-                entries[name] = entry.after_row(entries.get(name), row, run)
-            catalog.apply(catalog.entries, list(entries.values()))
+                inputs[name] = input_state.after_row(inputs.get(name), row, run)
+            catalog.apply(catalog.inputs, list(inputs.values()))
     if run["moved_from"]:
         move_inputs(catalog, run["moved_from"], run["input_root"])
     for folder in ("withdrawals", "removals"):
         for part in history.rows(run, "removals", folder=folder):
             rows = [row for row in rows_of(part) if row["reason"] != "renamed"]
-            entries = catalog.entries.get(row["input_name"] for row in rows)
-            known = ((entries[r["input_name"]], r) for r in rows if r["input_name"] in entries)
-            catalog.apply(catalog.entries, [_after(*pair, folder, run) for pair in known])
+            inputs = catalog.inputs.get(row["input_name"] for row in rows)
+            known = ((inputs[r["input_name"]], r) for r in rows if r["input_name"] in inputs)
+            catalog.apply(catalog.inputs, [_after(*pair, folder, run) for pair in known])
 
 
 def with_output_names(rows: pa.Table, output_dirs: list[str]) -> pa.Table:
@@ -60,8 +60,8 @@ def identified(rows: pa.Table) -> pa.Table:
 
 def _after(known: Row, removal: Row, folder: str, run: RunRow) -> Row:
     if removal["reason"] == "vanished":
-        return entry.changed(known, {"status": GONE}, run)
-    after = entry.after_deletion if folder == "removals" else entry.after_withdrawal
+        return input_state.changed(known, {"status": GONE}, run)
+    after = input_state.after_deletion if folder == "removals" else input_state.after_withdrawal
     return after(known, removal["reason"], removal["superseded_by"], run)
 
 
@@ -77,11 +77,17 @@ def _news_in(catalog: Catalog, rows: pa.Table) -> pa.Table:
     """The rows, less the many that only repeat the catalog."""
     if len(rows) < _WORTH_COMPARING:
         return rows
-    compared = [*entry.SAME_OUTCOME, "input_path", "converter_version", "options", "site_rules"]
+    compared = [
+        *input_state.SAME_OUTCOME,
+        "input_path",
+        "converter_version",
+        "options",
+        "site_rules",
+    ]
     statuses = pc.replace_substring(rows["status"], "unchanged", "converted")
     ours = with_column(rows, "status", statuses).select(compared)
     repeats = [pa.array([], pa.int32())]
-    for positions, known in catalog.entries.matches(rows["input_name"].combine_chunks(), compared):
+    for positions, known in catalog.inputs.matches(rows["input_name"].combine_chunks(), compared):
         is_same = pc.equal(_joined(known.select(compared)), _joined(ours.take(positions)))
         repeats.append(positions.filter(is_same.combine_chunks()))
     is_repeat = pc.is_in(pa.arange(0, len(rows)), pa.concat_arrays(repeats))

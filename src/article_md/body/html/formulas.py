@@ -36,7 +36,7 @@ def _spell(formula: LexborNode) -> None:
 
 
 def _mark_structure(node: LexborNode) -> None:
-    """Without this, a half would read as 12, and so would one squared."""
+    """Spell out fractions and powers, or a half would read as 12, and so would one squared."""
     parts = list(node.iter())
     if node.tag in _SCRIPTS:
         for tag, part in zip(_SCRIPTS[node.tag], parts[1:], strict=False):

@@ -128,7 +128,7 @@ class _Reader:
                 self._count_indents(2 + sum(content is None for content, _ in runs))
 
     def _affords(self, elements: int) -> bool:
-        """Once the page has used up its elements, the rest is plain paragraphs."""
+        """Whether the page may have more elements. After that, the rest is plain paragraphs."""
         if 0 <= self.elements_left < elements:
             self.rules.warnings.append("plain_conversion")
         self.elements_left -= elements

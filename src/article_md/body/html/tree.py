@@ -72,7 +72,7 @@ def _code_block(block: Block) -> list[Element]:
 
 
 def _add_rule(siblings: list[Element]) -> None:
-    """A rule that parts nothing is noise, and `- ---` would not even be a list item."""
+    """Add a rule, unless it would part nothing. `- ---` would not even be a list item."""
     if siblings and siblings[-1].name != "hr":
         siblings.append(Element("hr"))
 

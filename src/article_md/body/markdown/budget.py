@@ -18,7 +18,7 @@ class TooCostlyError(Exception):
 
 
 class Budget:
-    """Shared by every edited version of the body."""
+    """The work that a body may still cost, shared by every edited version of it."""
 
     def __init__(self, size: int) -> None:
         self._max_bytes = 1_000_000 + 3 * size
@@ -27,7 +27,7 @@ class Budget:
         self._steps = 100_000 + size // 2
 
     def spend(self, steps: int = 1) -> None:
-        """A step is about the work of reading one node."""
+        """Count some steps, each of which is about the work of reading one node."""
         self._steps -= steps
         if self._steps < 0:
             raise TooCostlyError
@@ -37,7 +37,7 @@ class Budget:
             raise TooCostlyError
 
     def check_lists(self, data: bytes) -> None:
-        """Parsers go through every open list at each line, even a blank one."""
+        """Refuse very deep lists, since parsers go through every open list at each line."""
         if (lines := data.count(b"\n")) < _MANY_LINES:
             return
         widths = (len(margin.expandtabs(4)) for margin in _ITEM_MARGIN.findall(b"\n" + data))
@@ -45,7 +45,7 @@ class Budget:
             raise TooCostlyError
 
     def check_tables(self, data: bytes) -> None:
-        """Parsers pad short rows to the delimiter row's width, so count before they are asked."""
+        """Refuse tables that would swell, since parsers pad each short row to the full width."""
         if b"|" not in data or data.count(b"|") * data.count(b"\n") < self._max_blank_cells:
             return
         if sum(map(_blank_cells, _BLANK_LINE.split(data))) > self._max_blank_cells:

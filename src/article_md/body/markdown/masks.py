@@ -17,7 +17,7 @@ _LONG = 4  # more than any emphasis needs to open
 
 
 def may_have_masks(data: bytes) -> bool:
-    """A first look, which needs no parser."""
+    """Whether asterisks may hide letters, as in "f**k". A first look, which needs no parser."""
     return any(len(run[0]) >= _LONG or _may_mask(data, run.span()) for run in _RUN.finditer(data))
 
 

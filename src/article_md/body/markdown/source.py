@@ -36,7 +36,7 @@ class Node:
         return any(holder.kind in kinds for holder in self.ancestors())
 
     def descendants(self, skip: str = "") -> Iterator["Node"]:
-        """In document order, without going inside nodes of the kind `skip`."""
+        """The nodes below this one, in order, without going inside those of the kind `skip`."""
         pending = self.children[::-1]
         while pending:
             node = pending.pop()
@@ -49,7 +49,7 @@ class Node:
 
 
 class Source:
-    """Positions are UTF-8 byte offsets. The text is parsed when a node is first asked for."""
+    """A Markdown text, parsed when a node is first asked for. Positions are UTF-8 byte offsets."""
 
     def __init__(self, data: bytes, budget: Budget | None = None) -> None:
         self.data = data

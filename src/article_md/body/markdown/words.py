@@ -39,7 +39,7 @@ Cells = Counter[tuple[int, bytes]]
 
 
 def markdown_retention(markdown: str, shown: str) -> float:
-    """List numbers are left to the check of lists."""
+    """The share of the source's words that are shown. List numbers have a check of their own."""
     source, result = _words(_LIST_NUMBERS.sub("\n", "\n" + markdown)), _words(shown)
     written, kept = _lines(source), _lines(result)  # far fewer to compare than words
     if written == kept or _has_every_word(Counter(written), Counter(kept)):
@@ -54,7 +54,7 @@ def _has_every_word(written: Counter[bytes], kept: Counter[bytes]) -> bool:
 
 
 def written_cells(text: str) -> Cells:
-    """In lines that have a pipe at both ends."""
+    """The number of cells in the lines that have a pipe at both ends."""
     return _cells(_ROW.findall(_without_markup(f"\n{text}\n".replace("\\|", "/"))))
 
 

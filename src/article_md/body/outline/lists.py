@@ -26,10 +26,10 @@ def same_lists(source: list[Span], shown: list[Span]) -> bool:
         return True
     gaps = Gaps((span.start, span.end) for span in _flattened(source))
 
-    def placed(entries: list[Item]) -> list[tuple[int, int, int, int | None]]:
+    def placed(members: list[Item]) -> list[tuple[int, int, int, int | None]]:
         return [
             (start, end, item.depth, item.number)
-            for item in entries
+            for item in members
             if (start := gaps.place(item.start)) < (end := gaps.place(item.end))
         ]
 
@@ -56,20 +56,20 @@ def items(spans: list[Span]) -> list[Item]:
             # A list placed directly in a list belongs to the item before it.
             depths[span] += 1
             found[members[holder][-1]].end = span.end
-    for holder, entries in members.items():
+    for holder, items in members.items():
         if holder and holder.tag == "ol":
-            for entry, number in zip(entries, _numbers(holder, entries), strict=True):
-                found[entry].number = number
+            for item, number in zip(items, _numbers(holder, items), strict=True):
+                found[item].number = number
     return list(found.values())
 
 
-def _numbers(holder: Span, entries: list[Span]) -> list[int]:
-    first, step = (len(entries), -1) if "reversed" in holder.attributes else (1, 1)
+def _numbers(holder: Span, items: list[Span]) -> list[int]:
+    first, step = (len(items), -1) if "reversed" in holder.attributes else (1, 1)
     start = holder.number("start")
     following = first if start is None else start
     numbers = []
-    for entry in entries:
-        value = entry.number("value")
+    for item in items:
+        value = item.number("value")
         numbers.append(following if value is None else value)
         following = max(numbers[-1] + step, 0)
     return numbers
@@ -81,12 +81,12 @@ def _flattened(spans: list[Span]) -> set[Span]:
     states: dict[Span | None, tuple[Span | None, int, int]] = {None: (None, 0, 0)}
     found = set()
     for span in spans:
-        outer, lists, entries = states[span.parent]
+        outer, lists, items = states[span.parent]
         lists += span.tag in _LISTS
-        entries += span.tag == "li"
-        if not outer and (span.tag in _ONE_LINE or max(lists, entries) > _MAX_NESTING):
+        items += span.tag == "li"
+        if not outer and (span.tag in _ONE_LINE or max(lists, items) > _MAX_NESTING):
             outer = span
         if outer and span.tag == "li":
             found.add(outer)
-        states[span] = outer, lists, entries
+        states[span] = outer, lists, items
     return found

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from article_md.editing.blocks import Block
+from article_md.editing.curate.consensus import Consensus
 from article_md.editing.curate.extraction import Extraction
 from article_md.editing.curate.pictures import picture_key
 from article_md.editing.curate.reasons import Reason
-from article_md.editing.curate.story import Story
 from article_md.editing.curate.witness import PROBE, Witness, fingerprint, fingerprints
 from article_md.editing.curate.wording import ends_sentence
 
@@ -45,19 +45,21 @@ class Candidate:
         return bool(self.lacking) and not self.votes
 
 
-def align(story: Story, top_image: str | None) -> list[Candidate]:
-    blocks = story.base.blocks
+def align(consensus: Consensus, top_image: str | None) -> list[Candidate]:
+    blocks = consensus.base.blocks
     keys = fingerprints([block.text for block in blocks])
-    merged = [_candidate(*pair, story.base, story) for pair in zip(blocks, keys, strict=True)]
-    for donor in story.others:
+    merged = [
+        _candidate(*pair, consensus.base, consensus) for pair in zip(blocks, keys, strict=True)
+    ]
+    for donor in consensus.others:
         if donor.is_markdown:
-            merged = _Merge(merged, story, top_image).add(donor, donor.unconverted_blocks())
+            merged = _Merge(merged, consensus, top_image).add(donor, donor.unconverted_blocks())
         elif _has_more(donor, merged):
-            merged = _Merge(merged, story, top_image).add(donor, donor.blocks)
+            merged = _Merge(merged, consensus, top_image).add(donor, donor.blocks)
     return merged
 
 
-def _candidate(block: Block, key: bytes, source: Extraction, story: Story) -> Candidate:
+def _candidate(block: Block, key: bytes, source: Extraction, consensus: Consensus) -> Candidate:
     size, link_share = len(key), 0.0
     if block.links:
         link_share = len(fingerprint("".join(label for _, label in block.links))) / max(size, 1)
@@ -66,9 +68,9 @@ def _candidate(block: Block, key: bytes, source: Extraction, story: Story) -> Ca
     if is_menu or link_share > 0.6 or block.kind == "heading":
         is_prose = False
     lacking = tuple(
-        one.name for one in story.members if one is not source and not one.witness.has(key)
+        one.name for one in consensus.members if one is not source and not one.witness.has(key)
     )
-    votes = len(story.others) - len(lacking)
+    votes = len(consensus.others) - len(lacking)
     return Candidate(block, source, key, size, link_share, is_prose, lacking, votes)
 
 
@@ -92,9 +94,11 @@ def _has_lost_links(one: Candidate, whole: Block, key: bytes) -> bool:
 class _Merge:
     """Finds where another extraction's blocks stand in the list. The place -1 is its start."""
 
-    def __init__(self, merged: list[Candidate], story: Story, top_image: str | None) -> None:
+    def __init__(
+        self, merged: list[Candidate], consensus: Consensus, top_image: str | None
+    ) -> None:
         self._merged = merged
-        self._story = story
+        self._consensus = consensus
         self._keys = [one.key for one in merged]
         self._places = {key: place for place, key in enumerate(self._keys)}
         self._witness = Witness(b"".join(self._keys))
@@ -114,12 +118,12 @@ class _Merge:
             for at, one in enumerate(self._merged[start : place + 2] if block.links else (), start):
                 if not one.dropped and _has_lost_links(one, block, key):
                     found = place = at
-                    whole = _candidate(block, key, donor, self._story)
+                    whole = _candidate(block, key, donor, self._consensus)
                     additions[place].append(replace(whole, lacking=one.lacking, votes=one.votes))
                     one.dropped = Reason.GAPS
             # A block that is converted already would show its picture twice.
             if found is None and (donor.is_markdown or not self._has_any(block.pictures)):
-                additions[place].append(_candidate(block, key, donor, self._story))
+                additions[place].append(_candidate(block, key, donor, self._consensus))
         merged = additions[-1]
         for place, one in enumerate(self._merged):
             merged += (one, *additions.get(place, ()))
@@ -141,7 +145,7 @@ class _Merge:
             return last if key in self._places or is_part else None
         if self._witness.share_of(key) >= _OVERLAP:
             return bisect_right(self._ends, self._witness.last_end - 1)
-        base = self._story.base  # its own text shows what the page hides, which tidying removed
+        base = self._consensus.base  # its own text shows what the page hides, which tidying removed
         return last if base.name == "readability" and base.witness.has(key) else None
 
     def _has_any(self, pictures: list[str]) -> bool:

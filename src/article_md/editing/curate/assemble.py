@@ -13,7 +13,7 @@ from article_md.model.body import BlockChange, Converted
 
 
 class Assembly(NamedTuple):
-    """`passed_over` is the other extractions' blocks that were judged, and not added."""
+    """The curated body. `passed_over` has the other extractions' blocks that were not added."""
 
     converted: Converted
     changes: tuple[BlockChange, ...] = ()
@@ -21,8 +21,8 @@ class Assembly(NamedTuple):
 
 
 def assemble(context: Context) -> Assembly | None:
-    """None if no text is left, or if a parser reads the blocks differently together."""
-    base = context.story.base
+    """Join the kept blocks. None if no text is left, or if they read differently together."""
+    base = context.consensus.base
     blocks: list[Block] = []
     changes: list[BlockChange] = []
     passed_over: list[BlockChange] = []

@@ -24,7 +24,7 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
         warnings = (*body.warnings, "doubtful_body")
         return replace(body, confidence=0.0, doubts=("it has no text",), warnings=warnings)
 
-    story, base = context.story, context.story.base
+    consensus, base = context.consensus, context.consensus.base
     decide(context)
     assembly = assemble(context)
     if assembly is None:  # the starting extraction stands whole
@@ -39,8 +39,8 @@ def curate_body(article: Article, page: Page, options: Options) -> Body:
 
     added = sum(change.added for change in changes)
     tidied = sum(bool(one.warning) for one in context.candidates if one.source is base)
-    usable = {one.name for one in (*story.members, *story.rivals)}
-    is_short = len(converted.text) < SHORT_SHARE * max(len(one.text) for one in story.members)
+    usable = {one.name for one in (*consensus.members, *consensus.rivals)}
+    is_short = len(converted.text) < SHORT_SHARE * max(len(one.text) for one in consensus.members)
     found = {
         "fallback_extractor": article.selected not in usable,
         "curate_extractor": base.name != article.selected,

@@ -51,8 +51,8 @@ def weigh(context: Context, known_faults: Iterable[str] = ()) -> Confidence:
 
 
 def body_features(context: Context) -> Features:
-    """Each is 0 for a flawless body. A root makes the first traces of a fault count most."""
-    story, texts = context.story, context.texts
+    """The signs of a faulty body, each 0 at best. A root makes the first traces count most."""
+    consensus, texts = context.consensus, context.texts
     kept = _kept(context)
     size = sum(one.size for one in kept) + _CUSHION
 
@@ -62,9 +62,11 @@ def body_features(context: Context) -> Features:
     ends = (*texts[: context.first], *texts[context.last + 1 :])
     dropped = sum(one.size for one in context.candidates if one.dropped and one.votes)
     return {
-        "unlike_any": sqrt(min(abs(log((one.size + _CUSHION) / size)) for one in story.members)),
+        "unlike_any": sqrt(
+            min(abs(log((one.size + _CUSHION) / size)) for one in consensus.members)
+        ),
         "disputed_ends": sqrt(share(one for one in ends if not one.dropped)),
-        "rivals": len(story.rivals),
+        "rivals": len(consensus.rivals),
         "short_lines": sqrt(share(one for one in kept if not one.is_prose)),
         "tables": share(one for one in kept if one.block.kind in ("table", "code")),
         "captions": share(one for one in kept if one.is_caption),

@@ -4,8 +4,8 @@ from functools import cached_property
 
 from article_md.body.rules import Page
 from article_md.editing.curate.align import Candidate
+from article_md.editing.curate.consensus import Consensus
 from article_md.editing.curate.markup import Markup
-from article_md.editing.curate.story import Story
 from article_md.editing.curate.topic import Topic
 from article_md.model.addresses import host_of
 
@@ -21,10 +21,15 @@ class Context:
     """
 
     def __init__(
-        self, candidates: list[Candidate], story: Story, topic: Topic, page: Page, markup: Markup
+        self,
+        candidates: list[Candidate],
+        consensus: Consensus,
+        topic: Topic,
+        page: Page,
+        markup: Markup,
     ) -> None:
         self.candidates = candidates
-        self.story = story
+        self.consensus = consensus
         self.topic = topic
         self.page = page
         self.markup = markup
@@ -65,7 +70,7 @@ class Context:
         return "\n".join(one.block.markdown for one in core)[: 5 * _SAMPLE]
 
     def names_site(self, one: Candidate) -> bool:
-        """By the longest part of its host's name."""
+        """Whether the text has the longest label of the site's host name."""
         return len(self._name) > 2 and self._name in one.key.lower()
 
     def links_on_site(self, one: Candidate) -> bool:

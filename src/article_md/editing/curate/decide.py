@@ -63,7 +63,7 @@ def decide(context: Context) -> None:
 
 
 def apply_rules(context: Context) -> list[Candidate]:
-    """Returns the blocks that no rule settles."""
+    """Keep or drop each block that a rule settles, and return the others."""
     undecided = []
     for one in context.texts:
         for holds, reason in RULES:

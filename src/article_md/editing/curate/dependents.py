@@ -19,7 +19,7 @@ _CAPTIONED = ("table", "code", "quote")  # these have captions too, above or bel
 
 
 def mark_captions(candidates: list[Candidate], markup: Markup) -> None:
-    """By the page's markup, by a credit, or as the one lone line under a picture."""
+    """Find the captions: by the page's markup, by a credit, or as the lone line under a picture."""
     for place, one in enumerate(candidates):
         if not one.key or one.block.kind in ("table", "code"):
             continue
@@ -46,7 +46,7 @@ def _kept(context: Context) -> list[Candidate]:
 
 
 def drop_headings(context: Context) -> None:
-    """One that some extraction lacks goes with the text under it, and so does an unlikely one."""
+    """Drop a disputed heading whose text has gone, or which is unlikely to be a subheading."""
     for one in reversed(context.texts):
         below = context.below(one)
         if not (is_heading(one) and one.lacking) or one.dropped:
@@ -76,7 +76,7 @@ def spare_pictures(context: Context) -> None:
 
 
 def drop_stray_pictures(context: Context) -> None:
-    """Icons, the thumbnails of teasers, and pictures amid what was dropped."""
+    """Drop icons, the thumbnails of teasers, and pictures amid what was dropped."""
     candidates, texts = context.candidates, iter(context.texts)
     above, below = None, next(texts, None)
     for place, one in enumerate(candidates):
@@ -106,16 +106,16 @@ def _is_portrait(one: Candidate, name: str) -> bool:
 
 
 def drop_menu_pictures(context: Context) -> None:
-    """A row of pictures above the text, which the starting extraction lacks, is the site's own."""
+    """Drop a row of pictures above the text, if the starting extraction lacks it."""
     opening = takewhile(lambda one: not one.key, _kept(context))
-    row = [one for one in opening if one.source is not context.story.base]
+    row = [one for one in opening if one.source is not context.consensus.base]
     if sum(len(one.block.pictures) for one in row) > 2:
         for one in row:
             one.dropped = Reason.ICON
 
 
 def drop_repeated_pictures(context: Context) -> None:
-    """The first picture is often the top image recut."""
+    """Drop pictures that come again. The first is often the top image in another size."""
     top_image = context.page.top_image or ""
     shown, is_opening = {picture_key(top_image)}, True
     for one in _kept(context):
@@ -143,7 +143,7 @@ def drop_stray_captions(context: Context) -> None:
 
 
 def _is_rule(one: Candidate) -> bool:
-    """Pages also draw one with underscores or dashes."""
+    """Whether it is a horizontal rule, or a line of underscores or dashes."""
     return not (one.block.text.strip("_-–— ") or one.block.pictures)
 
 
@@ -153,7 +153,7 @@ def _leads_in(one: Candidate) -> bool:
 
 
 def drop_loose_ends(context: Context) -> None:
-    """Stray marks, rules that no longer stand between two things, and a heading at the end."""
+    """Drop stray marks, rules that no longer part two things, and a heading at the end."""
     for one in context.candidates:
         if one.block.kind == "paragraph" and one.block.markdown.strip() in _STRAY_MARKS:
             one.dropped = Reason.RULE

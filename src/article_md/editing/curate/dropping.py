@@ -122,7 +122,7 @@ def is_appeal(one: Candidate, context: Context) -> bool:
 
 def adds_to_header(one: Candidate, context: Context) -> bool:
     """The opening byline or dateline stays when the header lacks what it says."""
-    if one.place > context.first + 2 or one.size > LINE or one.source is not context.story.base:
+    if one.place > context.first + 2 or one.size > LINE or one.source is not context.consensus.base:
         return False
     if wording.credits_someone(one.block):
         return not names_author(one.block.text, context.page)
@@ -173,7 +173,7 @@ def is_repeat(one: Candidate, context: Context) -> bool:
         return False
     if one.size > (LINE / 2 if above.key == one.key else _REFRAIN):
         return True
-    others = [other for other in context.story.members if other is not one.source]
+    others = [other for other in context.consensus.members if other is not one.source]
     return one.size > LINE and not any(other.witness.repeats(one.key) for other in others)
 
 

@@ -17,7 +17,7 @@ _READ = 300  # characters of a block
 def block_features(
     undecided: list[Candidate], context: Context
 ) -> Iterator[tuple[Candidate, Features]]:
-    """Each block with its own figures, and those of the run and the gap that it is in.
+    """Each block's figures for the model: its own, and those of its run and its gap.
 
     A gap lies between two agreed paragraphs. A run is a stretch of it that the same extractions
     lack, and mostly shares one fate.
@@ -54,7 +54,7 @@ def _of_run(run: list[Candidate], context: Context, usual_topic: float) -> Featu
     text = " ".join(one.block.text for one in run)
     neighbours = (*context.texts[max(start - 2, 0) : start], *context.texts[end : end + 2])
     beside = " ".join(one.block.text[: 2 * _READ] for one in neighbours).lower()
-    lacking = (one.size for one in context.story.members if one.name in first.lacking)
+    lacking = (one.size for one in context.consensus.members if one.name in first.lacking)
     return {
         # If the others are about as long as its source, they did not just stop early.
         "others_length": first.is_lone * log1p(min(max(lacking, default=0) / first.source.size, 2)),

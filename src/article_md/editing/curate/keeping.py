@@ -128,7 +128,7 @@ def outlasts_others(one: Candidate, context: Context) -> bool:
         return False
     if not one.is_prose or one.block.kind != "paragraph" or not _is_plain(one, context):
         return False
-    lacking = (other for other in context.story.members if other.name in one.lacking)
+    lacking = (other for other in context.consensus.members if other.name in one.lacking)
     return all(other.size < _FAR_SHORTER * one.source.size for other in lacking)
 
 

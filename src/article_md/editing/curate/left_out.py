@@ -15,7 +15,7 @@ from article_md.model.options import EXTRACTORS
 
 
 def left_out(article: Article, document: Document) -> Iterator[BlockChange]:
-    """Those that the body's `changes` do not name, each once. This converts all three whole."""
+    """The extractions' blocks that are not in the body or its `changes`. It converts all three."""
     body, metadata = document.body, document.metadata
     dropped = [change.text for change in body.changes if not change.added]
     lines = "\n".join([body.converted.text, *dropped]).split("\n")

@@ -42,8 +42,8 @@ def why_not_an_article(context: Context) -> str | None:
 
 
 def listing_features(context: Context) -> Features:
-    """Dropped blocks count too, since a listing's links are the first to go."""
-    page, rivals = context.page, context.story.rivals
+    """The signs of a listing page. Dropped blocks count, since its links are the first to go."""
+    page, rivals = context.page, context.consensus.rivals
     path, query = _ADDRESS.findall(page.url.lower()[:500].partition(":")[2])[0]
     texts = [one for one in context.candidates if one.key]
     prose = [one for one in texts if one.is_prose]

@@ -51,7 +51,7 @@ class Markup:
         return self._is_only_in("furniture", key)
 
     def _is_only_in(self, role: str, key: bytes) -> bool:
-        """A caption may quote the article, which stays the article."""
+        """Whether the text stands only in these elements. A caption may quote the article."""
         parts = self._parts.get(role)
         if not (parts and len(key) <= 2 * len(parts.key) and parts.has(key)):
             return False

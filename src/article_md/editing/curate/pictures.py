@@ -23,7 +23,10 @@ _DISTINCTIVE = 12  # characters of a file's name
 
 @lru_cache(maxsize=1024)
 def picture_key(address: str) -> Identity:
-    """One extractor takes `src` and another `srcset`, which may share only the file's name."""
+    """What identifies a picture.
+
+    One extractor's `src` and another's `srcset` may share only a name.
+    """
     picture = identity(address)
     if len(picture.name) < _DISTINCTIVE or not any(map(str.isdigit, picture.name)):
         return picture
@@ -31,7 +34,7 @@ def picture_key(address: str) -> Identity:
 
 
 def is_crop_of(address: str, top_image: str, is_opening: bool) -> bool:
-    """A picture that opens a body is usually the top image in another shape, so less will do."""
+    """Whether it is the top image in another shape, judged by their names."""
     picture, top = identity(address), identity(top_image)
     length = min(len(picture.name), len(top.name), _DISTINCTIVE) if is_opening else None
     name = picture.name[:length]

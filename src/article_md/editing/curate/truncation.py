@@ -27,7 +27,7 @@ def why_truncated(context: Context) -> str | None:
     kept = [one for one in context.texts if not one.dropped]
     size, ending = sum(one.size for one in kept), list(_ending(context))
     lines = {one.block.text: _shape_signs(one, context) for one in ending}
-    for extraction in (*context.story.members, *context.story.rivals):
+    for extraction in (*context.consensus.members, *context.consensus.rivals):
         for line in _LINE_OR_SENTENCE.split(extraction.text[-_NOTICE:].strip())[1:]:
             lines.setdefault(line, not wording.ends_sentence(line))
     if any(map(_counts_pages, lines)) or any(is_pager(one, context) for one in ending):
@@ -83,7 +83,7 @@ def _shape_signs(one: Candidate, context: Context) -> int:
 
 
 def _is_notice(line: str, signs: int, body_size: int, context: Context) -> bool:
-    """It takes three signs, and one more each for a long body and a long line.
+    """Whether it is a paywall's notice: three signs, and one more each for a long body or line.
 
     Each meaning adds a sign, as does a price. Subscribing adds two, unless the story is about it.
     An offer that says nothing of the text loses two, unless the body is a mere teaser.
@@ -95,8 +95,10 @@ def _is_notice(line: str, signs: int, body_size: int, context: Context) -> bool:
         return False
     subscribes = bool(gate_words.SUBSCRIBING.search(folded))
     if subscribes:
-        story = " ".join([*context.page.titles, context.agreed_text.replace(line, "")[:_NOTICE]])
-        subscribes = not gate_words.SUBSCRIBING.search(f" {plain_words(story)} ")
+        consensus = " ".join(
+            [*context.page.titles, context.agreed_text.replace(line, "")[:_NOTICE]]
+        )
+        subscribes = not gate_words.SUBSCRIBING.search(f" {plain_words(consensus)} ")
     limits = 2 * subscribes + rest + min(len(set(gate_words.ACCESS.findall(folded))), 2)
     if subscribes or (limits and text):
         signs += limits + text + bool(_FIGURE.search(line))

@@ -24,7 +24,7 @@ def fingerprint(text: str) -> bytes:
 
 
 def fingerprints(texts: list[str]) -> list[bytes]:
-    """Of many texts at once, which is quicker."""
+    """`fingerprint` for many texts at once, which is quicker."""
     keys = fingerprint("\0".join(texts)).split(b"\0")
     return keys if len(keys) == len(texts) else [fingerprint(text) for text in texts]
 

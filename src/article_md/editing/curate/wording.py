@@ -33,7 +33,10 @@ def _opens_with(all_words: list[str], stock: frozenset[str], fewest: int = 1) ->
 
 
 def is_pointer(all_words: list[str], is_title: bool) -> bool:
-    """A title may go on, as in "More from the coast"."""
+    """Whether the words are a label such as "Read also".
+
+    A title may go on: "More from the coast".
+    """
     if is_phrase(all_words, phrases.POINTERS):
         return True
     return is_title and _opens_with(all_words, phrases.POINTERS, 2)
@@ -45,7 +48,7 @@ def is_call(text: str) -> bool:
 
 
 def asks(text: str) -> bool:
-    """Whether any of its sentences starts so."""
+    """Whether any of its sentences starts by asking something of the reader."""
     return any(map(is_call, _SENTENCE_START.findall(text)))
 
 

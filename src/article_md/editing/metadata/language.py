@@ -75,7 +75,7 @@ def _prose(article: Article) -> tuple[str, str]:
 
 
 def _may_detect(text: str, declared: list[Candidate]) -> bool:
-    """The detector takes a language that it lacks, such as Galician, for a neighbour."""
+    """Whether to trust the detector, which takes a language that it lacks for a neighbour."""
     if not declared:
         return len(text) >= _SHORTEST_TO_DETECT
     known = set(map(_primary, _detectors().get_lang_list()))
@@ -84,7 +84,7 @@ def _may_detect(text: str, declared: list[Candidate]) -> bool:
 
 
 def _is_all_in(language: str, text: str) -> bool:
-    """One passage may be a quotation, a table or code."""
+    """Whether several passages are in the language. One alone may be a quotation or code."""
     return _language_at(text, 1 / 6) == language or _language_at(text, 5 / 6) == language
 
 

@@ -95,7 +95,7 @@ def is_domain(name: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _spellings(name: str) -> frozenset[str]:
-    """So "The Example Online" and "example.com" are one name."""
+    """The forms of a site's name, so that "The Example Online" and "example.com" are one."""
     bare = words(_DOMAIN_ENDING.sub("", name))
     core = [word for word in bare if word not in _DECORATION]
     return frozenset({letters(name), "".join(bare), "".join(core)} - {""})

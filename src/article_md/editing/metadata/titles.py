@@ -82,7 +82,7 @@ def _place_in_preference(candidate: Candidate) -> int:
 
 
 def _is_cut_short(text: str, titles: list[Candidate]) -> bool:
-    """By an ellipsis, or by a quotation mark that ended the attribute which held it."""
+    """Whether the title stops at an ellipsis, or at a quotation mark that ended its attribute."""
     is_at_quote = any(title.value.startswith((f'{text} "', f"{text}'")) for title in titles)
     return is_at_quote or text.endswith(("...", "…"))
 

@@ -15,7 +15,7 @@ _CODE_CLASS = re.compile(r"(?i)(?<![a-z])code(?![a-z])")
 
 
 def drop_line_numbers(body: LexborNode) -> bool:
-    """Returns whether any went."""
+    """Drop the line numbers beside code. Returns whether any went."""
     gutters = [
         cell for cell in outermost(filter(_is_before_code, body.css("td"))) if _is_gutter(cell)
     ]

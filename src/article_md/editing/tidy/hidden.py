@@ -30,7 +30,7 @@ _LEAVE_NO_GAP = ("li", "tr")
 
 
 def drop_hidden(body: LexborNode) -> bool:
-    """Returns whether anything went."""
+    """Drop what the page hides from readers. Returns whether anything went."""
     suspects = body.css(_SUSPECTS)
     if not suspects:
         return False

@@ -9,7 +9,7 @@ _INDENT = re.compile(rb"[ \t]*")
 
 
 class Cursor:
-    """`held` starts on `line`, which is indented by `indent`. `at` is an offset into it."""
+    """A place in a stream: `at` in the `held` bytes, which start on `line` after `indent`."""
 
     def __init__(self, pieces: Iterator[bytes]) -> None:
         self._pieces = pieces
@@ -18,7 +18,7 @@ class Cursor:
 
     @property
     def offset(self) -> int:
-        """From the start of the text."""
+        """The cursor's distance from the start of the text."""
         return self._released + self.at
 
     def match(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:

@@ -28,7 +28,10 @@ _OTHER_FORMATS = {
 
 
 class Source:
-    """If the text cannot be read to its end, the pieces stop there and `fault` says why."""
+    """A batch's text, in pieces.
+
+    If it cannot be read to its end, they stop and `fault` says why.
+    """
 
     def __init__(self, stream: io.BufferedReader, spool_in: str | None = None) -> None:
         self._stream = stream

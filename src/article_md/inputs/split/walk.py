@@ -45,7 +45,7 @@ class Walk:
         self._is_in_string = self._is_at_articles = False
 
     def onward(self) -> End:
-        """After ARTICLES or TOO_LARGE, it can go on once the cursor is released."""
+        """Walk on to the next stop. After ARTICLES or TOO_LARGE, release the cursor first."""
         if not self._open and (known := self._dead_ends.pop(self._cursor.offset, None)):
             return known
         end = self._walk()

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from article_md.archive.catalog import Catalog
-from article_md.archive.crawls import as_one, crawl_of, stories_among
-from article_md.archive.entry import IS_LIVE
+from article_md.archive.crawls import articles_among, as_one, crawl_of
+from article_md.archive.input_state import IS_LIVE
 from article_md.archive.rows import Row
 from article_md.archive.schema import repeated_in, rows_of
 
@@ -24,7 +24,7 @@ _ARTICLES_AT_ONCE = 20_000
 def choose_documents(
     catalog: Catalog, since: int | None, with_losses: pa.Array
 ) -> tuple[pa.Array, pa.Array]:
-    """Two lists of inputs: those whose document is left out, and those whose must be sent again.
+    """For --by-article, the inputs whose documents are left out, and those to send again.
 
     `with_losses` are the articles that have lost a document since. With --newest-per-url no
     article has two, and both lists are all but empty.
@@ -45,22 +45,22 @@ def choose_documents(
 
 def _articles(catalog: Catalog, others: pa.Array) -> Iterator[tuple[str, list[Row]]]:
     """The live documents of each article that has several, and of these others."""
-    repeated = repeated_in(catalog.entries.where(IS_LIVE, ["article_id"])[0])
+    repeated = repeated_in(catalog.inputs.where(IS_LIVE, ["article_id"])[0])
     ids = pa.concat_arrays([repeated, others]).unique()
     for start in range(0, len(ids), _ARTICLES_AT_ONCE):
         is_wanted = IS_LIVE & pc.field("article_id").isin(ids.slice(start, _ARTICLES_AT_ONCE))
-        rows = rows_of(catalog.entries.where(is_wanted, _COLUMNS).sort_by("article_id"))
+        rows = rows_of(catalog.inputs.where(is_wanted, _COLUMNS).sort_by("article_id"))
         for article_id, documents in groupby(rows, itemgetter("article_id")):
             yield article_id, list(documents)
 
 
 def _chosen(documents: list[Row]) -> Row:
-    """By the rule for a later crawl. Of one version, the document that came first."""
+    """The document that stands for an article, by the rule for a later crawl."""
     by_version: dict[str, list[Row]] = {}
     for row in sorted(documents, key=lambda row: (row["added_sequence"] or 0, row["input_name"])):
         by_version.setdefault(row["version"] or "", []).append(row)
     crawls = (
         as_one(list(map(crawl_of, same)))._replace(headline=0) for same in by_version.values()
     )
-    [story] = stories_among(crawls, lambda later, live: True)
-    return by_version[story.live.version][0]
+    [article] = articles_among(crawls, lambda later, live: True)
+    return by_version[article.live.version][0]

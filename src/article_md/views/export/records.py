@@ -8,7 +8,13 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive import pending
-from article_md.archive.entry import HAS_DOCUMENT, IS_LIVE, METADATA, WAS_NEVER_LIVE, with_warning
+from article_md.archive.input_state import (
+    HAS_DOCUMENT,
+    IS_LIVE,
+    METADATA,
+    WAS_NEVER_LIVE,
+    with_warning,
+)
 from article_md.archive.reading import ReadArchive
 from article_md.archive.rows import DELETIONS, Row, storable
 from article_md.archive.schema import SCHEMAS, rows_of
@@ -72,9 +78,9 @@ class Export:
         leading = self._typical_rows()
         yield self._records(leading)
         sent = pa.array([row["output_name"] for row in leading], pa.string())
-        for part in self._wanted(_READ):
+        for shard in self._wanted(_READ):
             yield from map(
-                self._records, _in_batches(part.filter(~pc.field("output_name").isin(sent)))
+                self._records, _in_batches(shard.filter(~pc.field("output_name").isin(sent)))
             )
         yield from self._deletions()
         self._note_unforeseen()
@@ -87,17 +93,17 @@ class Export:
             has_changed = pc.field("document_sequence") > self._since
             has_changed |= pc.field("story_sequence") > self._since
             is_wanted &= has_changed | pc.field("input_name").isin(self._to_send)
-        return filter(len, self._catalog.entries.parts(columns, is_wanted))
+        return filter(len, self._catalog.inputs.scan(columns, is_wanted))
 
     def _typical_rows(self) -> list[Row]:
         """A few of the wanted rows, in which each column and each kept field has a value."""
         shown: set[tuple[str, str]] = set()
         rows: dict[str, Row] = {}
-        for part in self._wanted(_READ):
-            for kind, position in _first_values(part):
+        for shard in self._wanted(_READ):
+            for kind, position in _first_values(shard):
                 if kind not in shown:
                     shown.add(kind)
-                    [row] = rows_of(part.slice(position, 1))
+                    [row] = rows_of(shard.slice(position, 1))
                     rows[row["output_name"]] = row
         return list(rows.values())
 
@@ -107,7 +113,7 @@ class Export:
         return [record for record in found if record]
 
     def _record(self, row: Row) -> Row | None:
-        """None for a document that is left out, which is named in a warning."""
+        """A document's record. None if it is left out, which a warning then says."""
         own = self._named(row)
         try:
             # A feed would not get another chance, if the same file were put back.
@@ -140,7 +146,7 @@ class Export:
         is_as_made = IS_LIVE & (sequence == pc.coalesce(pc.field("first_seen_sequence"), 0))
         has_left = HAS_DOCUMENT & ~self._is_shown & (sequence > self._since) & ~is_as_made
         has_left &= ~WAS_NEVER_LIVE
-        left = self._catalog.entries.where(
+        left = self._catalog.inputs.where(
             has_left, [*_OF_A_LOSS[:2], "withdrawn", "superseded_by", "is_candidate"]
         )
         gave_way = pc.or_(left["superseded_by"].is_valid(), left["is_candidate"].fill_null(False))
@@ -150,15 +156,15 @@ class Export:
         return pa.concat_tables([past.select(_OF_A_LOSS), left])
 
     def _deletions(self) -> Iterator[list[Row]]:
-        key, entries = "article_id" if self._by_article else "output_name", self._catalog.entries
+        key, inputs = "article_id" if self._by_article else "output_name", self._catalog.inputs
         gone = self._lost
         if self._by_article and len(self._to_send):  # another crawl may stand for it, for review
             is_hidden = pc.field("input_name").isin(self._to_send) & ~self._is_shown
-            hidden = entries.where(is_hidden, _OF_A_LOSS[:2])
+            hidden = inputs.where(is_hidden, _OF_A_LOSS[:2])
             hidden = hidden.append_column(gone.field("reason"), pa.repeat("review", len(hidden)))
             gone = pa.concat_tables([gone, hidden])
         gone = gone.filter(gone[key].is_valid())
-        for exported in entries.parts([key], self._is_exported) if len(gone) else ():
+        for exported in inputs.scan([key], self._is_exported) if len(gone) else ():
             gone = gone.filter(pc.invert(pc.is_in(gone[key], exported[0])))  # it may have come back
         last = gone.append_column("place", pa.arange(0, len(gone))).group_by(key, use_threads=False)
         gone = gone.take(last.aggregate([("place", "max")])["place_max"])
@@ -177,12 +183,12 @@ class Export:
         return {"id": row["article_id"] if self._by_article else digest[:32], "output_path": path}
 
     def _note_unforeseen(self) -> None:
-        """An edit may be undone before a run sees it. The feed must then send the text again."""
+        """Note edits that no run has seen, so that the feed is told if one is undone."""
         if not self._unforeseen:
             return
         folder = f"{self._catalog.store.folder}/{self._catalog.log.folder}"
         try:
-            pending.write_part(folder, pending.Part(0, [], tuple(self._unforeseen)))
+            pending.write(folder, pending.PendingFile(0, [], tuple(self._unforeseen)))
         except OSError as error:
             self._archive.warn(
                 f"{len(self._unforeseen):,} of the documents were edited since the last run, and "
@@ -191,13 +197,13 @@ class Export:
             )
 
 
-def _first_values(part: pa.Table) -> Iterator[tuple[tuple[str, str], int]]:
+def _first_values(shard: pa.Table) -> Iterator[tuple[tuple[str, str], int]]:
     """For each column, and each key of a map, the first row that has a value for it."""
     for name in METADATA:
-        column = part[name].combine_chunks()
+        column = shard[name].combine_chunks()
         if pa.types.is_map(column.type):
-            entry = pa.list_(pa.struct([column.type.key_field, column.type.item_field]))
-            pairs = column.cast(entry)
+            known = pa.list_(pa.struct([column.type.key_field, column.type.item_field]))
+            pairs = column.cast(known)
             keys, rows = pc.list_flatten(pairs).field(0), pc.list_parent_indices(pairs)
             for key in pc.unique(keys):
                 yield (name, key.as_py()), rows[pc.index(keys, key).as_py()].as_py()
@@ -213,11 +219,11 @@ def _plain_text(markdown: str) -> str:
     return "\n".join(line for line in text_of(render(markdown)).split("\n") if line.strip())
 
 
-def _in_batches(part: pa.Table) -> Iterator[list[Row]]:
+def _in_batches(shard: pa.Table) -> Iterator[list[Row]]:
     start = size = 0
-    sizes = pc.coalesce(part["body_bytes"], part["output_bytes"], 0).to_pylist()
+    sizes = pc.coalesce(shard["body_bytes"], shard["output_bytes"], 0).to_pylist()
     for end, body_bytes in enumerate(sizes, 1):
         size += body_bytes
-        if size >= _BATCH_BYTES or end - start == _BATCH_DOCUMENTS or end == len(part):
-            yield rows_of(part.slice(start, end - start))
+        if size >= _BATCH_BYTES or end - start == _BATCH_DOCUMENTS or end == len(shard):
+            yield rows_of(shard.slice(start, end - start))
             start, size = end, 0

@@ -85,7 +85,7 @@ class Database:
     def parts(self, scope: Scope, columns: list[str]) -> Iterator[pa.Table]:
         """The stored rows, numbered by `position`. There is always a part, if only an empty one."""
         if scope == "now":
-            stored = self.archive.catalog.entries.parts(columns)
+            stored = self.archive.catalog.inputs.scan(columns)
             parts = chain([SCHEMAS["catalog"].empty_table()], stored)
         else:
             parts = chain([self._omitted], self.archive.history.rows(self.run, columns=columns))

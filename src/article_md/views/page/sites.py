@@ -27,7 +27,7 @@ class Strip(NamedTuple):
 
 
 class Plots(NamedTuple):
-    """All sites have the same days, so that a fault of the crawler's lines up."""
+    """The sites' daily charts. All have the same days, so that a crawler's fault lines up."""
 
     days: list[date]
     by_site: dict[str, list[Strip]]

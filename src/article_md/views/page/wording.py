@@ -68,7 +68,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def share(part: int, whole: int) -> str:
-    """Never rounded to all or to nothing."""
+    """A percentage, never rounded to all or to nothing."""
     if not whole:
         return "–"
     percent = 100 * part / whole
@@ -86,7 +86,7 @@ def duration(run: RunRow) -> str:
 
 
 def moment(time: datetime | int) -> str:
-    """A number is microseconds since 1970."""
+    """A time as the page shows it. A number is microseconds since 1970."""
     if isinstance(time, int):
         time = datetime.fromtimestamp(time / 1e6, UTC)
     return f"{time:%Y-%m-%d %H:%M}"
@@ -102,7 +102,7 @@ def cut(text: str | None, length: int = MAX_TEXT) -> str:
 
 
 def path_html(path: str) -> str:
-    """Each name is set apart, so that right-to-left ones keep their places."""
+    """A path in HTML, with each name set apart so that right-to-left ones keep their places."""
     names = re.split(r"([/.])", escape(visible(path)))
     return "".join(name if name.isascii() else f"<bdi>{name}</bdi>" for name in names)
 

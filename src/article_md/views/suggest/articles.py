@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from article_md.editing.blocks import Block, split_blocks
-from article_md.editing.drop import Unit, parts_of
+from article_md.editing.drop import Unit, placed_units
 from article_md.model.addresses import host_of
 from article_md.model.text import count_words, one_line, title_key
 
@@ -42,7 +42,7 @@ def read_article(article_id: str, address: str, title: str, markdown: str) -> Ar
 
 
 def _passages(block: Block, number: int, host: str | None) -> list[Passage]:
-    parts = list(parts_of(block))
+    parts = list(placed_units(block))
     if label := _teaser_label(block, host):
         parts[0] = parts[0]._replace(unit=Unit("paragraph", label))
     keys = [unit.text if unit.kind == "picture" else title_key(unit.text) for unit, _, _ in parts]

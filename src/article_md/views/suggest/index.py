@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from article_md import storage
-from article_md.archive.entry import IS_LIVE
+from article_md.archive.input_state import IS_LIVE
 from article_md.archive.reading import ReadArchive
 from article_md.model.addresses import host_key
 from article_md.model.errors import RunError
@@ -25,7 +25,10 @@ _DOCUMENTS_AT_ONCE = 48
 
 
 class Site(NamedTuple):
-    """`key` is the host backwards and with no www, as in `org.example.`, so subdomains follow."""
+    """A host.
+
+    `key` is its name backwards, as in `org.example.`, so that subdomains sort after it.
+    """
 
     key: str
     host: str  # the name of its table
@@ -41,14 +44,14 @@ class Index:
         self._documents = Documents(archive)
         self._is_remote = storage.is_remote(archive.catalog.head.output_dir)
         database.execute("CREATE TABLE documents (site, host, article, row)")
-        for part in archive.catalog.entries.parts(_COLUMNS, IS_LIVE & wanted):
-            records = map(_record, part.to_pylist())
+        for shard in archive.catalog.inputs.scan(_COLUMNS, IS_LIVE & wanted):
+            records = map(_record, shard.to_pylist())
             database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?)", records)
-            self.size += len(part)
+            self.size += len(shard)
         database.execute("CREATE INDEX by_site ON documents (site, article, host)")
 
     def sites(self) -> Iterator[tuple[Site, int, int]]:
-        """Each with its numbers of articles and of documents."""
+        """Every site, with its numbers of articles and of documents."""
         query = """SELECT site, min(host), max(host), count(DISTINCT article), count(*)
             FROM documents GROUP BY site"""
         for key, first, last, articles, documents in self._database.execute(query):
@@ -56,11 +59,11 @@ class Index:
             yield Site(key, host), articles, documents
 
     def articles_of(self, site: Site) -> Iterator[Article]:
-        """In the order of their ids, which is as good as a shuffle."""
+        """A site's articles in the order of their ids, which is as good as a shuffle."""
         return self._read("site = ?", site.key)
 
     def articles_below(self, site: Site) -> Iterator[Article]:
-        """Those of its subdomains, which its rules reach too."""
+        """The articles of a site's subdomains, which its rules reach too."""
         return self._read("site > ? AND site < ?", site.key, site.key[:-1] + "/")
 
     def _read(self, condition: str, *values: str) -> Iterator[Article]:

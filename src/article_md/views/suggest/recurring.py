@@ -31,7 +31,7 @@ def recurring_passages(stories: list[Article]) -> list[Passage]:
 
 
 def _evidence(story: Article, seen: Counter[str]) -> list[Passage]:
-    """Not headings, bare numbers, or the items of a list that is mostly new, like a recipe."""
+    """The passages that count: no headings, bare numbers, or items of a mostly new list."""
     found = []
     for _, group in groupby(story.passages, lambda passage: passage.block):
         block = list(group)
@@ -49,6 +49,6 @@ def _evidence(story: Article, seen: Counter[str]) -> list[Passage]:
 
 
 def _is_about(topic: set[str], passage: Passage) -> bool:
-    """As the background paragraph is that each report of a running story repeats."""
+    """Whether a passage is on the articles' own subject, as a running story's background is."""
     shared = topic & topic_words(passage.unit.text) if passage.words else set()
     return len(shared) >= max(2, len(topic) / 3)

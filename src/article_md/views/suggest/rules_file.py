@@ -25,12 +25,12 @@ def _table(site: SiteSuggestions) -> str:
 def _lines(suggestion: Suggestion, articles: int) -> list[str]:
     count = f"In {suggestion.articles:,} of {articles:,} articles"
     lines = [_comment(f"{count}, such as {suggestion.example}")]
-    if (text := suggestion.unit.text) != suggestion.entry:
+    if (text := suggestion.unit.text) != suggestion.opening:
         lines.append(_comment(text[:_EXAMPLE_LENGTH] + "…" * (len(text) > _EXAMPLE_LENGTH)))
-    entry = f"{_string(suggestion.entry)},"
-    if suggestion.entries:
-        return [*lines, entry]
-    return [*lines, _comment(f"Left out, as {suggestion.objection}"), _comment(entry)]
+    opening = f"{_string(suggestion.opening)},"
+    if suggestion.openings:
+        return [*lines, opening]
+    return [*lines, _comment(f"Left out, as {suggestion.objection}"), _comment(opening)]
 
 
 def _comment(text: str) -> str:
@@ -38,6 +38,6 @@ def _comment(text: str) -> str:
 
 
 def _string(text: str) -> str:
-    """Whatever a terminal would act on is escaped too."""
+    """A TOML string, in which whatever a terminal would act on is escaped too."""
     escaped = text.replace("\\", "\\\\").replace('"', '\\"')
     return '"' + "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in escaped) + '"'

@@ -21,7 +21,7 @@ class SiteSuggestions(NamedTuple):
 
 
 def suggest(index: Index, show_done: Callable[[int], object]) -> Iterator[SiteSuggestions]:
-    """`show_done` is told how many documents are behind us."""
+    """The suggestions for each site. `show_done` is told how many documents have been read."""
     done = 0
     for site, articles, documents in index.sites():
         if articles >= MIN_STORIES:

@@ -13,30 +13,30 @@ _OPENING_LENGTH = 60
 @dataclass(eq=False)
 class Suggestion:
     unit: Unit
-    entries: list[str]  # the ways to write it that have done no harm so far, the shortest first
+    openings: list[str]  # the ways to write it that have done no harm so far, the shortest first
     articles: int = 0
     example: str = ""  # an article's address
-    objection: str = ""  # why it is not safe, once no entry is left
+    objection: str = ""  # why it is not safe, once no opening is left
     last_article: str = field(default="", repr=False)
 
     @property
-    def entry(self) -> str:
-        return self.entries[0] if self.entries else self.unit.text
+    def opening(self) -> str:
+        return self.openings[0] if self.openings else self.unit.text
 
 
 class Trial:
     """Suggestions that are counted and checked as documents come, each article's in a row."""
 
     def __init__(self, recurring: list[Passage]) -> None:
-        self._by_key = {p.key: Suggestion(p.unit, entries_for(p.unit)) for p in recurring}
+        self._by_key = {p.key: Suggestion(p.unit, openings_for(p.unit)) for p in recurring}
         self._by_opening = [
-            (title_key(found.entry), found) for found in self._by_key.values() if found.entries
+            (title_key(found.opening), found) for found in self._by_key.values() if found.openings
         ]
         self._openings = tuple(opening for opening, _ in self._by_opening)
-        self._addresses = [found for found in self._by_key.values() if "//" in found.entry[:8]]
+        self._addresses = [found for found in self._by_key.values() if "//" in found.opening[:8]]
 
     def suggestions(self) -> list[Suggestion]:
-        return sorted(self._by_key.values(), key=lambda found: (-found.articles, found.entry))
+        return sorted(self._by_key.values(), key=lambda found: (-found.articles, found.opening))
 
     def add(self, article: Article, is_counted: bool) -> None:
         for passage in article.passages:
@@ -56,13 +56,13 @@ class Trial:
 
     def _spare(self, passage: Passage, objection: str) -> None:
         for found in self._near(passage):
-            if found.entries:
-                found.entries = [one for one in found.entries if not matches(one, passage.unit)]
-                found.objection = "" if found.entries else objection
+            if found.openings:
+                found.openings = [one for one in found.openings if not matches(one, passage.unit)]
+                found.objection = "" if found.openings else objection
 
     def _is_taken(self, passage: Passage) -> bool:
         near = self._near(passage)
-        return any(found.entries and matches(found.entry, passage.unit) for found in near)
+        return any(found.openings and matches(found.opening, passage.unit) for found in near)
 
     def _near(self, passage: Passage) -> list[Suggestion]:
         """Those that may match. Most passages have none, and `matches` is slow."""
@@ -79,10 +79,10 @@ def _is_lead(first: Passage, title: str) -> bool:
     return len(topic & topic_words(first.unit.text)) >= max(3, len(topic) / 2)
 
 
-def entries_for(unit: Unit) -> list[str]:
+def openings_for(unit: Unit) -> list[str]:
     """A long text's opening words, which are easier to read, and the whole of it."""
-    entries = [unit.text]
+    openings = [unit.text]
     if unit.kind != "picture" and len(unit.text) > 2 * _OPENING_LENGTH:
         end = unit.text.find(" ", _OPENING_LENGTH, 2 * _OPENING_LENGTH)
-        entries.insert(0, unit.text[: max(end, _OPENING_LENGTH)].rstrip())
-    return [entry for entry in entries if matches(entry, unit)]
+        openings.insert(0, unit.text[: max(end, _OPENING_LENGTH)].rstrip())
+    return [opening for opening in openings if matches(opening, unit)]

@@ -1,6 +1,6 @@
-"""How what happens to an input changes its entry in the catalog.
+"""An input's row in the catalog, and how each event changes it.
 
-An entry has the input's last outcome, and its document. A failure changes only the outcome, so
+The row has the input's last outcome, and its document. A failure changes only the outcome, so
 the last good document and its metadata stay. Applying a change twice does no harm.
 """
 
@@ -14,7 +14,7 @@ from article_md.archive.rows import (
     FAILING,
     GONE,
     OF_A_FILE,
-    OF_AN_ENTRY,
+    OF_A_HISTORY,
     OF_AN_INPUT,
     Row,
     RunRow,
@@ -51,85 +51,85 @@ _WITHDRAWN = {"withdrawn": True, "is_candidate": None}
 _BLANK: Row = dict.fromkeys(SCHEMAS["catalog"].names)
 
 
-def is_live(entry: Row) -> bool:
-    """`IS_LIVE`, for one entry."""
-    return bool(entry["output_sha256"]) and not entry["withdrawn"]
+def is_live(known: Row) -> bool:
+    """`IS_LIVE`, for one row."""
+    return bool(known["output_sha256"]) and not known["withdrawn"]
 
 
 def after_row(known: Row | None, row: Row, run: RunRow) -> Row:
-    """The entry after a row of the report."""
+    """The input's row after a row of the report."""
     if known is None:
-        entry = _BLANK | row | _first_seen(row, run)
+        after = _BLANK | row | _first_seen(row, run)
     elif row["status"] in DONE or not known["output_sha256"]:
-        entry = _BLANK | row | _only(known, OF_AN_ENTRY)
+        after = _BLANK | row | _only(known, OF_A_HISTORY)
     else:
-        entry = known | {name: row.get(name) for name in OF_AN_INPUT}
+        after = known | {name: row.get(name) for name in OF_AN_INPUT}
         if row["status"] == "excluded" and row["article_id"] == known["article_id"]:
-            entry["canonical_host"] = row.get("canonical_host")  # an imported entry lacks it
-    entry["input_root"] = run["input_root"]
-    entry["modified_at"] = row.get("modified_at") or (known and known["modified_at"])
+            after["canonical_host"] = row.get("canonical_host")  # an imported row lacks it
+    after["input_root"] = run["input_root"]
+    after["modified_at"] = row.get("modified_at") or (known and known["modified_at"])
     if row["status"] in DONE:
-        entry |= {"status": "converted", "withdrawn": None, "superseded_by": None}
-        entry |= {"is_candidate": None} | _of_last_crawl(known, entry)
-        entry |= {"source_root": run["input_root"], "source_sha256": entry["input_sha256"]}
-        entry["source_rules"] = entry["site_rules"]
+        after |= {"status": "converted", "withdrawn": None, "superseded_by": None}
+        after |= {"is_candidate": None} | _of_last_crawl(known, after)
+        after |= {"source_root": run["input_root"], "source_sha256": after["input_sha256"]}
+        after["source_rules"] = after["site_rules"]
         if not (known and known["output_sha256"]):
-            entry["added_sequence"] = run["sequence"]
+            after["added_sequence"] = run["sequence"]
     elif known:
-        entry["superseded_by"] = known["superseded_by"] if row["status"] == "superseded" else None
-    if known and not entry["crawled_at"] and row["status"] != "excluded":
-        entry["crawled_at"] = known["crawled_at"]
-    return _dated(known, entry, run, is_restored=row.get("change") == "restored")
+        after["superseded_by"] = known["superseded_by"] if row["status"] == "superseded" else None
+    if known and not after["crawled_at"] and row["status"] != "excluded":
+        after["crawled_at"] = known["crawled_at"]
+    return _dated(known, after, run, is_restored=row.get("change") == "restored")
 
 
-def _of_last_crawl(known: Row | None, entry: Row) -> Row:
-    """The columns that a crawl shares with the earlier ones under its file name."""
-    last = entry["crawled_at"], entry["modified_at"]
+def _of_last_crawl(known: Row | None, after: Row) -> Row:
+    """The columns that carry over from earlier crawls under the same file name."""
+    last = after["crawled_at"], after["modified_at"]
     columns: Row = {}
-    if known and known["page_id"] == entry["page_id"]:
-        is_same = known["version"] == entry["version"]
-        if (is_same or entry["is_chosen"]) and None not in (*last, known["last_crawled_at"]):
+    if known and known["page_id"] == after["page_id"]:
+        is_same = known["version"] == after["version"]
+        if (is_same or after["is_chosen"]) and None not in (*last, known["last_crawled_at"]):
             last = max(last, (known["last_crawled_at"], known["last_modified_at"] or last[1]))
         if is_same:
-            columns["is_chosen"] = entry["is_chosen"] or known["is_chosen"]
-        if is_same and known["output_sha256"] == entry["output_sha256"]:  # no news for a feed
-            columns["crawled_at"] = known["crawled_at"] or entry["crawled_at"]
-        if known["basis"] == entry["basis"] and (is_same or not entry["is_chosen"]):
+            columns["is_chosen"] = after["is_chosen"] or known["is_chosen"]
+        if is_same and known["output_sha256"] == after["output_sha256"]:  # no news for a feed
+            columns["crawled_at"] = known["crawled_at"] or after["crawled_at"]
+        if known["basis"] == after["basis"] and (is_same or not after["is_chosen"]):
             columns["fullest_words"] = known["fullest_words"]
     return columns | {"last_crawled_at": last[0], "last_modified_at": last[1]}
 
 
 def with_version(known: Row, version: Row, output_path: str) -> Row:
-    """The entry with a kept version for its document. The next run looks at its input again."""
-    entry = known | _only(version, OF_A_DOCUMENT) | {"output_path": storable(output_path)}
-    entry |= {"source_root": known["input_root"], "source_sha256": version["source_sha256"]}
-    entry |= dict.fromkeys(("converter_version", "output_bytes", "edited_sha256", "superseded_by"))
+    """The row with a kept version as its document. The next run looks at the input again."""
+    after = known | _only(version, OF_A_DOCUMENT) | {"output_path": storable(output_path)}
+    after |= {"source_root": known["input_root"], "source_sha256": version["source_sha256"]}
+    after |= dict.fromkeys(("converter_version", "output_bytes", "edited_sha256", "superseded_by"))
     if not known["output_sha256"]:
-        entry |= {
+        after |= {
             "withdrawn": True,
             "is_candidate": True,
             "error_code": None,
             "error_message": None,
         }
-        return entry if known["status"] == GONE else entry | {"status": "converted"}
+        return after if known["status"] == GONE else after | {"status": "converted"}
     if known["status"] == "converted":
         error = ArticleError("shrunk_recrawl", "A fuller version has taken its place")
-        entry |= {"status": "rejected", "error_code": error.code, "error_message": str(error)}
-    return entry
+        after |= {"status": "rejected", "error_code": error.code, "error_message": str(error)}
+    return after
 
 
 def after_deletion(known: Row, reason: str, winner: str | None, run: RunRow) -> Row:
-    """The entry without its document. `winner` is the input that supersedes it, if one does."""
-    entry = (
+    """The row without its document. `winner` is the input that supersedes it, if any."""
+    after = (
         known
         | dict.fromkeys((*OF_A_FILE, "added_sequence"))
         | _outcome_of_removal(known, reason, winner)
     )
-    return changed(known, taken_down(entry) if reason == "excluded" else entry, run)
+    return changed(known, taken_down(after) if reason == "excluded" else after, run)
 
 
 def after_withdrawal(known: Row, reason: str, winner: str | None, run: RunRow) -> Row:
-    """The entry whose document leaves the export, but stays on disk because it was edited."""
+    """The row of a document that leaves the export, but stays on disk because it was edited."""
     return changed(known, _outcome_of_removal(known, reason, winner) | _WITHDRAWN, run)
 
 
@@ -145,50 +145,50 @@ def without_document(known: Row, run: RunRow) -> Row:
     return changed(known, dict.fromkeys(OF_A_FILE), run)
 
 
-def taken_down(entry: Row) -> Row:
-    """The entry with nothing that tells of its article's content."""
+def taken_down(known: Row) -> Row:
+    """The input's row with nothing that tells of its article's content."""
     kept: Row = (
         _BLANK
-        | _only(entry, (*OF_AN_INPUT, *IDENTITY, *OF_A_FILE, *OF_AN_ENTRY))
+        | _only(known, (*OF_AN_INPUT, *IDENTITY, *OF_A_FILE, *OF_A_HISTORY))
         | {"warnings": []}
     )
-    if entry["status"] in (*FAILING, GONE):
+    if known["status"] in (*FAILING, GONE):
         return kept
     return kept | {"status": "excluded"}
 
 
-def was_never_live(entry: Row) -> bool:
+def was_never_live(known: Row) -> bool:
     """Whether it is a candidate whose document no feed has been sent."""
-    return bool(entry.get("is_candidate")) and entry["added_sequence"] is None
+    return bool(known.get("is_candidate")) and known["added_sequence"] is None
 
 
-def is_news(known: Row | None, entry: Row) -> bool:
-    """Whether the catalog must be told of the entry."""
-    return known is None or _differs(known, entry, tuple(_BLANK))
+def is_news(known: Row | None, after: Row) -> bool:
+    """Whether the catalog must be told of the new row."""
+    return known is None or _differs(known, after, tuple(_BLANK))
 
 
-def change_between(known: Row | None, entry: Row) -> str:
+def change_between(known: Row | None, after: Row) -> str:
     if known is None:
         return "new"
     compared = (*SAME_OUTCOME, "verdict", "body_sha256", "title")
-    return "same" if all(known[name] == entry[name] for name in compared) else "changed"
+    return "same" if all(known[name] == after[name] for name in compared) else "changed"
 
 
-def as_repeated(entries: pa.Table) -> dict[str, pa.ChunkedArray]:
-    """The columns that entries give to the report's rows, in a run that did not open them."""
-    is_done = pc.equal(entries["status"], "converted")
-    has_own_metadata = pc.or_(is_done, entries["output_sha256"].is_null())
-    has_own_metadata = pc.or_(has_own_metadata, pc.equal(entries["status"], "superseded"))
-    columns = columns_of(entries)
+def as_repeated(inputs: pa.Table) -> dict[str, pa.ChunkedArray]:
+    """The columns that inputs give to the report's rows, in a run that did not open them."""
+    is_done = pc.equal(inputs["status"], "converted")
+    has_own_metadata = pc.or_(is_done, inputs["output_sha256"].is_null())
+    has_own_metadata = pc.or_(has_own_metadata, pc.equal(inputs["status"], "superseded"))
+    columns = columns_of(inputs)
     if not pc.all(is_done).as_py():
         # The others would show the last good document as if it were this outcome's.
-        positions = pa.arange(0, len(entries))
+        positions = pa.arange(0, len(inputs))
         own, files = (pc.if_else(has, positions, None) for has in (has_own_metadata, is_done))
         for name in columns.keys() - {*OF_AN_INPUT, *IDENTITY, "original_url", "crawled_at"}:
             columns[name] = columns[name].take(files if name in OF_A_FILE else own)
         columns["warnings"] = pc.fill_null(columns["warnings"], [])
-    columns["status"] = pc.if_else(is_done, "unchanged", entries["status"])
-    columns["previous_status"] = entries["status"]
+    columns["status"] = pc.if_else(is_done, "unchanged", inputs["status"])
+    columns["previous_status"] = inputs["status"]
     return columns
 
 
@@ -214,18 +214,18 @@ def _first_seen(row: Row, run: RunRow) -> Row:
     }
 
 
-def _dated(known: Row | None, entry: Row, run: RunRow, is_restored: bool = False) -> Row:
-    if known is None or _differs(known, entry, SAME_OUTCOME):
-        entry["run_id"], entry["changed_at"] = run["run_id"], run["started_at"]
-        entry["changed_sequence"] = run["sequence"]
-    if known is None or is_restored or _differs(known, entry, _EXPORTED):
-        entry["document_changed_at"] = run["started_at"]
-        entry["document_sequence"] = entry["changed_sequence"] = run["sequence"]
-    if entry["status"] not in FAILING:
-        entry["failing_since"] = None
-    elif not entry["failing_since"]:
-        entry["failing_since"] = run["started_at"]
-    return entry
+def _dated(known: Row | None, after: Row, run: RunRow, is_restored: bool = False) -> Row:
+    if known is None or _differs(known, after, SAME_OUTCOME):
+        after["run_id"], after["changed_at"] = run["run_id"], run["started_at"]
+        after["changed_sequence"] = run["sequence"]
+    if known is None or is_restored or _differs(known, after, _EXPORTED):
+        after["document_changed_at"] = run["started_at"]
+        after["document_sequence"] = after["changed_sequence"] = run["sequence"]
+    if after["status"] not in FAILING:
+        after["failing_since"] = None
+    elif not after["failing_since"]:
+        after["failing_since"] = run["started_at"]
+    return after
 
 
 def _differs(one: Row, other: Row, names: tuple[str, ...]) -> bool:
@@ -233,12 +233,12 @@ def _differs(one: Row, other: Row, names: tuple[str, ...]) -> bool:
 
 
 def _comparable(value: object) -> object:
-    """Arrow gives a map back as a list of pairs, and empty stands for null."""
+    """The value in one form: Arrow gives a map back as pairs, and empty stands for null."""
     return (list(value.items()) if isinstance(value, dict) else value) or None
 
 
-def _only(entry: Row, names: Iterable[str]) -> Row:
-    return {name: entry[name] for name in names}
+def _only(known: Row, names: Iterable[str]) -> Row:
+    return {name: known[name] for name in names}
 
 
 def with_warning(warnings: list[str] | None, code: str, applies: bool) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
-from article_md.options.rules_layout import STRING, Entry, Path, stamp_in, value_of
+from article_md.options.rules_layout import STRING, Pair, Path, stamp_in, value_of
 
 _INDENT = "    "
 _PIECE = re.compile(rf"{STRING}|#[^\r\n]*|[\[\],\n]|[^\s\[\],#]+", re.DOTALL)
@@ -43,14 +43,14 @@ def ended(text: str, comment: str, newline: str) -> str:
 
 
 def users_comments(comments: list[str], newline: str) -> str:
-    """What stays of something that goes, each on a line of its own."""
+    """The user's own comments on something that goes, each on a line of its own."""
     return "".join(comment + newline for comment in comments if not stamp_in(comment))
 
 
-def lines_of(entry: Entry) -> list[Line]:
+def lines_of(pair: Pair) -> list[Line]:
     """The value as a list with one item to a line. A single text is a list of one."""
     lines: list[Line] = []
-    for text, pieces in _written_lines(entry.text[entry.value_at :]):
+    for text, pieces in _written_lines(pair.text[pair.value_at :]):
         comment = pieces.pop() if pieces and pieces[-1][0] == "#" else ""
         items = [piece for piece in pieces if piece not in ("[", "]", ",")]
         if not pieces or (items and pieces == [items[0], ","]):
@@ -64,7 +64,7 @@ def lines_of(entry: Entry) -> list[Line]:
 
 
 def written_list(start: str, lines: list[Line], newline: str, is_plain_alone: bool) -> str:
-    """`start` is the key with its `=`. With no item, only the user's comments are left."""
+    """A list as TOML, after `start`, the key and its `=`. An empty one leaves only comments."""
     items = [line for line in lines if line.item]
     if len(items) > (1 if is_plain_alone else 0):
         kept = next((line.text for line in items if line.text), _INDENT)

@@ -18,8 +18,8 @@ _GARBLED = re.compile(r"\ufffd|[ÂÃÎÐ][\x80-\xbf]|â[€\x80-\x84]")  # read 
 
 
 @dataclass(frozen=True)
-class Story:
-    """The extraction to start from, and the `others` that tell the same story."""
+class Consensus:
+    """The extraction to start from, and the `others` that have the same article."""
 
     base: Extraction
     others: list[Extraction]
@@ -30,8 +30,13 @@ class Story:
         return [self.base, *self.others]
 
 
-def find_story(extractions: list[Extraction], topic: Topic, start: str | None) -> Story | None:
-    """None if no extraction has any text. A usable `start` overrules the evidence."""
+def find_consensus(
+    extractions: list[Extraction], topic: Topic, start: str | None
+) -> Consensus | None:
+    """The extractions that agree.
+
+    None if none has text. A usable `start` overrules the evidence.
+    """
     shared: dict[Extraction, dict[Extraction, float]] = {one: {} for one in extractions}
     for short, long in combinations(sorted(extractions, key=lambda one: one.size), 2):
         share = long.witness.share_of(short.witness.key, _SAMPLES)
@@ -52,7 +57,7 @@ def find_story(extractions: list[Extraction], topic: Topic, start: str | None) -
     if base is None:
         return None
     others = [one for one in extractions if one in shared[base]]
-    return Story(base, others, [one for one in extractions if one not in (base, *others)])
+    return Consensus(base, others, [one for one in extractions if one not in (base, *others)])
 
 
 def _merit(one: Extraction, confirmed: float, topic: Topic) -> float:
@@ -66,7 +71,7 @@ def _merit(one: Extraction, confirmed: float, topic: Topic) -> float:
 
 
 def _fits_better(rival: Extraction, one: Extraction, topic: Topic) -> bool:
-    """Two extractions may agree on another story of the page, which the headline gives away."""
+    """Whether the rival fits the headline far better, as when two agree on the wrong article."""
     fit, rival_fit = (topic.share_beside_headline(each.text) for each in (one, rival))
     return rival_fit - fit >= 0.15 and fit < 0.7 * rival_fit
 
