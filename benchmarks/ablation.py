@@ -16,7 +16,7 @@ from typing import Any
 from unittest.mock import patch
 
 from answers import Example, parser_for, read_sets
-from article_md.editing.curate import decide, dependents, prepare, story
+from article_md.editing.curate import consensus, decide, dependents, prepare
 from article_md.editing.curate.context import Context
 from article_md.editing.metadata import authors, bylines, curate, dates, site, titles
 from article_md.model.metadata import Metadata
@@ -40,7 +40,7 @@ def switches() -> Iterator[tuple[str, Switch]]:
 def early_switches() -> Iterator[tuple[str, Switch]]:
     """Those that change which blocks there are to judge."""
     for name in ("_fits_better", "_is_garbled"):
-        yield name.lstrip("_"), patch.object(story, name, lambda *_: False)
+        yield name.lstrip("_"), patch.object(consensus, name, lambda *_: False)
     yield "mark_captions", patch.object(prepare, "mark_captions", lambda *_: None)
 
 

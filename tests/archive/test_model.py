@@ -53,6 +53,17 @@ def test_pruning_one_of_two_articles_at_an_address_leaves_the_versions_of_the_ot
     assert Crawl("school", "paywalled").text in nights.versions()
 
 
+def test_no_crawl_gives_way_to_a_document_that_an_excluded_one_has_replaced(nights):
+    nights.options["newest_per_url"] = True
+    nights.run()
+    nights.write_file("b", nights.files()["a"])
+    nights.set_rule("bridge", exclude=True)
+    nights.crawl("b", "harbour", revision=1)
+    nights.crawl("c", "harbour", "paywalled")
+    nights.run()
+    assert list(nights.files()) == ["c"]
+
+
 def test_a_partial_run_prunes_nothing(nights):
     nights.delete_input("a")
     nights.run(["b"], prune=True)

@@ -49,7 +49,8 @@ def keep(catalog: Catalog, versions: Iterable[Row], run: RunRow) -> None:
             rows = catalog.store.load(name).read("versions", ["page_id", "version"]).to_pylist()
             stored |= dict.fromkeys(map(_key_of, rows), name)
     new_keys = " ".join(key for key in wanted if key not in stored)
-    name = f"versions/{run['run_id']}-{sha256(new_keys.encode()).hexdigest()[:12]}.parquet"
+    digest = sha256(new_keys.encode()).hexdigest()[:12]
+    name = f"versions/{run['run_id']}-{len(catalog.past):09d}-{digest}.parquet"
     notes = [
         _note_of(key, row) | {"kept_in": stored.get(key, name)}
         for key, row in wanted.items()

@@ -44,9 +44,13 @@ def _remove(run: Run, plan: Plan) -> str:
             f"update or export them: {some_of(paths)}"
         )
     head = run.catalog.head
-    is_news = bool(rules and not rules.takedowns().issubset(head.cleared))
+    takedowns = rules.takedowns() if rules else set()
+    checked = head.elected if takedowns.issubset(head.cleared) else None
     if rules:
         take_down(run, rules, remover)
+    if takedowns:  # before any other crawl gives way to such a file
+        remover.take_down_intruders(_edited_since(run.catalog, checked))
+        remover.take_down_intruders(_unattended_changes(run.catalog, report.row["input_root"]))
     _elect(run, remover)
     fault = _too_few_entries(run)
     if is_whole and not fault:
@@ -57,8 +61,6 @@ def _remove(run: Run, plan: Plan) -> str:
         remover.follow(_unattended_changes(run.catalog, report.row["input_root"]))
         elect(run, remover, pages_that_lost(run.catalog, run.catalog.sequence - 1))
         report.warn(unused_tables(rules, run.catalog) if rules else None)
-    if rules and rules.takedowns():
-        remover.take_down_intruders(_edited_since(run.catalog, None if is_news else head.elected))
     for changes in changed_verdicts(rules, run.catalog) if rules else ():
         Rewriter(run).change(changes)
     # A run that was forced to do without the flag leaves its crawls to the next that has it.
