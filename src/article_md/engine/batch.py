@@ -33,7 +33,7 @@ class Tries(NamedTuple):
     """Tries that have ended, and the pending file that their rows make needless."""
 
     tries: list[Try]
-    pending_part: str | None = None
+    pending_file: str | None = None
 
 
 class Batches:
@@ -77,10 +77,10 @@ class Batches:
     def commit(self, attempts: list[Attempt]) -> None:
         """Write their documents. A try is sent only when its document is safe."""
         ended = [attempt for attempt in attempts if attempt.is_over and not attempt.error]
-        writing, part = [attempt for attempt in ended if attempt.data], None
-        if writing and self._settings.pending_folder and (part := self._announce(writing)):
+        writing, address = [attempt for attempt in ended if attempt.data], None
+        if writing and self._settings.pending_folder and (address := self._announce(writing)):
             self._write(writing)
-        self._send(ended, part)
+        self._send(ended, address)
 
     def _try_batches(self) -> None:
         while batch := self._load_batch():
@@ -118,12 +118,12 @@ class Batches:
         assert settings.pending_folder
         self._begin(attempts[0])
         try:
-            part = pending.write(
+            address = pending.write(
                 settings.pending_folder, pending.PendingFile(settings.sequence, rows)
             )
             # Checked last, so that whoever takes the lock next finds the pending file.
             if not settings.claim or settings.claim.is_held():
-                return part
+                return address
             error: ArticleError = LockLostError("write_error", LOCK_LOST)
         except OSError as fault:
             error = stages.write_error(settings.pending_folder, fault)
@@ -158,14 +158,14 @@ class Batches:
         attempt.seconds = time.monotonic() - started
         self._end()
 
-    def _send(self, attempts: list[Attempt], pending_part: str | None = None) -> None:
+    def _send(self, attempts: list[Attempt], pending_file: str | None = None) -> None:
         errors = [attempt.error for attempt in attempts if attempt.error]
         self._passing_errors += sum(error.retryable for error in errors)
         if any(error.ends_run for error in errors):
             self._jobs.clear()
         # A write that reported an error may still have happened.
-        part = None if errors else pending_part
-        self._send_tries(Tries([attempt.ended() for attempt in attempts], part))
+        address = None if errors else pending_file
+        self._send_tries(Tries([attempt.ended() for attempt in attempts], address))
 
     def _begin(self, attempt: Attempt) -> float:
         """Mark a file's own work, which the timeout bounds and a crash is blamed on."""

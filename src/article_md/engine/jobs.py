@@ -66,5 +66,5 @@ class ChunkOutcome:
     def __init__(self, rows: list[WrittenRow] | None = None, fatal: str | None = None) -> None:
         self.rows = rows or []
         self.fatal = fatal
-        self.pending_parts: list[str] = []  # those that the rows make needless
+        self.pending_files: list[str] = []  # those that the rows make needless
         self.may_recover = False  # whether another try might help the last file that failed

@@ -80,7 +80,7 @@ class ChunkConverter:
         try:
             for tries, part in try_jobs(self._process, self._stop, jobs, self._settings):
                 self._false_starts = 0
-                self.outcome.pending_parts += [part] if part else []
+                self.outcome.pending_files += [part] if part else []
                 for tried in tries:
                     if can_recover(tried.error):
                         faults[_line(tried)] = tried

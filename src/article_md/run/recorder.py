@@ -34,12 +34,12 @@ class Recorder:
         self._catalog = catalog
         self._report = report
         self._candidates = outcomes.Candidates(catalog)
-        self._pending_parts: list[str] = []
+        self._pending_files: list[str] = []
         self._started = self._flushed = time.monotonic()
 
     def add(self, outcome: ChunkOutcome) -> None:
         self.waiting += cast(list[Row], outcome.rows)
-        self._pending_parts += outcome.pending_parts
+        self._pending_files += outcome.pending_files
         if failing := [row for row in outcome.rows if row["status"] in FAILING]:
             self._report.watcher.failing(failing)
         now = time.monotonic()
@@ -59,7 +59,7 @@ class Recorder:
         self._candidates.mark(ended)
         nameless = [row for row in rows if "input_name" not in row]
         self._report.add_rows([*map(self._reported, ended), *nameless])
-        needless, self._pending_parts = self._pending_parts, []
+        needless, self._pending_files = self._pending_files, []
         self.waiting, self._flushed = [], time.monotonic()
         self._report.summary.still_published += sum(
             after["status"] in FAILING and bool(after["output_sha256"]) for *_, after in ended
