@@ -42,6 +42,10 @@ class Soak(ExitStack):
     def flows_left(self) -> int:
         return FLOW_KILLS - sum(number for kind, number in self.kills.items() if "flow" in kind)
 
+    @property
+    def is_done(self) -> bool:
+        return self.kills.total() >= self.wanted and not self.flows_left
+
     def is_flow_due(self) -> bool:
         """They come last, because even an idle Prefect server takes much of a core."""
         return self.flows_left > 0 and self.kills.total() + self.flows_left >= self.wanted
@@ -121,7 +125,7 @@ class SoakedNights(Nights):
         super().after_whole_run(row)
         self.soak.counts["whole runs checked"] += 1
         print(self.soak, flush=True)
-        if self.soak.kills.total() >= self.soak.wanted and not self.soak.flows_left:
+        if self.soak.is_done:
             raise Enough
 
 
@@ -139,6 +143,16 @@ class SoakedMachine(machine.Machine):
             self.nights.killed_run(self.flags())
             self.day(3)
 
+    def play(self) -> None:
+        """One archive's steps. After a fault its folder stays, to be looked at."""
+        steps = self.interrupted_run, self.whole_run, self.lesser_run, self.run_set_up_otherwise
+        self.begin()
+        with suppress(Enough):
+            for _ in range(STEPS):
+                self.random.choice(steps)(seed=0)
+                self.the_folder_is_as_the_rules_leave_it()
+        self.teardown()
+
 
 def workers_of(run: ForkedRun) -> list[psutil.Process]:
     return [child for child in psutil.Process(run.pid).children() if not is_gone(child)]
@@ -150,12 +164,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     with (
-        Soak(options.kills, options.seed) as SoakedNights.soak,
+        Soak(options.kills, options.seed) as soak,
         closing(Launcher()) as first,
         closing(Launcher()) as second,
-        suppress(Enough),
     ):
-        machine.play([first, second], SoakedMachine, options.seed, options.kills, STEPS)
+        SoakedNights.soak = soak
+        while not soak.is_done:
+            SoakedMachine([first, second], f"{options.seed}-{soak.counts['runs']}").play()
     print("No fault was found.")
 
 

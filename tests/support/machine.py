@@ -164,7 +164,7 @@ class Machine(RuleBasedStateMachine):
         self.nights.check_files()
 
 
-def play(launchers, machine=Machine, number=0, archives=6, steps=12):
+def play(launchers, number=0, archives=6, steps=12):
     """Follow so many archives for up to so many steps. The same `number` makes the same choices.
 
     A failure is not shrunk, which would take minutes: its message has the story so far.
@@ -179,5 +179,5 @@ def play(launchers, machine=Machine, number=0, archives=6, steps=12):
     )
     names = (f"{number}-{archive}" for archive in count())
     run_state_machine_as_test(
-        seed(number)(lambda: machine(launchers, next(names))), settings=chosen
+        seed(number)(lambda: Machine(launchers, next(names))), settings=chosen
     )
