@@ -60,6 +60,8 @@ def _lines(versions: list[Row]) -> Iterator[str]:
         yield f"{row['version']}  {crawled}  {standing}"
         yield f"  {row['title'] or '(no title)'}  [{row['output_name']}]"
         if before:
+            if None not in (bases := {before["basis"], row["basis"]}) and len(bases) > 1:
+                yield "  Made with other options or rules, which may explain some of these changes:"
             yield from (
                 f"    {line}" for line in changed_words(before["markdown"], row["markdown"])
             )

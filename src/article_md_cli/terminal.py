@@ -119,7 +119,7 @@ def _warning_lines(warnings: Counter[str]) -> list[str]:
     others = [f"{code} {n:,}" for code, n in warnings.most_common() if code not in edits]
     lines = [f"Warnings: {', '.join(others)}"] if others else []
     if edits:
-        lines.append(f"Edits:    {sum(edits.values()):,}, named in the report's warnings")
+        lines.append(f"Tidied:   {sum(edits.values()):,} routine changes, named in the report")
     return lines
 
 

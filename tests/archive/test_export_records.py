@@ -143,7 +143,7 @@ def test_a_feed_needs_no_report_and_says_when_the_records_are_lost(archive):
     archive.reports.mkdir()
     runs.rename(archive.reports / "runs")
     assert archive.run().run["sequence"] == 3
-    with pytest.raises(RunError, match="Leave out --since"):
+    with pytest.raises(RunError, match="leave out --since"):
         exported(archive, first)
 
 

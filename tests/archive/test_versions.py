@@ -120,6 +120,15 @@ def test_a_kill_costs_no_version_and_counts_what_was_added(archive, steps):
     assert sum(run["added"] or 0 for run in runs) == 3 - is_row_lost
 
 
+def test_history_says_when_a_rule_may_explain_a_change(archive, tmp_path):
+    archive.story("ponte", ending="Abre às 7h.")
+    archive.run()
+    assert "other options or rules" not in history(archive, "ponte.md").stdout
+    (rules := tmp_path / "rules.toml").write_text('["example.org"]\ndrop = ["Assine"]')
+    archive.run(site_rules=str(rules))
+    assert "other options or rules" in history(archive, "ponte.md").stdout
+
+
 def test_history_lists_the_versions_and_the_words_that_changed(archive):
     first = archive.text("ponte")
     archive.story("ponte", ending="Abre às 7h.\x1b[2J")

@@ -140,8 +140,8 @@ def test_the_weeks_corrections_are_found_and_nothing_else(query, tmp_path, flags
         data |= {"crawled_url": f"https://diario.example/{story}", "crawled_at": str(day(number))}
         save(tmp_path / f"in/{name or story}{number if flags else ''}.json", data)
 
-    def night():
-        done = run_here(tmp_path, "--max-failure-rate", 1, *flags)
+    def night(*more):
+        done = run_here(tmp_path, "--max-failure-rate", 1, *flags, *more)
         assert done.returncode == 0, done.stderr
 
     for story in ("corrected", "retitled", "twice", "identical", "paywalled", "old", "late"):
@@ -174,6 +174,9 @@ def test_the_weeks_corrections_are_found_and_nothing_else(query, tmp_path, flags
         ("https://diario.example/retitled", "Antes", "Depois", True, False),
         ("https://diario.example/twice", "Antes", "Depois", True, True),
     ]
+    (rules := tmp_path / "rules.toml").write_text('["diario.example"]\ndrop = ["Assine"]')
+    night("--site-rules", rules)
+    assert [row[-1] for row in query(CORRECTED)] == [True, None, None]
 
 
 def test_every_error_code_is_explained():

@@ -88,7 +88,7 @@ def _close(run: Run, fault: str) -> Ending:
     # With those of a killed run, which could not count its own.
     row["added"] = catalog.inputs.count(pc.field("added_sequence") > catalog.head.sequence)
     known = catalog.inputs.count(pc.field("status") != GONE)
-    if remade := report.tally["remade"]:
+    if (remade := report.tally["remade"]) and not row.get("is_review"):
         report.warn(
             f"the options or site rules have changed, so {remade:,} of the documents are made again"
         )

@@ -10,6 +10,7 @@ from article_md.model.errors import RunError
 
 START = "start"  # the cursor while no run has ended
 _BEFORE_ANY_RUN = -(2**63)
+_AFTER_A_RESTORE = "But if you have restored a backup, empty your copy and leave out --since."
 
 
 def sequence_at(cursor: str, archive: ReadArchive) -> int:
@@ -23,7 +24,10 @@ def sequence_at(cursor: str, archive: ReadArchive) -> int:
     if own := [ended[part] for part in parts if part in ended]:
         return min(own)
     history = archive.all_runs
-    named = list(map(history.find, parts))
+    try:
+        named = list(map(history.find, parts))
+    except RunError as error:
+        raise RunError(f"{error} {_AFTER_A_RESTORE}") from None
     if own := [ended[run["run_id"]] for run in named if run["run_id"] in ended]:
         return min(own)
     for run in named:
@@ -31,7 +35,7 @@ def sequence_at(cursor: str, archive: ReadArchive) -> int:
         if is_real and run["archive_id"] == archive.catalog.archive_id:
             raise RunError(
                 f"The archive's records have lost what changed in run {run['run_id']}. "
-                "Leave out --since, to export everything."
+                "Empty your copy and leave out --since, to export everything."
             )
     # A dry, killed or other archive's run: what had ended before it began, by both measures.
     first = min(named, key=lambda run: run["sequence"])
