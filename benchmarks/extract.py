@@ -86,7 +86,7 @@ def peaks_of_extract(pages: list[bytes], megabytes: int, folder: Path) -> tuple[
     smallest = sorted(pages, key=len)[:5]
     picture = gzip.compress(response("a.jpg", os.urandom(200_000), "Content-Type: image/jpeg"))
     with (folder / "huge.warc.gz").open("wb") as warc:
-        for number, page in enumerate(islice(cycle(smallest), megabytes // 4)):
+        for number, page in enumerate(islice(cycle(smallest), megabytes // 4 or 1)):
             warc.write(gzip.compress(response(number, page)) + picture * 20)
     command = [ARTICLE_MD, "extract", warc.name, "--output-dir", folder / f"out-{megabytes}"]
     process, own, worker = psutil.Popen(command, stdout=subprocess.DEVNULL), 0, 0

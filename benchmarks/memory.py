@@ -34,7 +34,7 @@ def command(folder: Path, *flags: object) -> list[object]:
 
 
 def main() -> None:
-    options = arguments(__doc__, files=1_000_000)
+    options = arguments(__doc__, files=1_000_000, stops=len(STOP_AFTER_SECONDS))
     with scratch() as top, prefect_server(top / "prefect") as env:
         folder = top / "archive"
         source = workload(by_size(options.articles)[:40], options.files, folder / "in")
@@ -46,7 +46,7 @@ def main() -> None:
         print(f"rerun after a move: {watch(command(folder), env)}", flush=True)
         # Another option outdates every row, as an upgrade does.
         print(f"converting all again: {watch(command(folder, '--tidy'), env)}", flush=True)
-        for seconds in STOP_AFTER_SECONDS:
+        for seconds in STOP_AFTER_SECONDS[: options.stops]:
             stopped = watch(command(folder, "--force"), env, seconds)
             print(f"SIGTERM after {seconds} s, and from then to exit: {stopped}", flush=True)
         print(f"resuming: {watch(command(folder), env)}")

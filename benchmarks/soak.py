@@ -25,22 +25,21 @@ from support.forked import ForkedRun, Launcher
 from support.nights import Nights
 from support.servers import prefect_server, wait_for
 
-FLOW_KILLS = 8  # the other runs are --no-prefect, which starts sooner
 PLAIN_SECONDS, FLOW_SECONDS = 0.25, 1.0  # of CPU, which a run about takes
 STEPS, KILLED_NIGHTS = 4, 12  # for each archive, and for each step
 MOST_WORKER_KILLS = 2  # in one run, so that --retries always saves the file
 
 
 class Soak(ExitStack):
-    def __init__(self, wanted: int, seed: int) -> None:
+    def __init__(self, wanted: int, flows: int, seed: int) -> None:
         super().__init__()
-        self.wanted, self.random = wanted, Random(seed)
+        self.wanted, self.flows, self.random = wanted, flows, Random(seed)
         self.kills = Counter[str]()
         self.counts = Counter[str]()
 
     @property
     def flows_left(self) -> int:
-        return FLOW_KILLS - sum(number for kind, number in self.kills.items() if "flow" in kind)
+        return self.flows - sum(number for kind, number in self.kills.items() if "flow" in kind)
 
     @property
     def is_done(self) -> bool:
@@ -161,10 +160,11 @@ def workers_of(run: ForkedRun) -> list[psutil.Process]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--flow-kills", type=int, default=8, help="the rest use --no-prefect")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     with (
-        Soak(options.kills, options.seed) as soak,
+        Soak(options.kills, options.flow_kills, options.seed) as soak,
         closing(Launcher()) as first,
         closing(Launcher()) as second,
     ):
