@@ -64,6 +64,16 @@ def test_no_crawl_gives_way_to_a_document_that_an_excluded_one_has_replaced(nigh
     assert list(nights.files()) == ["c"]
 
 
+def test_a_dismissed_input_saves_no_copy_of_its_earlier_document_from_pruning(nights):
+    nights.copy_input("a", "c")
+    nights.run()
+    nights.crawl("c", "market")
+    nights.dismiss("c")
+    nights.delete_input("a")
+    nights.run(prune=True)
+    assert "a" not in nights.files()
+
+
 def test_a_partial_run_prunes_nothing(nights):
     nights.delete_input("a")
     nights.run(["b"], prune=True)

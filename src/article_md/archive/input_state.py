@@ -33,6 +33,8 @@ IDENTITY = ["host", "canonical_host", "article_id", "page_id", "address_id"]
 HAS_DOCUMENT = pc.field("output_sha256").is_valid()
 IS_LIVE = HAS_DOCUMENT & ~pc.coalesce(pc.field("withdrawn"), False)
 WAS_NEVER_LIVE = pc.coalesce(pc.field("is_candidate"), False) & pc.field("added_sequence").is_null()
+# A dismissed input is "superseded" too, but its row may describe an earlier document.
+IS_SUPERSEDED = (pc.field("status") == "superseded") & pc.field("error_code").is_null()
 IS_FAILING = pc.field("status").isin(FAILING)
 # A gone input is remembered while its document stays, or so that it stays superseded.
 IS_FORGOTTEN = (pc.field("status") == GONE) & ~HAS_DOCUMENT & pc.field("superseded_by").is_null()

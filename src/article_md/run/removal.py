@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from article_md import storage
 from article_md.archive.catalog import Catalog
 from article_md.archive.history import is_partial
-from article_md.archive.input_state import HAS_DOCUMENT, IS_LIVE
+from article_md.archive.input_state import HAS_DOCUMENT, IS_LIVE, IS_SUPERSEDED
 from article_md.archive.places import follow_second_root, move_inputs
 from article_md.archive.rows import GONE, from_storable, storable
 from article_md.archive.schema import joined_column
@@ -156,7 +156,7 @@ def _without_heirs(catalog: Catalog, gone: pa.Array) -> pa.Array:
     if not len(gone):
         return gone
     is_gone, text = pc.field("input_name").isin(gone), ["page_id", "version"]
-    heirs = catalog.inputs.where((pc.field("status") == "superseded") & ~is_gone, text)
+    heirs = catalog.inputs.where(IS_SUPERSEDED & ~is_gone, text)
     documents = catalog.inputs.where(is_gone & IS_LIVE, ["input_name", *text])
     staying = documents.join(heirs, text, join_type="left semi", use_threads=False)
     return gone.filter(pc.invert(pc.is_in(gone, staying["input_name"])))

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from article_md import storage
 from article_md.archive.catalog import Catalog
-from article_md.archive.input_state import HAS_DOCUMENT, IDENTITY, IS_LIVE
+from article_md.archive.input_state import HAS_DOCUMENT, IDENTITY, IS_LIVE, IS_SUPERSEDED
 from article_md.archive.protection import KnownDocument
 from article_md.archive.rows import GONE, Row, storable
 from article_md.archive.schema import mask, rows_of
@@ -221,7 +221,7 @@ class Rerun:
         orphans = self._rules.added_to(inputs.where(is_orphan, [*_COMPARED, "version"]))
         if not len(outdated := orphans.filter(~self._is_current()).select(text)):
             return pa.array([], pa.string())
-        others = inputs.where(pc.field("status") == "superseded", ["input_name", *text])
+        others = inputs.where(IS_SUPERSEDED, ["input_name", *text])
         heirs = others.join(outdated, text, join_type="left semi", use_threads=False)
         last = heirs.group_by(text, use_threads=False).aggregate([("input_name", "max")])
         return last["input_name_max"].combine_chunks()

@@ -95,10 +95,8 @@ def _is_notice(line: str, signs: int, body_size: int, context: Context) -> bool:
         return False
     subscribes = bool(gate_words.SUBSCRIBING.search(folded))
     if subscribes:
-        consensus = " ".join(
-            [*context.page.titles, context.agreed_text.replace(line, "")[:_NOTICE]]
-        )
-        subscribes = not gate_words.SUBSCRIBING.search(f" {plain_words(consensus)} ")
+        opening = " ".join([*context.page.titles, context.agreed_text.replace(line, "")[:_NOTICE]])
+        subscribes = not gate_words.SUBSCRIBING.search(f" {plain_words(opening)} ")
     limits = 2 * subscribes + rest + min(len(set(gate_words.ACCESS.findall(folded))), 2)
     if subscribes or (limits and text):
         signs += limits + text + bool(_FIGURE.search(line))
