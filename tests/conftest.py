@@ -6,7 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from support.servers import PrefectServer, clean_env, prefect_server, s3_server, skip_if_quick
+from support.servers import (
+    IS_QUICK,
+    PrefectServer,
+    clean_env,
+    prefect_server,
+    s3_server,
+    skip_if_quick,
+)
 
 # Whatever a test imports sees no telemetry, and none of the user's own servers or credentials.
 _env = clean_env()
@@ -83,10 +90,21 @@ def kept(tmp_path):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a server stay in one process, and the longest such groups begin first."""
+    if IS_QUICK:
+        items[:] = _one_case_of_each_on_disk(items)
     first = [*_GROUP_BY_FIXTURE.values(), *_WAITING_FILES]
     items.sort(key=lambda item: [_group(item) != group for group in first])
     for item in items:
         item.add_marker(pytest.mark.xdist_group(_group(item)))
+
+
+def _one_case_of_each_on_disk(items):
+    """A test with a folder mostly makes whole runs, so `--quick` takes only its first case."""
+    first_cases = {}
+    for item in items:
+        is_on_disk = "tmp_path" in item.fixturenames
+        first_cases.setdefault(item.function if is_on_disk else item, item)
+    return list(first_cases.values())
 
 
 def _group(item):
