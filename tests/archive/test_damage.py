@@ -14,7 +14,7 @@ from article_md.archive.store import DamagedFileError, ReportStore
 from article_md_cli.main import main
 from support.archive import FIRST_FORMAT, Archive, Killed, counts, damage, killed_after, message
 from support.articles import outputs
-from support.seeded import examples
+from support.seeded import examples, places
 
 TRIES = int(os.environ.get("DAMAGE_TRIES", examples(4)))
 FLAGS = {"prune": True, "newest_per_url": True, "max_failure_rate": 1}
@@ -159,3 +159,22 @@ def test_a_first_run_that_is_cut_short_leaves_no_damage(archive, steps):
     with suppress(Killed), killed_after(steps):
         archive.run()
     assert message(archive.run()) == "" and len(archive.catalog()) == 20
+
+
+@pytest.mark.parametrize("steps", places(range(4, 9)))
+def test_a_kill_in_a_rebuild_brings_no_forgotten_input_back(archive, monkeypatch, steps):
+    monkeypatch.setattr("article_md.archive.table.SHARD_ROWS", 8)
+    archive.fill(8).run()
+    # Replaying this needs a second shard the first time, and not after a kill halfway.
+    for going, coming in ((["00"], ["new"]), (["new", "06", "07"], ["new", "06", "07"])):
+        archive.remove(*going)
+        archive.run(prune=True, max_prune_rate=1)
+        for name in coming:
+            archive.add(name)
+        archive.run()
+    sound = facts(archive)
+    shutil.rmtree(archive.reports / "folders")
+    with suppress(Killed), killed_after(steps):
+        archive.run()
+    archive.run()
+    assert facts(archive) == sound

@@ -86,16 +86,17 @@ class Catalog:
     def _bring_up_to_date(self, warn: Warn) -> bool:
         """Returns whether anything was not as the last commit left it."""
         head, log = self.head, self.log
+        # A run that was killed as it replayed the log has changed only the shards.
+        is_as_saved = log.is_as_saved and head.position == log.last_position()
         lost = [
             (table, number)
             for table in self._tables.values()
-            for number in table.open(head.shards.get(table.name, []), log.is_as_saved, warn)
+            for number in table.open(head.shards.get(table.name, []), is_as_saved, warn)
         ]
-        is_behind = bool(lost) or head.position < log.last_position()
         if lost:
             log.replay_from_start()
         for table, number in lost:
             table.write(number, SCHEMAS[table.name].empty_table(), head.revision + 1)
         for name, rows in log.unapplied():
             self._tables[name].put(rows, head.revision + 1)
-        return is_behind or not log.is_as_saved
+        return bool(lost) or not is_as_saved
