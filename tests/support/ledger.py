@@ -50,7 +50,9 @@ class Ledger:
         self._asked |= {item for item in standing if item[0] in excluded}  # edits too
 
         staying = after.documents.keys() - (() if has_ended else pruned)
-        ended = {before.documents[n] for n in pruned} - {after.documents[n] for n in staying}
+        # With no document, a gone input may still get one back, which is pruned at once.
+        gone = {known.page for n, known in before.catalog.items() if n not in run.inputs}
+        ended = gone - {None, *(after.documents[n] for n in staying)} if is_pruning else set()
         deleted = self._condemned - after.documents.keys() - after.files.keys()
         self._asked |= {
             item for item in standing | recorded if item[0] in deleted and _is_unedited(item[1])
