@@ -161,7 +161,7 @@ def test_a_first_run_that_is_cut_short_leaves_no_damage(archive, steps):
     assert message(archive.run()) == "" and len(archive.catalog()) == 20
 
 
-@pytest.mark.parametrize("steps", places(range(4, 9)))
+@pytest.mark.parametrize("steps", places(range(7, 12)))
 def test_a_kill_in_a_rebuild_brings_no_forgotten_input_back(archive, monkeypatch, steps):
     monkeypatch.setattr("article_md.archive.table.SHARD_ROWS", 8)
     archive.fill(8).run()
