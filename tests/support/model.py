@@ -180,7 +180,7 @@ def take_down(run, name, entry):
 
 def delete_again(entry, sweeps):
     """A file that a stopped run was about to delete, or that a backup has brought back."""
-    is_doomed = entry.doomed and with_lf(entry.file) == with_lf(entry.doomed)
+    is_doomed = entry.doomed and with_lf(entry.file) in (with_lf(entry.doomed), b"")
     if is_doomed or (sweeps and entry.was_removed and entry.is_own):
         entry = entry._replace(file=None)
     return entry._replace(doomed=None)
