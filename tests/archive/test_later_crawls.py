@@ -2,6 +2,7 @@
 
 import os
 from datetime import UTC, datetime
+from unittest.mock import Mock
 
 import pytest
 
@@ -205,3 +206,13 @@ def test_a_feed_loses_a_document_that_moves_to_another_page_and_is_superseded_th
     [gone] = archive.feed(cursor)[0].values()
     assert (gone["id"], gone["reason"]) == (records["copy"]["id"], "superseded")
     assert [row["reason"] for row in archive.table("removals")] == ["superseded"]
+
+
+def test_a_lost_workers_rows_do_not_undo_what_the_run_decided_later(archive, monkeypatch):
+    crawler = Crawler(archive, is_one_name=False)
+    crawler.visit()
+    (archive.output / "a1.md").unlink()
+    # The pending files stay, as they do when a worker dies and its files are tried again.
+    monkeypatch.setattr("article_md.run.recorder.settling", Mock())
+    crawler.visit(70, story="not found")
+    assert [row["warnings"] for row in archive.catalog().values()] == [["shared_address"]] * 2

@@ -74,7 +74,7 @@ def _close(run: Run, fault: str) -> Ending:
     """Commit the catalog, and judge the run as if nothing had stopped it."""
     catalog, report, row = run.catalog, run.report, run.report.row
     run.recorder.flush()
-    if run.stop.requested or report.tally["tried"]:  # a worker may have been lost
+    if run.stop.requested:  # workers were cut off
         settle(catalog, catalog.store.listing(catalog.log.folder), row)
     # Linking reads every sample, which an editor should wait for only if a document has gone.
     is_put_off = row.get("is_review") and not report.summary.removed
