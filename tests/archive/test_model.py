@@ -74,6 +74,15 @@ def test_a_dismissed_input_saves_no_copy_of_its_earlier_document_from_pruning(ni
     assert "a" not in nights.files()
 
 
+def test_an_excluded_document_in_the_place_of_a_pruned_one_is_taken_down(nights):
+    nights.write_file("b", nights.files()["a"])
+    nights.set_rule("bridge", exclude=True)
+    nights.crawl("c", "school")
+    nights.delete_input("b")
+    nights.run(prune=True)
+    assert list(nights.files()) == ["c"]
+
+
 def test_a_partial_run_prunes_nothing(nights):
     nights.delete_input("a")
     nights.run(["b"], prune=True)

@@ -64,6 +64,8 @@ def _remove(run: Run, plan: Plan) -> str:
         remover.follow(_unattended_changes(run.catalog, report.row["input_root"]))
         elect(run, remover, pages_that_lost(run.catalog, run.catalog.sequence - 1))
         report.warn(unused_tables(rules, run.catalog) if rules else None)
+    if takedowns:  # the inputs that are gone have only now been looked at
+        remover.take_down_intruders(_edited_since(run.catalog, checked))
     for changes in changed_verdicts(rules, run.catalog) if rules else ():
         Rewriter(run).change(changes)
     # A run that was forced to do without the flag leaves its crawls to the next that has it.
