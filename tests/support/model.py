@@ -197,7 +197,9 @@ def elect(run, name, entry):
             if each.lost_page and each.file:  # it was kept for its edit, and may win again
                 outcome = "converted" if each.outcome == "superseded" else each.outcome
                 yield each._replace(is_withdrawn=False, lost_page=None, outcome=outcome)
-            if not each.lost_page or each.is_edited or not run.newest_per_url:
+            # Once its input has failed or been dismissed, it no longer competes.
+            is_out = each.is_withdrawn and each.outcome not in ("converted", "superseded")
+            if not each.lost_page or each.is_edited or is_out or not run.newest_per_url:
                 yield each
         elif each.is_withdrawn:
             yield each
