@@ -143,7 +143,8 @@ def obstacles(run, entry, crawl):
     if entry.document:
         old = entry.document.crawl
         if crawl.page != old.page and crawl.story != old.story:
-            return ["output_taken"]
+            is_its_own_again = entry.differs and text_in(entry.file).page == crawl.page
+            return ["output_taken", None] if is_its_own_again else ["output_taken"]
         if crawl.page != old.page or crawl.page in run.steered:
             return [None, "held_back"]
         if crawl.is_short and not old.is_short:
