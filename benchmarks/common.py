@@ -37,6 +37,10 @@ def median_cost(costs: Sequence[Cost]) -> Cost:
     return Cost(*map(median, zip(*costs, strict=True)))
 
 
+def spread(ratios: Sequence[float]) -> str:
+    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
 def argument_parser(summary: str | None, **numbers: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=summary)
     parser.add_argument("articles", type=Path, help="a folder of article JSON files")

@@ -6,9 +6,17 @@
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 
-from common import Cost, argument_parser, cost_of, median_cost, run_command, scratch, workload
+from common import (
+    Cost,
+    argument_parser,
+    cost_of,
+    median_cost,
+    run_command,
+    scratch,
+    spread,
+    workload,
+)
 from lifetime import COMPARED, EARLY, late_against_early
 from revision import unpacked
 
@@ -42,10 +50,6 @@ def rounds_of(articles: list[Path], files: int, sides: Sides, rounds: int) -> It
                 for night in nights_of(articles, files, source)
             }
             shutil.rmtree(folder / "out")
-
-
-def spread(ratios: tuple[float, ...]) -> str:
-    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def show(rounds: list[Round], against: str | None) -> None:

@@ -7,10 +7,9 @@ of moto's.
 import os
 from contextlib import nullcontext
 from pathlib import Path
-from statistics import median
 from urllib.parse import urlsplit
 
-from common import arguments, run_command, scratch, timed, workload
+from common import arguments, run_command, scratch, spread, timed, workload
 from support.articles import outputs
 from support.bucket import Bucket
 from support.proxy import proxy
@@ -31,8 +30,7 @@ def dask(source: Path, folder: Path, rounds: int) -> None:
                         timed(*command, "--dask-address", cluster.address, env=env) / local
                     )
     for run, found in ratios.items():
-        spread = f"{min(found):.2f} to {max(found):.2f}"
-        print(f"Dask, a cluster's {run} run: {median(found):.2f} of local ({spread})")
+        print(f"Dask, a cluster's {run} run, against local: {spread(found)}")
 
 
 def s3(source: Path) -> None:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from common import ARTICLE_MD, arguments, by_size, run_command, scratch, timed, workload
+from common import ARTICLE_MD, arguments, by_size, cost_of, run_command, scratch, spread, workload
 from support.servers import prefect_server
 
 BARE = Path(__file__).with_name("bare_script.py")
@@ -21,15 +21,16 @@ def main() -> None:
             local = run_command(source, out / "local", "--no-prefect")
             rounds.append(
                 {
-                    "bare script": timed(sys.executable, BARE, source, out / "bare"),
-                    "run": timed(*run_command(source, out / "flow"), env=env),
-                    "run --no-prefect": timed(*local),
-                    "rerun --no-prefect": timed(*local),
-                    "bare Rust script": timed(sys.executable, BARE, source, out / "rust", "rust"),
-                    "import prefect": timed(
+                    "bare script": cost_of(sys.executable, BARE, source, out / "bare"),
+                    "run": cost_of(*run_command(source, out / "flow"), env=env),
+                    "run --curate": cost_of(*run_command(source, out / "cur", "--curate"), env=env),
+                    "run --no-prefect": cost_of(*local),
+                    "rerun --no-prefect": cost_of(*local),
+                    "bare Rust script": cost_of(sys.executable, BARE, source, out / "rust", "rust"),
+                    "import prefect": cost_of(
                         sys.executable, "-c", "from prefect import flow", env=env
                     ),
-                    "convert": timed(ARTICLE_MD, "convert", sizes[len(sizes) // 2], "-o", "-"),
+                    "convert": cost_of(ARTICLE_MD, "convert", sizes[len(sizes) // 2], "-o", "-"),
                 }
             )
     print(
@@ -38,14 +39,15 @@ def main() -> None:
     for name, base in [
         ("run", "bare script"),
         ("run --no-prefect", "bare script"),
+        ("run --curate", "run"),
         ("bare Rust script", "bare script"),
         ("rerun --no-prefect", "run --no-prefect"),
         ("convert", "import prefect"),
     ]:
-        ratios = [times[name] / times[base] for times in rounds]
-        seconds = median(times[name] for times in rounds)
-        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-        print(f"{name:<20}{seconds:7.2f} s  {median(ratios):.2f} of {base} ({spread})")
+        wall = spread([costs[name].wall / costs[base].wall for costs in rounds])
+        cpu = spread([costs[name].cpu / costs[base].cpu for costs in rounds])
+        seconds = median(costs[name].wall for costs in rounds)
+        print(f"{name:<20}{seconds:7.2f} s, against {base}: wall {wall}, CPU {cpu}")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ SMALL = {
     "split": ("ARTICLES --megabytes 1", "times the memory"),
     "stories": ("ARTICLES --files 200", "export --since"),
     "suggest_rules": ("--files 100", "100 documents"),
-    "throughput": ("ARTICLES --files 60 --rounds 1", "of import prefect"),
+    "throughput": ("ARTICLES --files 60 --rounds 1", "against import prefect"),
     "watching": ("ONE_SITE --sites 3 --months 1 --breaks 1", "named within days"),
 }
 # tests/editing/ checks what these print, and `throughput` runs the last.
