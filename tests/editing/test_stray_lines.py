@@ -81,6 +81,16 @@ def test_a_signature_goes_when_the_header_has_it():
     assert shown([*STORY, "Rita Sarmento"], author="Rita Sarmento") == text_of(STORY)
 
 
+def test_closing_paragraphs_stay_though_most_of_their_words_are_links():
+    closing = [
+        f"Já em {year} os moradores do bairro tinham visto [a câmara prometer a reabertura da "
+        f"ponte velha para antes do verão]({SITE}/{year}/a) e, meses depois, [o empreiteiro "
+        f"abandonar a obra com metade do tabuleiro por fazer]({SITE}/{year}/b) sem aviso."
+        for year in (2019, 2022)
+    ]
+    assert shown([*STORY, *closing], by="tr") == text_of([*STORY, *closing])
+
+
 def test_a_row_of_linked_headlines_goes_though_each_ends_like_a_sentence():
     row = [f"[O mercado da vila fecha no dia {day} para obras.]({SITE}/{day})" for day in (3, 9)]
     assert shown([*STORY, *row]) == text_of(STORY)

@@ -68,7 +68,8 @@ def is_linked_sentence(one: Candidate, context: Context) -> bool:
     if one.block.kind != "paragraph" or one.link_share <= 0.6 or (one.is_lone and not is_amid):
         return False
     beside = (context.above(one), context.below(one))
-    if not is_amid and any(other and other.link_share > 0.6 for other in beside):
+    is_only_links = one.size * (1 - one.link_share) < LINE / 2
+    if is_only_links and not is_amid and any(b and b.link_share > 0.6 for b in beside):
         return False  # a row of headlines
     return one.size > LINE / 2 and one.block.text.rstrip('”"»').endswith((".", "。"))
 
