@@ -17,7 +17,7 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.clauses import SAMPLE_SIZE, hashes_of
 from article_md.archive.input_state import IS_LIVE
 from article_md.archive.rows import Row
-from article_md.archive.schema import mask, repeated_in, rows_of
+from article_md.archive.schema import mask, release_memory, repeated_in, rows_of
 from article_md.model.text import title_key
 
 _KEYS, _NEIGHBOURS = 10, 2
@@ -48,6 +48,7 @@ def copies_of(catalog: Catalog, is_wanted: pc.Expression) -> Iterator[tuple[Samp
     shares, documents = _keys(catalog, is_wanted)
     for number in range(_SHARES):
         shares[number] = _in_rows(shares[number], documents["is_wanted"])
+        release_memory()
     wanted = pc.indices_nonzero(documents["is_wanted"].combine_chunks()).cast(pa.int32())
     for start in range(0, len(wanted), _WANTED_AT_ONCE):
         pairs = _neighbours(shares, documents["article"], wanted.slice(start, _WANTED_AT_ONCE))
@@ -101,18 +102,30 @@ def _keys(catalog: Catalog, is_wanted: pc.Expression) -> tuple[list[pa.Table], p
     documents, start = [_NO_DOCUMENTS], 0
     columns = ["article_id", "clause_sample", "story_id", "document_sequence"]
     for shard in catalog.inputs.scan(columns, _IS_SAMPLED):
-        samples = [hashes_of(sample)[:_KEYS] for sample in shard["clause_sample"].to_pylist()]
+        wanted = mask(shard, is_wanted)
+        distinct = _without_repeats(shard, wanted)
+        samples = [hashes_of(sample)[:_KEYS] for sample in distinct["clause_sample"].to_pylist()]
         data, ends = b"".join(samples), [0, *accumulate(map(len, samples))]
         values = pa.Array.from_buffers(pa.uint32(), ends[-1], [None, pa.py_buffer(data)])
-        numbers = pc.add(pc.list_parent_indices(pa.ListArray.from_arrays(ends, values)), start)
+        owners = pc.list_parent_indices(pa.ListArray.from_arrays(ends, values))
+        numbers = pc.add(distinct["place_first"].take(owners), start)
         keys = pa.table([values, numbers], schema=_NO_KEYS.schema)
         share_of = pc.bit_wise_and(values, _SHARES - 1)
         for number, share in enumerate(shares):
             share.append(keys.filter(pc.equal(share_of, number)))
         articles = list(map(hash, shard["article_id"].to_pylist()))
-        documents.append(pa.table([articles, mask(shard, is_wanted)], schema=_NO_DOCUMENTS.schema))
+        documents.append(pa.table([articles, wanted], schema=_NO_DOCUMENTS.schema))
         start += len(shard)
     return list(map(pa.concat_tables, shares)), pa.concat_tables(documents).combine_chunks()
+
+
+def _without_repeats(shard: pa.Table, is_wanted: pa.Array) -> pa.Table:
+    """One of an article's identical crawls stands for them all, and a wanted one comes first."""
+    text = ["article_id", "clause_sample"]
+    rows = shard.select(text).append_column("place", pa.arange(0, len(shard)))
+    rows = pa.concat_tables([rows.filter(is_wanted), rows.filter(pc.invert(is_wanted))])
+    distinct = rows.group_by(text, use_threads=False).aggregate([("place", "first")])
+    return distinct.sort_by("place_first")
 
 
 def _in_rows(keys: pa.Table, is_wanted: pa.ChunkedArray) -> pa.Table:
