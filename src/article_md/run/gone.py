@@ -10,6 +10,7 @@ from article_md import storage
 from article_md.archive.folders import InputFolders
 from article_md.archive.input_state import HAS_DOCUMENT, IS_FAILING
 from article_md.archive.rows import GONE, Row, from_storable, storable
+from article_md.archive.schema import release_memory
 from article_md.run.plan import Plan
 from article_md.run.state import Run
 
@@ -25,11 +26,13 @@ class Gone(NamedTuple):
 
 def find_gone(run: Run, plan: Plan) -> Gone:
     entries, root = run.entries, storable(run.entries.root)
+    release_memory()
     watched = run.catalog.inputs.keys(_is_watched(run))
     is_missing = pc.invert(pc.is_in(watched, entries.names))
     if run.parameters.prune:
         is_missing = pc.or_(is_missing, pc.is_in(watched, entries.names.take(plan.absent)))
     names, out_of_reach = [], Counter[str]()
+    release_memory()
     folders = InputFolders(run.catalog)
     for _, known in run.catalog.inputs.matches(watched.filter(is_missing), _COLUMNS):
         # A listing says so first, cheaply, and then the storage is asked about each.

@@ -15,7 +15,7 @@ from article_md.archive.history import is_partial
 from article_md.archive.input_state import HAS_DOCUMENT, IS_LIVE, IS_SUPERSEDED
 from article_md.archive.places import follow_second_root, move_inputs
 from article_md.archive.rows import GONE, from_storable, storable
-from article_md.archive.schema import joined_column
+from article_md.archive.schema import joined_column, release_memory
 from article_md.archive.settling import settle
 from article_md.model.errors import some_of
 from article_md.run.election import elect
@@ -83,6 +83,7 @@ def _remove(run: Run, plan: Plan) -> str:
 def _elect(run: Run, remover: Remover) -> None:
     """Compare the crawls of the pages that have changed, or of all if the flag is new."""
     catalog, by_url = run.catalog, run.parameters.newest_per_url
+    release_memory()
     is_new = by_url and "newest_per_url" not in catalog.head.options
     elect(run, remover, changed_pages(catalog, None if is_new else catalog.head.elected))
     if by_url:  # one that was kept for its edit goes as soon as that is given up

@@ -12,7 +12,7 @@ from article_md.archive.catalog import Catalog
 from article_md.archive.clauses import clause_sample_of
 from article_md.archive.copies import Sampled, copies_of
 from article_md.archive.input_state import IS_LIVE
-from article_md.archive.schema import rows_of
+from article_md.archive.schema import release_memory, rows_of
 from article_md.editing.folding import topic_words
 from article_md.model.errors import MOST_NAMED, some_of
 from article_md.run.pages import body_of
@@ -24,6 +24,7 @@ _ORDER = ["first_seen_sequence", "crawled_at", "first_seen_line"]
 
 def link_stories(catalog: Catalog) -> None:
     """Bring the stories up to date with what has changed since `head.linked`."""
+    release_memory()
     if (is_touched := _touched(catalog)) is None:
         return
     groups = _Groups()
