@@ -31,6 +31,7 @@ _GROUP_BY_FIXTURE = {
     "settings": "s3",
 }
 _WAITING_FILES = ("test_faults", "test_dask")  # at the end, they would leave a core idle
+_SLOW_FILES = (*_WAITING_FILES, "test_decisions", "test_extract", "test_shared_records")
 
 
 @pytest.fixture(scope="session")
@@ -114,7 +115,7 @@ def _group(item):
 
 def pytest_runtest_setup(item):
     """Before any other fixture does work that a skipped test would not use."""
-    if _GROUP_BY_FIXTURE.keys() & item.fixturenames:
+    if _GROUP_BY_FIXTURE.keys() & item.fixturenames or item.path.stem in _SLOW_FILES:
         skip_if_quick()
 
 
