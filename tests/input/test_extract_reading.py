@@ -133,7 +133,8 @@ def test_a_flipped_byte_never_gives_other_text(read):
         damaged[at] ^= 0x10
         found = read(first + damaged + first)
         assert isinstance(found[0], Page)
-        assert isinstance(found[-1], Bad)
+        may_be_padding = at == len(second) - 9  # the last byte before the checksum and the length
+        assert isinstance(found[-1], Bad) or may_be_padding
         assert {html_of(page) for page in found if isinstance(page, Page)} == {PAGE}
 
 

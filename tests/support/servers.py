@@ -28,9 +28,9 @@ def clean_env(**extra):
 
 
 def skip_if_quick():
-    """`scripts/test --quick` leaves out whatever starts a server, a cluster or a browser."""
+    """`scripts/test --quick` leaves out what is slow, or starts a server or a browser."""
     if IS_QUICK:
-        pytest.skip("it needs a server, a cluster or a browser")
+        pytest.skip("it is slow, or needs a server or a browser")
 
 
 def free_port():
