@@ -48,9 +48,8 @@ class Candidates:
         if not newcomers:
             return
         if self._live_pages is None:
-            self._live_pages = self._catalog.inputs.where(input_state.IS_LIVE, ["page_id"])[
-                0
-            ].chunks
+            live_rows = self._catalog.inputs.where(input_state.IS_LIVE, ["page_id"])
+            self._live_pages = live_rows["page_id"].chunks
         pages = pa.array([after["page_id"] for _, after in newcomers], pa.string())
         live = pa.chunked_array(self._live_pages, pa.string())
         taken = set(live.filter(pc.is_in(live, pages)).to_pylist())

@@ -31,6 +31,11 @@ def settle(catalog: Catalog, log_listing: Iterable[str], run: RunRow) -> None:
     discard(catalog, addresses)
 
 
+def settle_lost_workers(catalog: Catalog, run: RunRow) -> None:
+    """Settle the pending files that this run's own workers have left."""
+    settle(catalog, catalog.store.listing(catalog.log.folder), run)
+
+
 def discard(catalog: Catalog, addresses: list[str]) -> None:
     """Delete pending files whose rows are recorded. One that stays does no harm."""
     for root in (catalog.store.folder, catalog.address_of("").rstrip("/")):

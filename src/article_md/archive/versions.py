@@ -110,9 +110,7 @@ def erase(
 
 def _note_of(key: str, version: Row) -> Row:
     note = {name: version.get(name) for name in _NOTED} | facts_of(version) | {"key": key}
-    if (
-        version["reason"] == "replaced"
-    ):  # no input's row tells of it any more, and sites are watched
+    if version["reason"] == "replaced":  # its input's row has moved on, and sites are watched
         note["host"], note["has_date"] = version.get("host"), bool(version.get("published_date"))
         note["has_authors"] = bool(version.get("authors"))
     return note

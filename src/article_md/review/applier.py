@@ -94,7 +94,7 @@ class Applier(Watcher):
             if self._is_closing:
                 stop.cancel("The review was closed.")
 
-    def step(self, activity: str, inputs: object = ()) -> None:
+    def step(self, activity: str, entries: object = ()) -> None:
         with self._changed:
             self.is_locked_out = activity == WAITING
             self._changed.notify_all()

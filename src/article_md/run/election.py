@@ -52,12 +52,8 @@ def _articles_with_documents(page: Page, rewriter: Rewriter) -> list[Article]:
     while True:
         held, written = (_versions_of(each) for each in (page.holders(), page.documents))
         articles = articles_among(page.crawls(), page.is_opening)
-        articles = [
-            article for article in articles if any(c.version in held for c in article.crawls)
-        ]
-        article = next(
-            (article for article in articles if article.live.version not in written), None
-        )
+        articles = [each for each in articles if any(c.version in held for c in each.crawls)]
+        article = next((each for each in articles if each.live.version not in written), None)
         if article is None:
             return articles
         holder, kept = _holder_of_revived(page, article), page.kept(article.live.version)

@@ -13,7 +13,7 @@ from article_md.archive.history import failing_in, is_partial, whole_run_record
 from article_md.archive.input_state import HAS_DOCUMENT, IS_FAILING
 from article_md.archive.lasting import lasting_options
 from article_md.archive.rows import GONE, RunRow
-from article_md.archive.settling import settle
+from article_md.archive.settling import settle_lost_workers
 from article_md.archive.summary import RunSummary
 from article_md.engine.stop import Stop
 from article_md.model.errors import RunError
@@ -75,7 +75,7 @@ def _close(run: Run, fault: str) -> Ending:
     catalog, report, row = run.catalog, run.report, run.report.row
     run.recorder.flush()
     if run.stop.requested:  # workers were cut off
-        settle(catalog, catalog.store.listing(catalog.log.folder), row)
+        settle_lost_workers(catalog, row)
     # Linking reads every sample, which an editor should wait for only if a document has gone.
     is_put_off = row.get("is_review") and not report.summary.removed
     if not (run.stop.requested or run.parameters.dry_run or is_put_off):

@@ -16,7 +16,7 @@ from article_md.archive.input_state import HAS_DOCUMENT, IS_LIVE, IS_SUPERSEDED
 from article_md.archive.places import follow_second_root, move_inputs
 from article_md.archive.rows import GONE, from_storable, storable
 from article_md.archive.schema import joined_column, release_memory
-from article_md.archive.settling import settle
+from article_md.archive.settling import settle_lost_workers
 from article_md.model.errors import some_of
 from article_md.run.election import elect
 from article_md.run.gone import Gone, find_gone
@@ -39,7 +39,7 @@ def _remove(run: Run, plan: Plan) -> str:
     is_whole, rules = not is_partial(asdict(parameters)), parameters.options.rules
     report.watcher.step("Looking for documents to delete")
     if report.tally["tried"]:  # a lost worker's rows must not undo what is decided below
-        settle(run.catalog, run.catalog.store.listing(run.catalog.log.folder), report.row)
+        settle_lost_workers(run.catalog, report.row)
     if unknown := remover.delete_again(run.output.strays(run.catalog) if is_whole else []):
         paths = [storable(run.catalog.address_of(name)) for name in unknown]
         report.warn(

@@ -114,13 +114,11 @@ class _Merge:
         for block, key in zip(blocks, fingerprints([block.text for block in blocks]), strict=True):
             found = self._place_of(block, key, place)
             place = place if found is None else found
-            start = max(place, 0)
-            for at, one in enumerate(self._merged[start : place + 2] if block.links else (), start):
-                if not one.dropped and _has_lost_links(one, block, key):
-                    found = place = at
-                    whole = _candidate(block, key, donor, self._consensus)
-                    additions[place].append(replace(whole, lacking=one.lacking, votes=one.votes))
-                    one.dropped = Reason.GAPS
+            for at, one in self._copies_with_gaps(block, key, place):
+                found = place = at
+                whole = _candidate(block, key, donor, self._consensus)
+                additions[place].append(replace(whole, lacking=one.lacking, votes=one.votes))
+                one.dropped = Reason.GAPS
             # A block that is converted already would show its picture twice.
             if found is None and (donor.is_markdown or not self._has_any(block.pictures)):
                 additions[place].append(_candidate(block, key, donor, self._consensus))
@@ -128,6 +126,16 @@ class _Merge:
         for place, one in enumerate(self._merged):
             merged += (one, *additions.get(place, ()))
         return merged
+
+    def _copies_with_gaps(
+        self, block: Block, key: bytes, place: int
+    ) -> list[tuple[int, Candidate]]:
+        """The paragraphs at or after this place that are the block without its links' words."""
+        if not block.links:
+            return []
+        start = max(place, 0)
+        near = enumerate(self._merged[start : place + 2], start)
+        return [(at, p) for at, p in near if not p.dropped and _has_lost_links(p, block, key)]
 
     def _place_of(self, block: Block, key: bytes, last: int) -> int | None:
         """Where the list has the block, given where it has the one before."""
